@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(treadle VERSION 0.1.0 DESCRIPTION "Fused parallel algorithms for CUDA, OpenCL and the CPU" LANGUAGES CXX)
+
+option(TREADLE_BUILD_TESTS "Build the tests" OFF)
+option(TREADLE_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall> $<$<COMPILE_LANGUAGE:CXX>:-Wextra>
+                    $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers> $<$<COMPILE_LANGUAGE:CXX>:-Wno-sign-compare>
+                    $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${TREADLE_WARNINGS_AS_ERRORS}>>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS context)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+
+include(cmake/Embed.cmake)
+file(GLOB preludes CONFIGURE_DEPENDS src/lang/prelude/*.h)
+treadle_embed(${PROJECT_BINARY_DIR}/generated/preludes.inc ${preludes})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(treadle SHARED ${sources} ${PROJECT_BINARY_DIR}/generated/preludes.inc)
+add_library(treadle::treadle ALIAS treadle)
+target_compile_features(treadle PUBLIC cxx_std_20)
+target_compile_definitions(treadle PRIVATE TREADLE_VERSION="${PROJECT_VERSION}")
+target_include_directories(treadle
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE src ${PROJECT_BINARY_DIR}/generated ${XXHASH_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
+target_link_libraries(treadle PRIVATE fmt::fmt Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+# Calls within the library bind directly, which a warm launch notices. Worker threads outlive any dlclose.
+target_compile_options(treadle PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+target_link_options(treadle PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+set_target_properties(treadle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(TREADLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

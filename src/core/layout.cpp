@@ -1,0 +1,72 @@
+#include "core/layout.hpp"
+
+namespace treadle::detail {
+
+Strides row_major_strides(const Shape& shape) {
+  Strides strides = shape;
+  int64_t step = 1;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    strides[axis] = step;
+    step *= std::max<int64_t>(shape[axis], 1);
+  }
+  return strides;
+}
+
+bool is_row_major(const Shape& shape, const Strides& strides) {
+  bool dense = true;
+  int64_t step = 1;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    dense &= shape[axis] == 1 || strides[axis] == step;
+    step *= shape[axis];
+  }
+  return dense || step == 0;
+}
+
+std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b) {
+  if (a.size() < b.size()) return broadcast_shapes(b, a);
+  Shape result = a;
+  for (size_t axis = 0; axis < b.size(); ++axis) {
+    int64_t& extent = result[a.size() - b.size() + axis];
+    if (extent == 1) extent = b[axis];
+    if (b[axis] != 1 && b[axis] != extent) return std::nullopt;
+  }
+  return result;
+}
+
+Strides broadcast_strides(const Shape& shape, const Strides& strides, const Shape& target) {
+  Strides result;
+  result.resize(target.size() - shape.size(), 0);
+  for (size_t axis = 0; axis < shape.size(); ++axis) result.push_back(shape[axis] == 1 ? 0 : strides[axis]);
+  return result;
+}
+
+Reach reach_of(const Shape& shape, const Strides& strides) {
+  Reach reach;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    (strides[axis] < 0 ? reach.lowest : reach.highest) += (shape[axis] - 1) * strides[axis];
+  }
+  return reach;
+}
+
+void merge_axes(Shape& shape, std::span<Strides> arrays) {
+  size_t kept = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const int64_t extent = shape[axis];
+    if (extent == 1) continue;
+    const auto continues = [&](const Strides& strides) { return strides[kept - 1] == strides[axis] * extent; };
+    if (kept > 0 && std::all_of(arrays.begin(), arrays.end(), continues)) {
+      shape[kept - 1] *= extent;
+    } else {
+      shape[kept++] = extent;
+    }
+    for (Strides& strides : arrays) strides[kept - 1] = strides[axis];
+  }
+  const auto trim = [&](Shape& list) {
+    list.resize(kept);
+    if (kept == 0) list.push_back(1);
+  };
+  trim(shape);
+  for (Strides& strides : arrays) trim(strides);
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,106 @@
+// The device's own operations, for cpu and sim; see cuda.h. It follows host_interface.h, and on sim precedes sim.h.
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+typedef unsigned long size_t;
+typedef long ptrdiff_t;
+
+extern "C" {
+__attribute__((visibility("default"))) tr_services tr_host;
+int printf(const char*, ...);
+}
+
+#ifdef TR_SIM
+// Generated code sets this before each statement that may fail.
+static int tr_site;
+#define TR_FUNCTION static inline
+#define TR_UNCHECKED __attribute__((no_sanitize_address, noinline))
+#define TR_BEFORE_ATOMIC(pointer) tr_host.access(pointer, sizeof *pointer, tr_access_atomic, tr_site)
+#define TR_AFTER_ATOMIC(pointer, wrote) tr_host.after_atomic(pointer, wrote)
+#else
+#define tr_site 0
+#define TR_FUNCTION static inline __attribute__((always_inline))
+#define TR_UNCHECKED __attribute__((always_inline))
+#define TR_BEFORE_ATOMIC(pointer)
+#define TR_AFTER_ATOMIC(pointer, wrote)
+#endif
+
+#define TR_GLOBAL
+#define TR_LOCAL
+#define TR_CONSTANT_DATA static const
+#define TR_RESTRICT __restrict__
+#define TR_UNROLL _Pragma("GCC unroll 64")
+#define TR_NO_UNROLL _Pragma("GCC unroll 1")
+#ifdef __clang__
+#define TR_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TR_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#define TR_LOCAL_VARIABLE(type, name, extents, slot) \
+  type(&name) extents = *(type(*) extents)tr_host.local_variable(slot, sizeof(type extents), alignof(type))
+
+#define tr_aligned(type, pointer, bytes) ((type)__builtin_assume_aligned(pointer, bytes))
+
+#define tr_barrier() tr_host.barrier(tr_site)
+#define tr_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define tr_pause() tr_host.pause()
+#define tr_prefetch(pointer) __builtin_prefetch(pointer, 0, 2)
+
+#define TR_ATOMIC(name, native)                                                 \
+  template <class T, class U>                                                   \
+  static inline TR_UNCHECKED T tr_atomic_##name(volatile T* pointer, U value) { \
+    TR_BEFORE_ATOMIC(pointer);                                                  \
+    const T old = native(pointer, (T)value, __ATOMIC_ACQ_REL);                  \
+    TR_AFTER_ATOMIC(pointer, 1);                                                \
+    return old;                                                                 \
+  }
+
+template <class T, class Update>
+static inline TR_UNCHECKED T tr_atomic_update(volatile T* pointer, Update update) {
+  T old, next;
+  __atomic_load((T*)pointer, &old, __ATOMIC_RELAXED);
+  do next = update(old);
+  while (!__atomic_compare_exchange((T*)pointer, &old, &next, true, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED));
+  return old;
+}
+template <class T>
+static inline TR_UNCHECKED T tr_fetch_add(volatile T* pointer, T value, int) {
+  if constexpr (T(0.5) == 0)
+    return __atomic_fetch_add(pointer, value, __ATOMIC_ACQ_REL);
+  else
+    return tr_atomic_update(pointer, [=](T old) { return old + value; });
+}
+#define tr_fetch_min(pointer, value, order) tr_atomic_update(pointer, [=](T old) { return value < old ? value : old; })
+#define tr_fetch_max(pointer, value, order) tr_atomic_update(pointer, [=](T old) { return value > old ? value : old; })
+#define tr_exchange(pointer, value, order) tr_atomic_update(pointer, [=](T) { return value; })
+
+TR_ATOMIC(add, tr_fetch_add)
+TR_ATOMIC(min, tr_fetch_min)
+TR_ATOMIC(max, tr_fetch_max)
+TR_ATOMIC(and, __atomic_fetch_and)
+TR_ATOMIC(or, __atomic_fetch_or)
+TR_ATOMIC(xor, __atomic_fetch_xor)
+TR_ATOMIC(xchg, tr_exchange)
+
+template <class T, class U, class V>
+static inline TR_UNCHECKED T tr_atomic_cmpxchg(volatile T* pointer, U expected, V value) {
+  TR_BEFORE_ATOMIC(pointer);
+  T old = (T)expected;
+  const bool wrote = __atomic_compare_exchange_n(pointer, &old, (T)value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  TR_AFTER_ATOMIC(pointer, wrote);
+  return old;
+}
+template <class T>
+static inline TR_UNCHECKED T tr_atomic_load(const volatile T* pointer) {
+  TR_BEFORE_ATOMIC(pointer);
+  const T value = __atomic_load_n(pointer, __ATOMIC_ACQUIRE);
+  TR_AFTER_ATOMIC(pointer, 0);
+  return value;
+}
+template <class T>
+static inline TR_UNCHECKED void tr_atomic_store(volatile T* pointer, T value) {
+  TR_BEFORE_ATOMIC(pointer);
+  __atomic_store_n(pointer, value, __ATOMIC_RELEASE);
+  TR_AFTER_ATOMIC(pointer, 1);
+}

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lang/kernel_text.hpp"
+#include "treadle/runtime/device.hpp"
+
+// What a backend provides: it allocates, copies, compiles, launches and reports capabilities.
+// Any thread may call any method. Sizes and grids are never 0, and ranges have been checked.
+namespace treadle::detail {
+
+/// A place in device memory: what Backend::allocate returned, and an offset in bytes.
+struct Address {
+  void* memory = nullptr;
+  int64_t offset = 0;
+};
+
+/// The value for one of KernelText::parameters.
+struct LaunchValue {
+  /// A scalar's bytes; null for a pointer.
+  const void* scalar = nullptr;
+  /// Where a pointer points. Its memory is null for an empty array.
+  Address address;
+  /// The bytes that the kernel may touch, as offsets from the start of the memory.
+  int64_t begin = 0, end = 0;
+};
+
+/// A loaded kernel.
+class Module {
+ public:
+  virtual ~Module() = default;
+};
+
+/// A point in a stream's work, with the time at which it was reached.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+  virtual void wait() = 0;
+  virtual bool is_done() = 0;
+  /// Both markers are done, and belong to one device.
+  virtual double seconds_since(Marker& start) = 0;
+};
+
+/// Work that runs in order. `download` and `synchronize` raise the errors that the device found, each once.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  /// Returns when `from` may be reused.
+  virtual void upload(Address to, const void* from, int64_t bytes) = 0;
+  /// Returns when the data is there.
+  virtual void download(void* to, Address from, int64_t bytes) = 0;
+  virtual void copy(Address to, Address from, int64_t bytes) = 0;
+  virtual void zero(Address to, int64_t bytes) = 0;
+  /// At most 2^31 - 1 groups, each with `local_bytes` of local memory.
+  virtual void launch(Module& module, int64_t groups, int64_t local_bytes, std::span<const LaunchValue> values) = 0;
+  virtual std::shared_ptr<Marker> record() = 0;
+  /// Makes later work wait for a marker of the same device.
+  virtual void wait(Marker& marker) = 0;
+  virtual void synchronize() = 0;
+};
+
+/// Thrown by Backend::compile with the compiler's log. The runtime turns it into a CompileError.
+struct CompilerLog {
+  std::string text;
+};
+
+/// One device. It is never destroyed: drivers may shut down before static destructors run.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Memory aligned to at least 128 bytes, or null if there is too little.
+  virtual void* allocate(int64_t bytes) = 0;
+  /// No work that uses the memory is in flight.
+  virtual void free(void* memory, int64_t bytes) noexcept = 0;
+  virtual std::unique_ptr<Stream> make_stream() = 0;
+
+  /// All that a binary depends on besides its KernelText: the compiler, its version and flags, and the target.
+  /// Throws DeviceError if there is no compiler.
+  virtual std::string compiler_identity() = 0;
+  /// Returns a binary that `load` accepts, in this or a later process.
+  virtual std::string compile(const KernelText& kernel) = 0;
+  virtual std::unique_ptr<Module> load(const KernelText& kernel, std::string_view binary) = 0;
+
+  std::string name;
+  Dialect dialect = Dialect::cpu;
+  Capabilities capabilities;
+};
+
+// Each of these throws DeviceError, with the reason and the way out, if the device cannot be used.
+std::unique_ptr<Backend> open_cuda(int ordinal);
+std::unique_ptr<Backend> open_opencl(int ordinal);
+std::unique_ptr<Backend> open_cpu();
+/// `profile` is "" (like CUDA), "wide" (64 lanes) or "minimal" (OpenCL 1.2 with no option).
+std::unique_ptr<Backend> open_sim(std::string_view profile);
+
+/// 0 where the driver is missing.
+int count_cuda_devices();
+int count_opencl_devices();
+
+}  // namespace treadle::detail

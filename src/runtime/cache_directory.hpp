@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace treadle::detail {
+
+/// The directory of the kernel cache, created private to this user: TREADLE_CACHE_DIR, else `treadle` under
+/// XDG_CACHE_HOME or ~/.cache. Nothing if the cache is off, or after one warning if the directory is unsafe or cannot
+/// be made. It may be read-only or full.
+const std::optional<std::filesystem::path>& cache_directory();
+
+/// A file name that no other process, on any host, will choose.
+std::string random_name();
+
+}  // namespace treadle::detail
