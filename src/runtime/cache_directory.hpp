@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace treadle::detail {
 
@@ -10,6 +11,9 @@ namespace treadle::detail {
 /// XDG_CACHE_HOME or ~/.cache. Nothing if the cache is off, or after one warning if the directory is unsafe or cannot
 /// be made. It may be read-only or full.
 const std::optional<std::filesystem::path>& cache_directory();
+
+/// Reports a problem with the cache on stderr, unless this process has already reported one.
+void warn_of_cache(std::string_view problem);
 
 /// A file name that no other process, on any host, will choose.
 std::string random_name();
