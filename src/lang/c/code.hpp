@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,8 +61,15 @@ class CUnit {
 
   /// The options' macros, then `#line 1 "<file>"` and the translated text. `structs` are all those in the program.
   std::string translate(Dialect dialect, std::string_view file, const std::vector<DType>& structs) const;
-  /// An #undef for each macro that the options and the text define.
+  /// Empty: translation expands macros, so none outlives its text.
   std::string undefine() const;
+
+  /// What an entry point must declare in its outermost block before it calls `kernel`: OpenCL allows `__local`
+  /// variables only there. It is empty in the other dialects.
+  std::string declare_locals(Dialect dialect, const CKernel& kernel) const;
+  /// The statement that runs `kernel`. `point` is a `const tr_grid_point*`.
+  std::string call(Dialect dialect, const CKernel& kernel, std::string_view point,
+                   std::span<const std::string> arguments) const;
 };
 
 /// How statements or an expression use an array parameter. Where in doubt, these err towards safety.
