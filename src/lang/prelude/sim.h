@@ -1,4 +1,4 @@
-// What sim adds to host.h: subgroups and checks. The printer defines TR_LANES, and gives each function `tr_lane`.
+// What sim adds to host.h: subgroups and checks. The printer defines TR_LANES.
 #define tr_subgroup_barrier() tr_host.subgroup_barrier(tr_site)
 #define tr_shuffle(word, lane) tr_host.shuffle(word, (lane) & (TR_LANES - 1), tr_site)
 #define tr_ballot(predicate) tr_host.ballot(predicate, tr_site)
@@ -6,4 +6,39 @@
 static inline long tr_checked(long index, long extent, int site) {
   if (index < 0 || index >= extent) tr_host.bad_index(index, extent, site);
   return index;
+}
+
+// The backend keeps each work-item's site while others run.
+extern "C" __attribute__((visibility("default"))) int* const tr_site_address = &tr_site;
+
+// The backend's flags make the compiler call these before each access through a pointer.
+#define TR_HOOK extern "C" __attribute__((no_sanitize_address))
+#define TR_ACCESS_HOOKS(name, size, ...)                                 \
+  TR_HOOK void __asan_load##name##_noabort(void* address __VA_ARGS__) {  \
+    tr_host.access(address, size, tr_access_read, tr_site);              \
+  }                                                                      \
+  TR_HOOK void __asan_store##name##_noabort(void* address __VA_ARGS__) { \
+    tr_host.access(address, size, tr_access_write, tr_site);             \
+  }
+TR_ACCESS_HOOKS(1, 1)
+TR_ACCESS_HOOKS(2, 2)
+TR_ACCESS_HOOKS(4, 4)
+TR_ACCESS_HOOKS(8, 8)
+TR_ACCESS_HOOKS(16, 16)
+TR_ACCESS_HOOKS(N, bytes, , long bytes)
+TR_HOOK void __asan_handle_no_return() {}
+
+// Compilers copy and clear structs with the C library's functions, which the linker sends here.
+extern "C" void* __real_memmove(void*, const void*, size_t);
+extern "C" void* __real_memset(void*, int, size_t);
+TR_HOOK void* __wrap_memmove(void* to, const void* from, size_t bytes) {
+  if (bytes == 0) return to;
+  tr_host.access(from, bytes, tr_access_read, tr_site);
+  tr_host.access(to, bytes, tr_access_write, tr_site);
+  return __real_memmove(to, from, bytes);
+}
+TR_HOOK void* __wrap_memcpy(void* to, const void* from, size_t bytes) { return __wrap_memmove(to, from, bytes); }
+TR_HOOK void* __wrap_memset(void* to, int byte, size_t bytes) {
+  if (bytes != 0) tr_host.access(to, bytes, tr_access_write, tr_site);
+  return __real_memset(to, byte, bytes);
 }
