@@ -36,6 +36,13 @@ target_compile_options(treadle PRIVATE -fno-semantic-interposition -fvisibility-
 target_link_options(treadle PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(treadle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
+# NVTX is optional and header-only. Its folder is searched last, since CUDA ships its own copies of other headers.
+find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+if(NVTX_INCLUDE_DIR)
+  set_source_files_properties(src/runtime/nvtx.cpp PROPERTIES
+    COMPILE_DEFINITIONS TREADLE_HAS_NVTX COMPILE_OPTIONS "-idirafter${NVTX_INCLUDE_DIR}")
+endif()
+
 if(TREADLE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -29,6 +29,9 @@ struct LaunchValue {
   int64_t begin = 0, end = 0;
 };
 
+/// A launch with more values than this may allocate.
+inline constexpr size_t inline_launch_values = 128;
+
 /// A loaded kernel.
 class Module {
  public:
@@ -101,5 +104,7 @@ std::unique_ptr<Backend> open_sim(std::string_view profile);
 /// 0 where the driver is missing.
 int count_cuda_devices();
 int count_opencl_devices();
+/// They come first among the OpenCL devices.
+int count_opencl_gpus();
 
 }  // namespace treadle::detail

@@ -1,10 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace treadle {
+
+namespace detail {
+class Tally;
+}
 
 /// Counts of this process's work so far, on all devices.
 struct Statistics {
@@ -37,6 +42,9 @@ class [[nodiscard]] Profile {
   std::vector<Row> rows() const;
   /// The rows as a table of times and bandwidths.
   std::string table() const;
+
+ private:
+  std::unique_ptr<detail::Tally> tally_;
 };
 
 }  // namespace treadle

@@ -9,6 +9,7 @@ namespace treadle {
 namespace detail {
 class QueueState;
 class Marker;
+struct UseStack;
 }  // namespace detail
 
 /// A point in a queue's work.
@@ -32,7 +33,7 @@ class Event {
 /// Different queues may overlap; where they share a buffer and one writes it, Treadle orders them.
 class Queue {
  public:
-  /// A new queue.
+  /// A new queue. Its handles may die while it has work in flight, which then still runs.
   explicit Queue(Device device);
 
   /// The queue of this thread's innermost Use, else the default queue of the current device.
@@ -44,14 +45,16 @@ class Queue {
   /// Blocks until all work so far is done, and raises any error that the device found in it.
   void synchronize() const;
   Event record() const;
-  /// Makes later work on this queue wait for an event.
+  /// Makes later work on this queue wait for an event. For an event of another device, this thread waits instead.
   void wait(const Event& event) const;
 
   bool operator==(const Queue&) const = default;
   detail::QueueState& state() const { return *state_; }
 
  private:
+  friend class Use;
   explicit Queue(std::shared_ptr<detail::QueueState> state) : state_(std::move(state)) {}
+  static Queue default_of(Device device);
 
   std::shared_ptr<detail::QueueState> state_;
 };
@@ -66,10 +69,10 @@ class [[nodiscard]] Use {
   ~Use();
 
  private:
-  friend class Queue;
+  friend struct detail::UseStack;
 
   Queue queue_;
-  const Use* outer_;
+  Use* outer_;
 };
 
 /// Synchronises the current queue.

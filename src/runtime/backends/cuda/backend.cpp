@@ -1,0 +1,121 @@
+#include "runtime/backend.hpp"
+
+#include "runtime/backends/cuda/nvrtc.hpp"
+#include "runtime/backends/cuda/stream.hpp"
+
+namespace treadle::detail {
+namespace cuda {
+namespace {
+
+struct Census {
+  int devices = 0;
+  /// Why there are none.
+  std::string problem = "the driver reports no GPU";
+};
+
+Census take_census() {
+  Census census;
+  try {
+    check(driver().init(0), "start the driver");
+    check(driver().device_count(&census.devices), "count the GPUs");
+  } catch (const Error& error) {
+    return {0, error.what()};
+  }
+  return census;
+}
+
+const Census& census() {
+  static const Census& taken = *new Census(take_census());
+  return taken;
+}
+
+int device_at(int ordinal) {
+  int device = 0;
+  check(driver().device_at(&device, ordinal), "open the GPU");
+  return device;
+}
+
+PrimaryContext retain_context(int ordinal) {
+  Context handle = nullptr;
+  check(driver().retain_primary_context(&handle, device_at(ordinal)), "open the GPU's context");
+  return {driver(), handle, ordinal == 0};
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(int ordinal) : context_(retain_context(ordinal)) {
+    const int device = device_at(ordinal);
+    const auto attribute = [&](DeviceAttribute which) {
+      int value = 0;
+      check(driver().device_attribute(&value, which, device), "query the GPU");
+      return value;
+    };
+    char product[256] = {};
+    check(driver().device_name(product, sizeof product - 1, device), "query the GPU");
+    size_t memory = 0;
+    check(driver().device_memory(&memory, device), "query the GPU");
+
+    architecture_ = 10 * attribute(DeviceAttribute::compute_capability_major) +
+                    attribute(DeviceAttribute::compute_capability_minor);
+    name = product;
+    dialect = Dialect::cuda;
+    capabilities = {
+        .prefers_tiles = true,
+        .compute_units = attribute(DeviceAttribute::multiprocessor_count),
+        .max_group_size = attribute(DeviceAttribute::max_threads_per_block),
+        .subgroup_size = 32,
+        .local_memory_bytes = attribute(DeviceAttribute::max_shared_memory_per_block_optin),
+        .memory_bytes = static_cast<int64_t>(memory),
+        .max_buffer_bytes = static_cast<int64_t>(memory),
+        .cache_bytes = attribute(DeviceAttribute::l2_cache_size),
+        .max_argument_bytes = 4096,
+        .has_float64 = true,
+        .has_atomics64 = true,
+        .groups_communicate = true,
+    };
+  }
+
+  void* allocate(int64_t bytes) override {
+    DevicePointer memory = 0;
+    const Result result = ContextScope(context_)->allocate(&memory, bytes);
+    if (result == Result::out_of_memory) return nullptr;
+    check(result, "allocate memory");
+    return reinterpret_cast<void*>(memory);
+  }
+
+  void free(void* memory, int64_t) noexcept override {
+    ContextScope(context_)->free(reinterpret_cast<DevicePointer>(memory));
+  }
+
+  std::unique_ptr<Stream> make_stream() override { return cuda::make_stream(context_); }
+
+  std::string compiler_identity() override { return nvrtc_identity(architecture_); }
+  std::string compile(const KernelText& kernel) override { return compile_cuda(kernel, architecture_); }
+
+  std::unique_ptr<Module> load(const KernelText& kernel, std::string_view binary) override {
+    return load_module(context_, kernel, binary, capabilities.local_memory_bytes);
+  }
+
+ private:
+  PrimaryContext context_;
+  int architecture_ = 0;
+};
+
+}  // namespace
+}  // namespace cuda
+
+int count_cuda_devices() { return cuda::census().devices; }
+
+std::unique_ptr<Backend> open_cuda(int ordinal) {
+  const auto& [devices, problem] = cuda::census();
+  if (devices == 0) {
+    fail<DeviceError>("cuda:{} is missing: {}; install NVIDIA's driver, or choose another device, such as cpu", ordinal,
+                      problem);
+  }
+  if (ordinal >= devices) {
+    fail<DeviceError>("cuda:{} is missing: the last GPU here is cuda:{}; choose another device", ordinal, devices - 1);
+  }
+  return std::make_unique<cuda::CudaBackend>(ordinal);
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/shared_library.hpp"
+
+// The part of CUDA's driver API that Treadle uses, declared here so that it builds without the toolkit.
+namespace treadle::detail::cuda {
+
+using Context = struct OpaqueContext*;
+using EventHandle = struct OpaqueEvent*;
+using FunctionHandle = struct OpaqueFunction*;
+using ModuleHandle = struct OpaqueModule*;
+using StreamHandle = struct OpaqueStream*;
+using DevicePointer = unsigned long long;
+
+enum class Result { success = 0, out_of_memory = 2, not_ready = 600 };
+
+enum class DeviceAttribute {
+  max_threads_per_block = 1,
+  multiprocessor_count = 16,
+  l2_cache_size = 38,
+  compute_capability_major = 75,
+  compute_capability_minor = 76,
+  max_shared_memory_per_block_optin = 97,
+};
+
+enum class FunctionAttribute { max_threads_per_block = 0, shared_size_bytes = 1, max_dynamic_shared_size_bytes = 8 };
+
+inline constexpr unsigned stream_non_blocking = 1;
+
+/// The names with "_v2" matter: without it, they are the old calls with 32-bit sizes.
+struct Driver {
+  SharedLibrary library{"libcuda.so.1"};
+
+  Result (*init)(unsigned flags) = library["cuInit"];
+  Result (*version)(int* version) = library["cuDriverGetVersion"];
+  Result (*error_name)(Result error, const char** name) = library["cuGetErrorName"];
+  Result (*error_text)(Result error, const char** text) = library["cuGetErrorString"];
+
+  Result (*device_count)(int* count) = library["cuDeviceGetCount"];
+  Result (*device_at)(int* device, int ordinal) = library["cuDeviceGet"];
+  Result (*device_name)(char* name, int length, int device) = library["cuDeviceGetName"];
+  Result (*device_memory)(size_t* bytes, int device) = library["cuDeviceTotalMem_v2"];
+  Result (*device_attribute)(int* value, DeviceAttribute attribute, int device) = library["cuDeviceGetAttribute"];
+
+  Result (*retain_primary_context)(Context* context, int device) = library["cuDevicePrimaryCtxRetain"];
+  Result (*get_context)(Context* context) = library["cuCtxGetCurrent"];
+  Result (*set_context)(Context context) = library["cuCtxSetCurrent"];
+  Result (*push_context)(Context context) = library["cuCtxPushCurrent_v2"];
+  Result (*pop_context)(Context* context) = library["cuCtxPopCurrent_v2"];
+
+  Result (*allocate)(DevicePointer* memory, size_t bytes) = library["cuMemAlloc_v2"];
+  Result (*free)(DevicePointer memory) = library["cuMemFree_v2"];
+  Result (*allocate_pinned)(void** memory, size_t bytes, unsigned flags) = library["cuMemHostAlloc"];
+  Result (*free_pinned)(void* memory) = library["cuMemFreeHost"];
+  Result (*upload)(DevicePointer to, const void* from, size_t bytes, StreamHandle) = library["cuMemcpyHtoDAsync_v2"];
+  Result (*download)(void* to, DevicePointer from, size_t bytes, StreamHandle) = library["cuMemcpyDtoHAsync_v2"];
+  Result (*copy)(DevicePointer to, DevicePointer from, size_t bytes, StreamHandle) = library["cuMemcpyDtoDAsync_v2"];
+  Result (*fill)(DevicePointer to, unsigned char value, size_t bytes, StreamHandle) = library["cuMemsetD8Async"];
+
+  Result (*create_stream)(StreamHandle* stream, unsigned flags) = library["cuStreamCreate"];
+  Result (*destroy_stream)(StreamHandle stream) = library["cuStreamDestroy_v2"];
+  Result (*synchronize_stream)(StreamHandle stream) = library["cuStreamSynchronize"];
+  Result (*make_stream_wait)(StreamHandle stream, EventHandle event, unsigned flags) = library["cuStreamWaitEvent"];
+
+  Result (*create_event)(EventHandle* event, unsigned flags) = library["cuEventCreate"];
+  Result (*destroy_event)(EventHandle event) = library["cuEventDestroy_v2"];
+  Result (*record_event)(EventHandle event, StreamHandle stream) = library["cuEventRecord"];
+  Result (*query_event)(EventHandle event) = library["cuEventQuery"];
+  Result (*synchronize_event)(EventHandle event) = library["cuEventSynchronize"];
+  Result (*elapsed_time)(float* milliseconds, EventHandle start, EventHandle end) = library["cuEventElapsedTime"];
+
+  Result (*load_module)(ModuleHandle* module, const void* image) = library["cuModuleLoadData"];
+  Result (*unload_module)(ModuleHandle module) = library["cuModuleUnload"];
+  Result (*find_function)(FunctionHandle* function, ModuleHandle, const char* name) = library["cuModuleGetFunction"];
+  Result (*function_attribute)(int* value, FunctionAttribute, FunctionHandle) = library["cuFuncGetAttribute"];
+  Result (*set_function_attribute)(FunctionHandle, FunctionAttribute, int value) = library["cuFuncSetAttribute"];
+  Result (*launch)(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                   unsigned block_y, unsigned block_z, unsigned shared_bytes, StreamHandle stream, void** parameters,
+                   void** extra) = library["cuLaunchKernel"];
+};
+
+/// Loads the driver without initialising it. Throws DeviceError if it is missing.
+const Driver& driver();
+
+[[noreturn]] void fail_call(Result result, const char* action);
+
+/// `action` completes "cannot ...".
+inline void check(Result result, const char* action) {
+  if (result != Result::success) fail_call(result, action);
+}
+
+/// A GPU's primary context, which other libraries in the process share.
+struct PrimaryContext {
+  const Driver& driver;
+  Context handle;
+  /// True of GPU 0, whose context CUDA's runtime would give to a thread that has none.
+  bool is_default;
+};
+
+/// Makes a context current, and then puts the thread's own back. A thread that had none keeps the default one, which
+/// spares its later calls the switch. If the switch fails, so does the call that follows, which reports it.
+class ContextScope {
+ public:
+  explicit ContextScope(const PrimaryContext& context) noexcept : driver_(context.driver) {
+    Context current = nullptr;
+    driver_.get_context(&current);
+    if (current == context.handle) return;
+    if (current == nullptr && context.is_default) {
+      driver_.set_context(context.handle);
+    } else {
+      has_pushed_ = driver_.push_context(context.handle) == Result::success;
+    }
+  }
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope() {
+    Context popped = nullptr;
+    if (has_pushed_) driver_.pop_context(&popped);
+  }
+
+  const Driver* operator->() const { return &driver_; }
+
+ private:
+  const Driver& driver_;
+  bool has_pushed_ = false;
+};
+
+}  // namespace treadle::detail::cuda

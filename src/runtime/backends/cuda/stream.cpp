@@ -1,0 +1,196 @@
+#include "runtime/backends/cuda/stream.hpp"
+
+#include <cstring>
+#include <mutex>
+
+#include "core/layout.hpp"
+#include "treadle/core/detail/small_vector.hpp"
+
+namespace treadle::detail::cuda {
+namespace {
+
+DevicePointer pointer_to(Address address) { return reinterpret_cast<DevicePointer>(address.memory) + address.offset; }
+
+// The destructors here ignore errors: at exit, the driver may have shut down already.
+
+struct CudaModule final : Module {
+  explicit CudaModule(const PrimaryContext& context) : context(context) {}
+  ~CudaModule() override {
+    if (handle != nullptr) ContextScope(context)->unload_module(handle);
+  }
+
+  const PrimaryContext& context;
+  ModuleHandle handle = nullptr;
+  FunctionHandle function = nullptr;
+  std::string entry;
+  int group_size = 1;
+  int64_t max_dynamic_bytes = 0;
+};
+
+class CudaMarker final : public Marker {
+ public:
+  explicit CudaMarker(const PrimaryContext& context) : context_(context) {
+    check(ContextScope(context_)->create_event(&event_, 0), "create an event");
+  }
+  ~CudaMarker() override { ContextScope(context_)->destroy_event(event_); }
+
+  void wait() override { check(ContextScope(context_)->synchronize_event(event_), "wait for an event"); }
+
+  bool is_done() override {
+    const Result result = ContextScope(context_)->query_event(event_);
+    if (result != Result::not_ready) check(result, "query an event");
+    return result == Result::success;
+  }
+
+  double seconds_since(Marker& start) override {
+    float milliseconds = 0;
+    check(ContextScope(context_)->elapsed_time(&milliseconds, event_of(start), event_), "time two events");
+    return 1e-3 * milliseconds;
+  }
+
+  static EventHandle event_of(Marker& marker) { return static_cast<CudaMarker&>(marker).event_; }
+
+ private:
+  const PrimaryContext& context_;
+  EventHandle event_ = nullptr;
+};
+
+/// Small transfers pass through pinned memory: an upload then need not wait for the stream, and a download avoids the
+/// driver's slower path for pageable memory. Large ones are left to the driver, which pipelines them.
+class CudaStream final : public Stream {
+ public:
+  explicit CudaStream(const PrimaryContext& context) : context_(context) {
+    check(ContextScope(context_)->create_stream(&stream_, stream_non_blocking), "create a stream");
+  }
+  ~CudaStream() override {
+    const ContextScope cuda(context_);
+    cuda->synchronize_stream(stream_);
+    cuda->destroy_stream(stream_);
+    if (staging_ != nullptr) cuda->free_pinned(staging_);
+  }
+
+  void upload(Address to, const void* from, int64_t bytes) override {
+    const ContextScope cuda(context_);
+    if (bytes > most_staged_bytes) {
+      check(cuda->upload(pointer_to(to), from, bytes, stream_), "copy to the device");
+      // If the user's memory happens to be pinned, the driver has not read it yet.
+      return synchronize();
+    }
+    const std::lock_guard lock(staging_mutex_);
+    void* staged = std::memcpy(take_staging(bytes), from, bytes);
+    check(cuda->upload(pointer_to(to), staged, bytes, stream_), "copy to the device");
+  }
+
+  void download(void* to, Address from, int64_t bytes) override {
+    const ContextScope cuda(context_);
+    if (bytes > most_staged_bytes) {
+      check(cuda->download(to, pointer_to(from), bytes, stream_), "copy from the device");
+      return synchronize();
+    }
+    const std::lock_guard lock(staging_mutex_);
+    void* staged = take_staging(bytes);
+    check(cuda->download(staged, pointer_to(from), bytes, stream_), "copy from the device");
+    drain_staging();
+    std::memcpy(to, staged, bytes);
+  }
+
+  void copy(Address to, Address from, int64_t bytes) override {
+    check(ContextScope(context_)->copy(pointer_to(to), pointer_to(from), bytes, stream_), "copy on the device");
+  }
+
+  void zero(Address to, int64_t bytes) override {
+    check(ContextScope(context_)->fill(pointer_to(to), 0, bytes, stream_), "clear memory");
+  }
+
+  void launch(Module& module, int64_t groups, int64_t local_bytes, std::span<const LaunchValue> values) override {
+    const auto& kernel = static_cast<const CudaModule&>(module);
+    if (local_bytes > kernel.max_dynamic_bytes) {
+      fail<ValueError>("{}: a group needs {} bytes of local memory, but {} are left to this kernel; use smaller tiles",
+                       kernel.entry, local_bytes, kernel.max_dynamic_bytes);
+    }
+    // The first vector is complete before the second points into it.
+    SmallVector<DevicePointer, inline_launch_values> pointers;
+    for (const LaunchValue& value : values) pointers.push_back(pointer_to(value.address));
+    SmallVector<void*, inline_launch_values> parameters;
+    for (size_t k = 0; k < values.size(); ++k) {
+      parameters.push_back(values[k].scalar != nullptr ? const_cast<void*>(values[k].scalar) : &pointers[k]);
+    }
+    check(ContextScope(context_)->launch(kernel.function, groups, 1, 1, kernel.group_size, 1, 1, local_bytes, stream_,
+                                         parameters.data(), nullptr),
+          "launch a kernel");
+  }
+
+  std::shared_ptr<Marker> record() override {
+    auto marker = std::make_shared<CudaMarker>(context_);
+    check(ContextScope(context_)->record_event(CudaMarker::event_of(*marker), stream_), "record an event");
+    return marker;
+  }
+
+  void wait(Marker& marker) override {
+    check(ContextScope(context_)->make_stream_wait(stream_, CudaMarker::event_of(marker), 0), "wait for an event");
+  }
+
+  void synchronize() override { check(ContextScope(context_)->synchronize_stream(stream_), "finish a queue's work"); }
+
+ private:
+  static constexpr int64_t staging_bytes = 1 << 20;
+  static constexpr int64_t most_staged_bytes = 64 << 10;
+
+  void* take_staging(int64_t bytes) {
+    if (staging_ == nullptr) {
+      void* pinned = nullptr;
+      check(context_.driver.allocate_pinned(&pinned, staging_bytes, 0), "pin host memory");
+      staging_ = static_cast<char*>(pinned);
+    }
+    if (staging_used_ + bytes > staging_bytes) drain_staging();
+    char* piece = staging_ + staging_used_;
+    staging_used_ += round_up(bytes, 128);
+    return piece;
+  }
+
+  void drain_staging() {
+    synchronize();
+    staging_used_ = 0;
+  }
+
+  const PrimaryContext& context_;
+  StreamHandle stream_ = nullptr;
+  std::mutex staging_mutex_;
+  char* staging_ = nullptr;
+  int64_t staging_used_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> make_stream(const PrimaryContext& context) { return std::make_unique<CudaStream>(context); }
+
+std::unique_ptr<Module> load_module(const PrimaryContext& context, const KernelText& kernel, std::string_view binary,
+                                    int64_t local_memory_bytes) {
+  const ContextScope cuda(context);
+  auto module = std::make_unique<CudaModule>(context);
+  module->entry = kernel.entry;
+  module->group_size = kernel.group_size;
+  // The copy is aligned, as a cubin must be, and terminated, as PTX must be.
+  check(cuda->load_module(&module->handle, std::string(binary).c_str()), "load a kernel");
+  check(cuda->find_function(&module->function, module->handle, kernel.entry.c_str()), "find a kernel's entry");
+
+  const auto attribute = [&](FunctionAttribute which) {
+    int value = 0;
+    check(cuda->function_attribute(&value, which, module->function), "query a kernel");
+    return value;
+  };
+  if (const int most = attribute(FunctionAttribute::max_threads_per_block); kernel.group_size > most) {
+    fail<ValueError>("{}: the group size is {}, but the kernel's registers allow only {}; use smaller groups",
+                     kernel.entry, kernel.group_size, most);
+  }
+  module->max_dynamic_bytes = local_memory_bytes - attribute(FunctionAttribute::shared_size_bytes);
+  if (kernel.uses_local_memory) {
+    // Without this, a launch may ask for 48 KiB at most.
+    check(cuda->set_function_attribute(module->function, FunctionAttribute::max_dynamic_shared_size_bytes,
+                                       module->max_dynamic_bytes),
+          "raise a kernel's local memory");
+  }
+  return module;
+}
+
+}  // namespace treadle::detail::cuda

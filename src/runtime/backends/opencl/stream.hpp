@@ -1,0 +1,23 @@
+#pragma once
+
+#include <mutex>
+
+#include "runtime/backend.hpp"
+#include "runtime/backends/opencl/api.hpp"
+
+namespace treadle::detail::opencl {
+
+struct OpenClModule final : Module {
+  Owned<cl_program> program;
+  Owned<cl_kernel> kernel;
+  std::vector<KernelText::Parameter> parameters;
+  size_t group_size = 1;
+  bool uses_local_memory = false;
+  /// A kernel object holds its arguments, so this is held from the first of them through the launch.
+  std::mutex mutex;
+};
+
+/// A stream that launches such modules.
+std::unique_ptr<Stream> make_stream(cl_context context, cl_device_id device);
+
+}  // namespace treadle::detail::opencl

@@ -1,0 +1,44 @@
+#include "runtime/block.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "runtime/device_state.hpp"
+
+namespace treadle::detail {
+
+// Markers are recorded only now, when a second queue turns up. They may cover more work than needed, but a block that
+// stays on one queue never pays for one.
+void Block::acquire_from_others(QueueState& queue, bool is_written) {
+  if (&queue.device != &device) {
+    fail<ValueError>("launch: an argument is on {}, but the kernel runs on {}; copy it there first", device.id,
+                     queue.device.id);
+  }
+  const std::lock_guard lock(device.sharing_mutex);
+  if (QueueState* last = owner.load(std::memory_order_relaxed)) {
+    if (last == &queue) return;
+    written_ = last->stream->record();
+    readers_ = {last};
+    owner.store(nullptr, std::memory_order_relaxed);
+  }
+  if (!readers_.empty() && std::ranges::find(readers_, &queue) == readers_.end()) {
+    queue.stream->wait(*written_);
+    readers_.push_back(&queue);
+  }
+  if (is_written || readers_.empty()) {
+    for (QueueState* reader : readers_) {
+      if (reader != &queue) queue.stream->wait(*reader->stream->record());
+    }
+    readers_.clear();
+    written_.reset();
+    owner.store(&queue, std::memory_order_release);
+  }
+}
+
+// Waiting on markers, unlike synchronising, leaves a queue's errors for its user.
+void Block::wait_until_idle() const {
+  if (QueueState* last = owner.load()) last->stream->record()->wait();
+  for (QueueState* reader : readers_) reader->stream->record()->wait();
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace treadle::detail {
+
+class QueueState;
+
+/// One allocation of a backend, and the queues that may still be working on it. That record survives a stay in the
+/// pool, which is what makes reuse safe.
+struct Block {
+  Block(DeviceState& device, int64_t capacity) : device(device), capacity(capacity) {}
+
+  /// Orders the next work on `queue` after all work on other queues that conflicts with it.
+  void acquire(QueueState& queue, bool is_written) {
+    if (owner.load(std::memory_order_acquire) != &queue) acquire_from_others(queue, is_written);
+  }
+  /// Blocks until no work on the memory is in flight.
+  void wait_until_idle() const;
+
+  /// The only queue at work on the memory. Null while it is new, or is being read by several.
+  std::atomic<QueueState*> owner = nullptr;
+  void* memory = nullptr;
+  DeviceState& device;
+  const int64_t capacity;
+  /// The pool's clock when the block was last freed.
+  int64_t freed_at = 0;
+
+ private:
+  void acquire_from_others(QueueState& queue, bool is_written);
+
+  /// The queues that share the memory, all of them ordered after `written_`.
+  std::vector<QueueState*> readers_;
+  std::shared_ptr<Marker> written_;
+};
+
+}  // namespace treadle::detail

@@ -1,0 +1,116 @@
+#include "runtime/disk_cache.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+#include <vector>
+
+#include "core/environment.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "runtime/cache_directory.hpp"
+
+namespace treadle::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int64_t default_budget = 512 << 20;
+constexpr size_t digest_length = 32;
+constexpr const char* entry_extension = ".kernel";
+constexpr const char* partial_extension = ".partial";
+
+/// An entry is this, then the binary. It covers the key, so an entry under another's name is a miss too.
+std::string checksum(Key key, std::string_view binary) { return key.add(binary.size()).add(binary).hex(); }
+
+int64_t size_on_disk(int64_t bytes) { return round_up(bytes, 4096); }
+
+/// Finer times would cost a write at each hit.
+bool is_stale(fs::file_time_type time) { return fs::file_time_type::clock::now() - time > std::chrono::hours(1); }
+
+/// The directory may be one that the user keeps other things in.
+bool is_ours(const fs::path& path, const char* extension) {
+  const std::string stem = path.stem();
+  return path.extension() == extension && stem.size() == digest_length &&
+         stem.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+/// Removes the least recently used entries, and what killed writers have left.
+void evict_down_to(const fs::path& directory, int64_t bytes) {
+  struct Entry {
+    fs::path path;
+    fs::file_time_type used;
+    int64_t bytes;
+  };
+  std::vector<Entry> entries;
+  std::error_code error, vanished;
+  for (fs::directory_iterator file(directory, error), end; !error && file != end; file.increment(error)) {
+    const auto used = file->last_write_time(vanished);
+    if (vanished) continue;
+    if (is_ours(*file, entry_extension)) {
+      const auto size = static_cast<int64_t>(file->file_size(vanished));
+      if (!vanished) entries.push_back({*file, used, size_on_disk(size)});
+    } else if (is_ours(*file, partial_extension) && is_stale(used)) {
+      fs::remove(*file, vanished);
+    }
+  }
+  std::ranges::sort(entries, std::greater(), &Entry::used);
+  int64_t total = 0;
+  for (const Entry& entry : entries) {
+    total += entry.bytes;
+    if (total > bytes) fs::remove(entry.path, vanished);
+  }
+}
+
+std::error_code write_entry(const fs::path& path, const Key& key, std::string_view binary) {
+  std::ofstream file(path, std::ios::binary);
+  file << checksum(key, binary) << binary;
+  file.close();
+  if (!file) return {errno != 0 ? errno : EIO, std::generic_category()};
+  std::error_code error;
+  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write, error);
+  return error;
+}
+
+}  // namespace
+
+std::optional<std::string> read_cached_binary(const Key& key) {
+  const auto& directory = cache_directory();
+  if (!directory) return std::nullopt;
+  const fs::path path = *directory / (key.hex() + entry_extension);
+  std::ostringstream stream;
+  stream << std::ifstream(path, std::ios::binary).rdbuf();
+  const std::string_view entry = stream.view();
+  if (entry.size() < digest_length) return std::nullopt;
+  const std::string_view binary = entry.substr(digest_length);
+  if (!entry.starts_with(checksum(key, binary))) return std::nullopt;
+
+  std::error_code error;
+  if (const auto used = fs::last_write_time(path, error); !error && is_stale(used)) {
+    fs::last_write_time(path, fs::file_time_type::clock::now(), error);
+  }
+  return std::string(binary);
+}
+
+void store_cached_binary(const Key& key, std::string_view binary) {
+  const auto& directory = cache_directory();
+  if (!directory) return;
+  const int64_t budget = environment_integer("TREADLE_CACHE_BYTES", 0).value_or(default_budget);
+
+  const fs::path partial = *directory / (random_name() + partial_extension);
+  std::error_code error = write_entry(partial, key, binary);
+  if (!error) fs::rename(partial, *directory / (key.hex() + entry_extension), error);
+  if (error) {
+    warn_of_cache(fmt::format("new kernels cannot be cached in {}: {}", directory->string(), error.message()));
+    fs::remove(partial, error);
+  }
+
+  // With the key as a die, the directory is scanned about once for each sixteenth of the budget that is stored, however
+  // many processes store it and without a count for them to share.
+  const int64_t interval = budget / 16 + 1;
+  if (key.low % interval < size_on_disk(digest_length + binary.size())) evict_down_to(*directory, budget - budget / 8);
+}
+
+}  // namespace treadle::detail

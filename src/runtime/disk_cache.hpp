@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "treadle/core/detail/key.hpp"
+
+// Compiled kernels, one file each in cache_directory(). Processes share them without locks, which stall on network
+// file systems: an entry appears by a rename, carries a checksum, and may vanish at any time.
+namespace treadle::detail {
+
+/// Nothing if the entry is missing or damaged.
+std::optional<std::string> read_cached_binary(const Key& key);
+
+/// Warns, once, if the entry cannot be written. Keeps the cache near TREADLE_CACHE_BYTES.
+void store_cached_binary(const Key& key, std::string_view binary);
+
+}  // namespace treadle::detail

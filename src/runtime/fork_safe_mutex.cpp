@@ -1,0 +1,31 @@
+#include "runtime/fork_safe_mutex.hpp"
+
+#include <pthread.h>
+
+#include <utility>
+
+namespace treadle::detail {
+namespace {
+
+std::mutex list_mutex;
+ForkSafeMutex* newest = nullptr;
+
+}  // namespace
+
+ForkSafeMutex::ForkSafeMutex() {
+  [[maybe_unused]] static const int registered = pthread_atfork(lock_all, unlock_all, unlock_all);
+  const std::lock_guard lock(list_mutex);
+  older_ = std::exchange(newest, this);
+}
+
+void ForkSafeMutex::lock_all() {
+  list_mutex.lock();
+  for (ForkSafeMutex* mutex = newest; mutex != nullptr; mutex = mutex->older_) mutex->lock();
+}
+
+void ForkSafeMutex::unlock_all() {
+  for (ForkSafeMutex* mutex = newest; mutex != nullptr; mutex = mutex->older_) mutex->unlock();
+  list_mutex.unlock();
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,94 @@
+#include "runtime/program.hpp"
+
+#include "core/fail.hpp"
+#include "runtime/compile_error.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/disk_cache.hpp"
+#include "runtime/dump.hpp"
+#include "runtime/launch.hpp"
+#include "runtime/profiler.hpp"
+
+namespace treadle::detail {
+namespace {
+
+int64_t argument_bytes(const KernelText& kernel, Dialect dialect) {
+  const int64_t pointer_bytes = is_opencl(dialect) ? 16 : 8;
+  int64_t total = is_opencl(dialect) && kernel.uses_local_memory ? 8 : 0;
+  for (const auto& parameter : kernel.parameters) total += parameter.is_pointer ? pointer_bytes : parameter.bytes;
+  return total;
+}
+
+void check_limits(const DeviceState& device, const KernelText& kernel, std::string_view label) {
+  const Capabilities& limits = device.capabilities;
+  if (kernel.group_size < 1 || kernel.group_size > limits.max_group_size) {
+    fail<ValueError>("{}: the group size is {}; on {} it must be from 1 to {}", label, kernel.group_size, device.id,
+                     limits.max_group_size);
+  }
+  if (const int64_t bytes = argument_bytes(kernel, device.backend->dialect); bytes > limits.max_argument_bytes) {
+    fail<ValueError>("{}: the arguments take {} bytes, but {} allows {}; pass fewer, or put large values in an array",
+                     label, bytes, device.id, limits.max_argument_bytes);
+  }
+}
+
+/// Covers all of a kernel that its binary can depend on.
+Key code_key(const KernelText& kernel) {
+  Key key;
+  key.add(kernel.entry).add(kernel.source).add(kernel.group_size).add(kernel.parameters.size());
+  for (const auto& parameter : kernel.parameters) key.add(parameter.is_pointer).add(parameter.bytes);
+  return key.add(kernel.uses_local_memory).add(kernel.synchronizes).add(kernel.contracts).add(kernel.fast_math);
+}
+
+/// Also covers the names that a loaded module reports in its errors.
+Key module_key(const KernelText& kernel, Key code) {
+  for (const auto& parameter : kernel.parameters) code.add(parameter.name);
+  for (const std::string& site : kernel.sites) code.add(site);
+  return code;
+}
+
+std::unique_ptr<Module> load_cached(Backend& backend, const KernelText& kernel, const Key& key) {
+  const auto binary = read_cached_binary(key);
+  if (!binary) return nullptr;
+  try {
+    auto module = backend.load(kernel, *binary);
+    ++counters.disk_hits;
+    return module;
+  } catch (const Error&) {
+    return nullptr;  // If the binary is not to blame, loading a fresh one will fail too.
+  } catch (const CompilerLog&) {
+    return nullptr;
+  }
+}
+
+std::unique_ptr<Module> load_or_compile(Backend& backend, const KernelText& kernel, Key key, std::string_view label) {
+  key.add(TREADLE_VERSION).add(static_cast<uint64_t>(backend.dialect)).add(backend.compiler_identity());
+  if (auto module = load_cached(backend, kernel, key)) return module;
+  try {
+    const std::string binary = backend.compile(kernel);
+    ++counters.compiles;
+    auto module = backend.load(kernel, binary);
+    store_cached_binary(key, binary);
+    return module;
+  } catch (const CompilerLog& log) {
+    throw CompileError(explain_compiler_log(label, kernel, log.text));
+  }
+}
+
+}  // namespace
+
+Dialect dialect_of(Device device) { return device.state().backend->dialect; }
+
+const Program& build_program(Device device, const KernelText& kernel, std::string_view label) {
+  DeviceState& state = device.state();
+  state.require_usable();
+  const Key code = code_key(kernel);
+  const Key key = module_key(kernel, code);
+  if (const Program* program = state.programs.find(key)) return *program;
+
+  check_limits(state, kernel, label);
+  dump_source(kernel, state.backend->dialect, code, label);
+  auto module = load_or_compile(*state.backend, kernel, code, label);
+  start_observers();
+  return state.programs.add(key, {state, std::move(module), kernel.parameters.size()});
+}
+
+}  // namespace treadle::detail

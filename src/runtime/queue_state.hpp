@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "runtime/backend.hpp"
+#include "runtime/fork_safe_mutex.hpp"
+#include "treadle/runtime/buffer.hpp"
+
+namespace treadle::detail {
+
+/// What a Queue refers to. It is never destroyed: when its last handle dies, it finishes its work and serves the next
+/// new Queue. So blocks may point to it, and no destructor has to wait.
+class QueueState {
+ public:
+  QueueState(DeviceState& device, std::unique_ptr<Stream> stream) : device(device), stream(std::move(stream)) {}
+
+  /// Runs `action` on the stream, for the calls that may report a failed kernel.
+  template <class Action>
+  void run(const Action& action) {
+    try {
+      action(*stream);
+    } catch (...) {
+      drop_signal_memory();
+      throw;
+    }
+  }
+
+  /// See detail::signal_memory. This must be the thread's current queue for its device.
+  std::shared_ptr<const Buffer> signal_memory(int64_t bytes);
+  void drop_signal_memory();
+
+  DeviceState& device;
+  const std::unique_ptr<Stream> stream;
+  /// Whether no handle refers to it.
+  std::atomic<bool> is_spare = false;
+
+ private:
+  void replace_signal_memory(std::shared_ptr<const Buffer> buffer);
+
+  ForkSafeMutex signal_mutex_;
+  std::shared_ptr<const Buffer> signals_;
+  int64_t signal_uses_ = 0;
+};
+
+/// Queue::current without the handle. Throws DeviceError if a fork has made the device unusable.
+QueueState& current_queue(DeviceState& device);
+
+}  // namespace treadle::detail
