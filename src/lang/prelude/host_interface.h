@@ -34,6 +34,13 @@ struct tr_services {
   void (*bad_index)(long index, long extent, int site);
 };
 
+// On sim, the kernel's variable `tr_running`, through which the backend switches from one work-item to another.
+struct tr_running_item {
+  int* site;
+  // Accesses to these need no check, and they are the most common.
+  unsigned long stack, stack_bytes, arguments, argument_bytes;
+};
+
 enum { tr_access_read, tr_access_write, tr_access_atomic };
 
 #endif

@@ -8,18 +8,19 @@ static inline long tr_checked(long index, long extent, int site) {
   return index;
 }
 
-// The backend keeps each work-item's site while others run.
-extern "C" __attribute__((visibility("default"))) int* const tr_site_address = &tr_site;
+extern "C" {
+__attribute__((visibility("default"))) tr_running_item tr_running = {&tr_site};
+}
 
 // The backend's flags make the compiler call these before each access through a pointer.
 #define TR_HOOK extern "C" __attribute__((no_sanitize_address))
-#define TR_ACCESS_HOOKS(name, size, ...)                                 \
-  TR_HOOK void __asan_load##name##_noabort(void* address __VA_ARGS__) {  \
-    tr_host.access(address, size, tr_access_read, tr_site);              \
-  }                                                                      \
-  TR_HOOK void __asan_store##name##_noabort(void* address __VA_ARGS__) { \
-    tr_host.access(address, size, tr_access_write, tr_site);             \
-  }
+#define TR_CHECK(address, bytes, kind)                             \
+  if (address - tr_running.stack >= tr_running.stack_bytes &&      \
+      address - tr_running.arguments >= tr_running.argument_bytes) \
+  tr_host.access((void*)address, bytes, kind, tr_site)
+#define TR_ACCESS_HOOKS(name, size, ...)                                                                           \
+  TR_HOOK void __asan_load##name##_noabort(ulong address __VA_ARGS__) { TR_CHECK(address, size, tr_access_read); } \
+  TR_HOOK void __asan_store##name##_noabort(ulong address __VA_ARGS__) { TR_CHECK(address, size, tr_access_write); }
 TR_ACCESS_HOOKS(1, 1)
 TR_ACCESS_HOOKS(2, 2)
 TR_ACCESS_HOOKS(4, 4)

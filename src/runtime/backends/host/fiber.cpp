@@ -1,12 +1,11 @@
 #include "runtime/backends/host/fiber.hpp"
 
-#include <cstring>
-
 namespace treadle::detail::host {
 
 bool Stack::was_exceeded() const {
-  static constexpr char zeros[128] = {};
-  return std::memcmp(bottom, zeros, sizeof zeros) != 0;
+  uint64_t bits = 0;
+  for (int k = 0; k < 8; ++k) bits |= reinterpret_cast<const uint64_t*>(bottom)[k];
+  return bits != 0;
 }
 
 void StackPool::clear() {

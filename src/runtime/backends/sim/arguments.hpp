@@ -21,6 +21,7 @@ class Arguments {
   explicit Arguments(const Launch& launch);
 
   const void* const* table() const { return block_.data(); }
+  host::Extent block() const { return block_extent_; }
   std::span<const Region> arrays() const { return arrays_; }
 
   bool is_in_array(uintptr_t address, uintptr_t bytes) const {
@@ -29,7 +30,6 @@ class Arguments {
     }
     return false;
   }
-  bool is_in_block(uintptr_t address, uintptr_t bytes) const { return block_extent_.holds(address, bytes); }
 
  private:
   /// The table, then the values to which it points.

@@ -21,7 +21,7 @@ struct Kernel final : host::Library {
         sites(text.sites),
         group_size(text.group_size),
         code_and_data(image()),
-        site(*static_cast<int* const*>(symbol("tr_site_address"))) {}
+        running(*static_cast<tr_running_item*>(symbol("tr_running"))) {}
 
   /// Such as " at scan.cpp:12", or nothing if the site is unknown.
   std::string at(int number) const {
@@ -33,8 +33,7 @@ struct Kernel final : host::Library {
   std::vector<std::string> sites;
   int group_size;
   host::Extent code_and_data;
-  /// The kernel's `tr_site`, which all its work-items share.
-  int* site;
+  tr_running_item& running;
 };
 
 struct Launch {

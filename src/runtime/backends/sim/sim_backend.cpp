@@ -42,7 +42,7 @@ Capabilities capabilities_of(std::string_view profile) {
   return device;
 }
 
-/// Launches of all streams and profiles take turns, as the items of a kernel share its `tr_site`.
+/// Launches of all streams and profiles take turns, as the items of a kernel share its `tr_running`.
 void simulate(const Launch& launch) {
   static std::mutex mutex;
   static Resources* const resources = [] {

@@ -31,7 +31,7 @@ uint64_t value_at(uintptr_t address, uintptr_t bytes) {
 
 /// Runs `action` on an item's fiber. No exception can pass through the kernel's frames, so on any the fiber is left.
 template <class Action>
-auto Simulation::guarded(const Action& action) {
+[[gnu::always_inline]] inline auto Simulation::guarded(const Action& action) {
   Simulation& self = *running_;
   try {
     if (self.item_->stack.is_exceeded()) report_overflow();
@@ -69,7 +69,7 @@ struct Simulation::Services {
   }
   static void bad_index(long index, long extent, int site) {
     guarded([=](Simulation& self) {
-      *self.kernel_.site = site;
+      *self.kernel_.running.site = site;
       throw Fault{"out-of-bounds index",
                   fmt::format("index {} on an axis of extent {}; check the index", index, extent)};
     });
@@ -100,6 +100,9 @@ Simulation::Simulation(const Launch& launch, Resources& resources)
 
 void Simulation::run() {
   running_ = this;
+  kernel_.running.stack_bytes = host::Stack::bytes;
+  kernel_.running.arguments = arguments_.block().begin;
+  kernel_.running.argument_bytes = arguments_.block().end - arguments_.block().begin;
   resume(*next_item(), caller_);
   running_ = nullptr;
   if (!error_) return;
@@ -113,7 +116,7 @@ void Simulation::keep_error() {
   } catch (const Fault& fault) {
     error_ = std::make_exception_ptr(
         DeviceError(fmt::format("sim: {} in kernel {}, group {}, item {}{}: {}", fault.kind, kernel_.name,
-                                group_->index(), item_->index, kernel_.at(*kernel_.site), fault.detail)));
+                                group_->index(), item_->index, kernel_.at(*kernel_.running.site), fault.detail)));
   } catch (...) {
     error_ = std::current_exception();
   }
@@ -126,7 +129,7 @@ void Simulation::run_items() {
     do {
       self.item_ = next;
       next->stack = stack;
-      *self.kernel_.site = 0;
+      *self.kernel_.running.site = 0;
       self.slice_left_ = slice_accesses;
       const int64_t group = self.group_->index();
       self.kernel_.run(self.arguments_.table(),
@@ -150,7 +153,7 @@ Item* Simulation::next_item() {
     if (!group_->is_finished()) {
       auto [stuck, fault] = group_->find_divergence(kernel_);
       item_ = stuck;
-      *kernel_.site = stuck->site;
+      *kernel_.running.site = stuck->site;
       throw std::move(fault);
     }
   }
@@ -166,7 +169,8 @@ inline void Simulation::resume(Item& item, host::Fiber& from) {
     item.fiber.prepare<run_items>(item.stack);
   }
   item_ = &item;
-  *kernel_.site = item.site;
+  kernel_.running.stack = reinterpret_cast<uintptr_t>(item.stack.bottom);
+  *kernel_.running.site = item.site;
   slice_left_ = slice_accesses;
   from.switch_to(item.fiber);
 }
@@ -174,7 +178,7 @@ inline void Simulation::resume(Item& item, host::Fiber& from) {
 /// Returns when it is the running item's turn again.
 inline void Simulation::suspend() {
   Item& item = *item_;
-  item.site = *kernel_.site;
+  item.site = *kernel_.running.site;
   ++idle_steps_;
   Item& next = *next_item();
   if (&next != &item) resume(next, item.fiber);
@@ -214,10 +218,13 @@ inline uint64_t Simulation::meet(State state, uintptr_t place, uint32_t word, in
   return item.result;
 }
 
+bool Simulation::is_private(uintptr_t address, uintptr_t bytes) const {
+  const host::Extent stack = {kernel_.running.stack, kernel_.running.stack + kernel_.running.stack_bytes};
+  return stack.holds(address, bytes) || arguments_.block().holds(address, bytes) ||
+         kernel_.code_and_data.holds(address, bytes);
+}
+
 inline void Simulation::access(uintptr_t address, uintptr_t bytes, int kind) {
-  const host::Extent stack = {reinterpret_cast<uintptr_t>(item_->stack.bottom),
-                              reinterpret_cast<uintptr_t>(item_->stack.top)};
-  if (kind != tr_access_atomic && stack.holds(address, bytes)) return;
   if (--slice_left_ < 0) {
     note_progress();  // It may simply have much to compute.
     step_aside();
@@ -229,8 +236,7 @@ inline void Simulation::access(uintptr_t address, uintptr_t bytes, int kind) {
     if (kind != tr_access_atomic) local.touch(item_->index, address, bytes, is_read ? Access::read : Access::write);
   } else if (arguments_.is_in_array(address, bytes)) {
     if (kind == tr_access_write) note_progress();
-  } else if (!arguments_.is_in_block(address, bytes) && !kernel_.code_and_data.holds(address, bytes) &&
-             !stack.holds(address, bytes)) {
+  } else if (!is_private(address, bytes)) {
     throw out_of_bounds(address, bytes, is_read, arguments_.arrays());
   }
   if (kind == tr_access_atomic) {

@@ -41,6 +41,8 @@ class Simulation {
   void keep_error();
 
   uint64_t meet(Item::State state, uintptr_t place, uint32_t word, int from_lane);
+  /// Whether bytes lie in the running item's stack, the arguments or the kernel's own data.
+  bool is_private(uintptr_t address, uintptr_t bytes) const;
   void access(uintptr_t address, uintptr_t bytes, int kind);
   void after_atomic(uintptr_t address, bool wrote);
 
