@@ -104,5 +104,16 @@ TEST_F(Pool, KeepsSignalMemoryForEachQueue) {
   EXPECT_NE(detail::signal_memory(device, 100), larger);
 }
 
+TEST(SignalMemory, IsClearedAfterADeviceError) {
+  const Use use(Device("sim"));
+  const auto signals = detail::signal_memory(Device::current(), 4);
+  const int index = 1;
+  const detail::LaunchArgument arguments[] = {whole(*signals, true), {}, {.scalar = &index}};
+  launch(build("out[0] = 7;\nout[tr_checked(k, 1, 0)] = 7;"), {.label = "faulty", .groups = 1, .arguments = arguments});
+  EXPECT_THROW(synchronize(), Error);
+  EXPECT_THAT(values_of(*signals), testing::Contains(7));
+  EXPECT_THAT(values_of(*detail::signal_memory(Device::current(), 4)), testing::Each(0));
+}
+
 }  // namespace
 }  // namespace treadle::test

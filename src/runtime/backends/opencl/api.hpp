@@ -15,6 +15,7 @@ namespace treadle::detail::opencl {
 struct Api {
   SharedLibrary library{"libOpenCL.so.1"};
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name being declared
 #define TREADLE_OPENCL_CALL(name) decltype(&::cl##name) name = library["cl" #name]
   TREADLE_OPENCL_CALL(GetPlatformIDs);
   TREADLE_OPENCL_CALL(GetPlatformInfo);
