@@ -90,6 +90,12 @@ Scalar convert_argument(const Scalar& value, DType to, std::string_view what) {
   return value.astype(to);
 }
 
+DType tuple_type(std::span<const DType> parts) {
+  std::vector<Field> fields;
+  for (const DType part : parts) fields.push_back({fmt::format("f{}", fields.size()), part});
+  return DType::record("", std::move(fields));
+}
+
 DType part_type(DType whole, int position) {
   return whole.kind() == Kind::record ? whole.fields()[position].dtype : whole.element();
 }

@@ -40,6 +40,9 @@ inline DType real_type(DType dtype) { return dtype.kind() == Kind::complex ? dty
 /// The type of a vector's lanes; any other type itself.
 inline DType lane_type(DType dtype) { return dtype.kind() == Kind::vector ? dtype.element() : dtype; }
 
+/// The unnamed struct of these parts.
+DType tuple_type(std::span<const DType> parts);
+
 /// The parts of a complex number, vector, fixed array or struct.
 DType part_type(DType whole, int position);
 int64_t part_offset(DType whole, int position);

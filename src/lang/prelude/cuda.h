@@ -13,21 +13,20 @@ typedef unsigned long ulong;
 #define TR_RESTRICT __restrict__
 #define TR_UNROLL _Pragma("unroll")
 #define TR_NO_UNROLL _Pragma("unroll 1")
-#define TR_INDEPENDENT
 #define TR_LOCAL_VARIABLE(type, name, extents, slot) __shared__ type name extents
 
 #define tr_group() ((long)blockIdx.x)
 #define tr_item() ((int)threadIdx.x)
 #define tr_aligned(type, pointer, bytes) ((type)__builtin_assume_aligned(pointer, bytes))
-extern __shared__ __align__(128) char tr_local_memory[];
+extern __shared__ __align__(128) uchar tr_local_memory[];
 
 #define tr_barrier() __syncthreads()
 #define tr_subgroup_barrier() __syncwarp()
 #define tr_fence() __threadfence()
-#define tr_shuffle(word, lane) __shfl_sync(~0u, word, lane)
-#define tr_shuffle_up(word, by) __shfl_up_sync(~0u, word, by)
-#define tr_shuffle_down(word, by) __shfl_down_sync(~0u, word, by)
-#define tr_shuffle_xor(word, mask) __shfl_xor_sync(~0u, word, mask)
+#define tr_shuffle_from(word, from, lane) __shfl_sync(~0u, word, from)
+#define tr_shuffle_up(word, by, lane) __shfl_up_sync(~0u, word, by)
+#define tr_shuffle_down(word, by, lane) __shfl_down_sync(~0u, word, by)
+#define tr_shuffle_xor(word, mask, lane) __shfl_xor_sync(~0u, word, mask)
 #define tr_ballot(predicate) __ballot_sync(~0u, predicate)
 #if __CUDA_ARCH__ >= 700
 #define tr_pause() __nanosleep(200)

@@ -16,11 +16,6 @@
 #define TR_RESTRICT restrict
 #define TR_UNROLL _Pragma("unroll")
 #define TR_NO_UNROLL _Pragma("unroll 1")
-#ifdef TR_PTX
-#define TR_INDEPENDENT
-#else
-#define TR_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#endif
 
 #define tr_group() ((long)get_group_id(0))
 #define tr_item() ((int)get_local_id(0))
@@ -30,11 +25,11 @@
 
 #ifdef TR_PTX
 #define TR_SHUFFLE(name, mode, clamp)                                                                   \
-  TR_FUNCTION uint name(uint word, int lane) {                                                          \
-    asm volatile("shfl.sync." mode ".b32 %0, %0, %1, " clamp ", 0xffffffff;" : "+r"(word) : "r"(lane)); \
+  TR_FUNCTION uint name(uint word, int other, int lane) {                                                          \
+    asm volatile("shfl.sync." mode ".b32 %0, %0, %1, " clamp ", 0xffffffff;" : "+r"(word) : "r"(other)); \
     return word;                                                                                        \
   }
-TR_SHUFFLE(tr_shuffle, "idx", "31")
+TR_SHUFFLE(tr_shuffle_from, "idx", "31")
 TR_SHUFFLE(tr_shuffle_up, "up", "0")
 TR_SHUFFLE(tr_shuffle_down, "down", "31")
 TR_SHUFFLE(tr_shuffle_xor, "bfly", "31")

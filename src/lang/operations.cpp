@@ -1,0 +1,201 @@
+#include "lang/operations.hpp"
+
+#include "lang/access.hpp"
+#include "treadle/lang/math.hpp"
+
+namespace treadle::detail {
+namespace {
+
+using Do = Operation;
+
+std::string_view symbol_of(Operation operation) {
+#define TREADLE_OPERATOR(symbol, name) #symbol,
+  static constexpr std::string_view symbols[] = {TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR) TREADLE_COMPARISONS(
+      TREADLE_OPERATOR) TREADLE_UNARY_OPERATORS(TREADLE_OPERATOR)};
+  return symbols[static_cast<int>(operation)];
+}
+
+/// Traces one operation whose operands are numbers of the right types.
+class Lowering {
+ public:
+  Lowering(Operation operation, std::span<const Value> operands, DType result, Location where)
+      : operation_(operation), operands_(operands), a_(operands.front()), b_(operands.back()), result_(result),
+        where_(where), trace_(Trace::current(where)) {}
+
+  Value run() {
+    if (operation_ == Do::logical_not) return a_ == number(0);
+    if (a_.dtype().kind() == Kind::complex || b_.dtype().kind() == Kind::complex) return on_complex();
+    switch (operation_) {
+      case Do::real: case Do::conj: return a_;
+      case Do::imag: return number(0);
+      case Do::abs2: return a_ * a_;
+      default: return a_.dtype().kind() == Kind::real ? on_reals() : on_integers();
+    }
+  }
+
+ private:
+  Value number(const Scalar& value) { return constant(a_.dtype(), value, where_); }
+
+  Value c_operator(std::string_view symbol, std::span<const Value> operands) {
+    return trace_.add({.op = operands.size() == 1 ? Op::prefix : Op::infix, .type = result_, .text = std::string(symbol)},
+                      operands, where_);
+  }
+  Value c_operator() { return c_operator(symbol_of(operation_), operands_); }
+  Value builtin(std::string name) {
+    return trace_.add({.op = Op::builtin, .type = result_, .text = std::move(name)}, operands_, where_);
+  }
+
+  Value on_reals() {
+    switch (operation_) {
+      case Do::abs: return builtin("fabs");
+      case Do::angle: return atan2(number(0), a_);
+      case Do::remainder: return builtin("fmod");
+      case Do::minimum: return where((a_ < b_) | (a_ != a_), a_, b_);
+      case Do::maximum: return where((a_ > b_) | (a_ != a_), a_, b_);
+      case Do::mod: {
+        const Value rest = fmod(a_, b_);
+        return where(rest == 0, copysign(number(0), b_), where(differ_in_sign(rest), rest + b_, rest));
+      }
+      case Do::floor_divide: {
+        // Going through the exact remainder keeps the quotient consistent with mod.
+        const Value rest = fmod(a_, b_), whole = (a_ - rest) / b_ - cast((rest != 0) & differ_in_sign(rest), result_);
+        const Value nearest = floor(whole) + cast(whole - floor(whole) > number(0.5), result_);
+        return where(b_ == 0, a_ / b_, where(whole == 0, copysign(number(0), a_ / b_), nearest));
+      }
+      default: return operation_ <= Do::logical_not ? c_operator() : builtin(std::string(name_of(operation_)));
+    }
+  }
+
+  Value differ_in_sign(const Value& rest) { return (rest < 0) != (b_ < 0); }
+
+  Value on_integers() {
+    const bool is_signed = a_.dtype().kind() == Kind::signed_integer, is_bool = a_.dtype() == bool_;
+    switch (operation_) {
+      case Do::add: return is_bool ? a_ | b_ : c_operator();
+      case Do::multiply: return is_bool ? a_ & b_ : c_operator();
+      case Do::invert: return is_bool ? !a_ : c_operator();
+      case Do::divide: return divide_integers("/");
+      case Do::remainder: case Do::fmod: return divide_integers("%");
+      case Do::floor_divide: return is_signed ? a_ / b_ - cast(rounds_up(a_ % b_), result_) : a_ / b_;
+      case Do::mod: {
+        const Value rest = a_ % b_;
+        return is_signed ? where(rounds_up(rest), rest + b_, rest) : rest;
+      }
+      case Do::abs: return is_signed ? where(a_ < 0, -a_, a_) : a_;
+      case Do::minimum: case Do::fmin: return where(a_ < b_, a_, b_);
+      case Do::maximum: case Do::fmax: return where(a_ > b_, a_, b_);
+      case Do::floor: case Do::ceil: case Do::trunc: return a_;
+      case Do::isnan: case Do::isinf: case Do::isfinite: return constant(bool_, operation_ == Do::isfinite, where_);
+      case Do::pow: return integer_power();
+      default: return operation_ <= Do::logical_not ? c_operator() : builtin(std::string(name_of(operation_)));
+    }
+  }
+
+  Value rounds_up(const Value& rest) { return (rest != 0) & differ_in_sign(rest); }
+
+  /// A CPU traps on a divisor of 0, and on the lowest integer over -1, so neither reaches the division.
+  Value divide_integers(std::string_view symbol) {
+    if (trace_.fixed_integer(b_).value_or(0) > 0) return c_operator(symbol, operands_);
+    const bool is_signed = a_.dtype().kind() == Kind::signed_integer;
+    const Value traps = is_signed ? (b_ == 0) | (b_ == -1) : b_ == 0;
+    const Value safe[] = {a_, where(traps, number(1), b_)};
+    return symbol == "%" ? c_operator(symbol, safe) : where(traps, a_ * b_, c_operator(symbol, safe));
+  }
+
+  /// A negative exponent truncates towards zero, as 1 / a^-b does.
+  Value integer_power() {
+    const DType bits = integer_type(false, result_.size());
+    Var power(constant(bits, 1, where_)), base = cast(a_, bits), exponent = cast(b_, bits);
+    while_([&] { return exponent != 0; }, [&] {
+      power = where((exponent & 1) != 0, power * base, power);
+      base *= base;
+      exponent >>= 1;
+    });
+    return where((b_ < 0) & (abs(a_) != 1), number(0), cast(power, result_));
+  }
+
+  Value on_complex() {
+    const auto re = [&](const Value& z) { return part(z, 0, where_); };
+    const auto im = [&](const Value& z) { return part(z, 1, where_); };
+    switch (operation_) {
+      case Do::real: return re(a_);
+      case Do::imag: return im(a_);
+      case Do::equal: return (re(a_) == re(b_)) & (im(a_) == im(b_));
+      case Do::not_equal: return (re(a_) != re(b_)) | (im(a_) != im(b_));
+      case Do::isnan: return isnan(re(a_)) | isnan(im(a_));
+      case Do::isinf: return isinf(re(a_)) | isinf(im(a_));
+      case Do::isfinite: return isfinite(re(a_)) & isfinite(im(a_));
+      case Do::add: return complex_builtin("add");
+      case Do::subtract: return a_.dtype() == b_.dtype() ? complex_builtin("sub") : a_ + -b_;
+      case Do::multiply: return complex_builtin("mul");
+      case Do::negative: return complex_builtin("neg");
+      case Do::abs2: return complex_builtin("abs_squared");
+      case Do::angle: return complex_builtin("argument");
+      default: return complex_builtin(name_of(operation_));
+    }
+  }
+
+  /// The prelude marks a real operand with an `r` on its side of the name.
+  Value complex_builtin(std::string_view name) {
+    const auto mark = [](const Value& operand) { return operand.dtype().kind() == Kind::real ? "r" : ""; };
+    return builtin(fmt::format("c{}_{}{}{}", real_type(a_.dtype()).c_name(), mark(a_), name, mark(b_)));
+  }
+
+  Operation operation_;
+  std::span<const Value> operands_;
+  const Value &a_, &b_;
+  DType result_;
+  Location where_;
+  Trace& trace_;
+};
+
+Value power_by_squaring(const Value& base, int64_t exponent) {
+  if (exponent == 1) return base;
+  const Value root = power_by_squaring(base, exponent / 2);
+  return exponent % 2 == 0 ? root * root : root * root * base;
+}
+
+/// Real operands stay real beside complex ones, which saves work and keeps infinities from turning into NaN.
+bool mixes_real_and_complex(Operation operation) { return operation <= Do::divide || operation == Do::pow; }
+
+}  // namespace
+
+Value lower(Operation operation, std::span<const Value> operands, DType result, Location where) {
+  if (result.kind() != Kind::vector) return Lowering(operation, operands, result, where).run();
+  std::vector<Value> lanes;
+  for (int lane = 0; lane < result.count(); ++lane) {
+    std::vector<Value> parts;
+    for (const Value& operand : operands) parts.push_back(part(operand, lane, where));
+    lanes.push_back(lower(operation, parts, result.element(), where));
+  }
+  return assemble(result, lanes, where);
+}
+
+Value apply(Operation operation, std::initializer_list<const Operand*> operands) {
+  const Location where = operands.begin()[0]->where;
+  Trace& trace = Trace::current(where);
+  SmallVector<TypedOperand, 3> types;
+  for (const Operand* operand : operands) {
+    if (!operand->value.dtype()) trace.materialize(operand->value, where);
+    types.push_back({operand->value.dtype(), Trace::literal(operand->value)});
+  }
+  Signature signature;
+  try {
+    signature = resolve(operation, types, Rules::kernels);
+  } catch (const Error& error) {
+    misuse(where, "{}", error.what());
+  }
+
+  SmallVector<Value, 3> converted;
+  for (const Operand* operand : operands) {
+    const bool stays_real = mixes_real_and_complex(operation) && operand->value.dtype().kind() < Kind::complex;
+    converted.push_back(convert(operand->value, stays_real ? real_type(signature.operands) : signature.operands, where));
+  }
+  if (operation == Do::pow) {
+    const int64_t exponent = trace.fixed_integer(operands.begin()[1]->value).value_or(0);
+    if (exponent >= 1 && exponent <= 16) return power_by_squaring(converted[0], exponent);
+  }
+  return lower(operation, converted, signature.result, where);
+}
+
+}  // namespace treadle::detail
