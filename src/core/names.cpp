@@ -3,14 +3,15 @@
 #include <algorithm>
 
 namespace treadle::detail {
-namespace {
 
-/// `list` has a space on both sides of each word.
 bool is_among(std::string_view word, std::string_view list) {
-  return list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
+  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+  for (size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
 }
-
-}  // namespace
 
 bool is_identifier(std::string_view text) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
@@ -22,20 +23,20 @@ bool is_identifier(std::string_view text) {
 
 bool is_c_keyword(std::string_view word) {
   return is_among(word,
-                  " auto bool break case char const constant continue default do double else enum extern false float"
+                  "auto bool break case char const constant continue default do double else enum extern false float"
                   " for global goto half if inline int kernel local long private read_only read_write register restrict"
                   " return short signed size_t sizeof static struct switch true typedef uchar uint ulong union unsigned"
-                  " ushort void volatile while write_only ");
+                  " ushort void volatile while write_only");
 }
 
 bool is_cxx_only_keyword(std::string_view word) {
   return is_among(
       word,
-      " alignas alignof and and_eq bitand bitor catch char16_t char32_t char8_t class co_await co_return"
+      "alignas alignof and and_eq bitand bitor catch char16_t char32_t char8_t class co_await co_return"
       " co_yield compl concept const_cast consteval constexpr constinit decltype delete dynamic_cast"
       " explicit export friend mutable namespace new noexcept not not_eq nullptr operator or or_eq protected"
       " public reinterpret_cast requires static_assert static_cast template this thread_local throw try"
-      " typeid typename using virtual wchar_t xor xor_eq ");
+      " typeid typename using virtual wchar_t xor xor_eq");
 }
 
 std::string c_identifier(std::string_view name) {

@@ -5,6 +5,9 @@
 
 namespace treadle::detail {
 
+/// Whether `word` is in `list`, whose words are separated by spaces.
+bool is_among(std::string_view word, std::string_view list);
+
 /// Letters, digits and underscores, not starting with a digit.
 bool is_identifier(std::string_view text);
 

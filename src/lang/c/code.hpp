@@ -10,15 +10,22 @@
 #include "treadle/core/detail/key.hpp"
 #include "treadle/lang/declaration.hpp"
 
-// Users' OpenCL C, analysed and translated by token. What cannot be translated is a CompileError that names the
-// construct and quotes its line. Translations keep each line of the original on a line of its own.
+// Users' OpenCL C, preprocessed, analysed and translated by token. What cannot be translated is a CompileError that
+// names the construct and quotes its line. Translations keep each line of the original on a line of its own, and hold
+// no macros of the user's.
 namespace treadle::detail {
+
+namespace c {
+struct Module;
+}
 
 /// What a piece of C needs from the program around it.
 struct CNeeds {
   /// The optional preludes.
   bool math = false, builtins = false, vectors = false, complex = false;
   bool float64 = false, atomics64 = false;
+  /// False if it forbids fusing a multiplication with an addition.
+  bool contracts = true;
   bool barriers = false;
   /// Whether it declares `__local` variables.
   bool local_variables = false;
@@ -59,7 +66,7 @@ class CUnit {
   bool fast_math() const;
   const std::vector<CKernel>& kernels() const;
 
-  /// The options' macros, then `#line 1 "<file>"` and the translated text. `structs` are all those in the program.
+  /// `#line 1 "<file>"` and the translated text. `structs` are all those in the program.
   std::string translate(Dialect dialect, std::string_view file, const std::vector<DType>& structs) const;
   /// Empty: translation expands macros, so none outlives its text.
   std::string undefine() const;
@@ -70,6 +77,11 @@ class CUnit {
   /// The statement that runs `kernel`. `point` is a `const tr_grid_point*`.
   std::string call(Dialect dialect, const CKernel& kernel, std::string_view point,
                    std::span<const std::string> arguments) const;
+
+ private:
+  friend class CBody;
+
+  std::shared_ptr<const c::Module> module_;
 };
 
 /// How statements or an expression use an array parameter. Where in doubt, these err towards safety.
@@ -97,18 +109,22 @@ class CBody {
   const Key& key() const;
   const std::string& text() const;
   const std::shared_ptr<const CUnit>& preamble() const;
-  /// Its own needs, with those of the preamble's functions and macros that it may use.
+  /// Its own needs, with those of the preamble: its preludes and types, and what the functions that are called need.
   const CNeeds& needs() const;
 
   /// Whether it may refer to `name`, directly or through a macro.
   bool mentions(std::string_view name) const;
   CArrayUse use_of(const Declared& array) const;
 
-  /// What goes between the function's braces: `#line 1 "<file>"`, the translated text, and an #undef for each macro
-  /// that it defines. If `returns_value`, text without a `return` is an expression, whose value is returned.
+  /// What goes between the function's braces: `#line 1 "<file>"` and the translated text.
+  /// If `returns_value`, text without a `return` is an expression, whose value is returned.
   /// Otherwise TREADLE_CONTINUE and PYOPENCL_ELWISE_CONTINUE leave the function.
   std::string translate(Dialect dialect, std::string_view file, const std::vector<DType>& structs, bool returns_value,
                         const std::vector<CElement>& elements) const;
+
+ private:
+  std::shared_ptr<const CUnit> preamble_;
+  std::shared_ptr<const c::Module> module_;
 };
 
 }  // namespace treadle::detail

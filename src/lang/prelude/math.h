@@ -32,15 +32,19 @@ using tr_scalar = typename tr_traits<T>::scalar;
 template <class T>
 using tr_bits = typename tr_traits<T>::bits;
 
-#define TR_AS(type)                                                                                  \
-  template <class T>                                                                                 \
-  TR_FUNCTION type as_##type(T value) {                                                              \
-    static_assert(sizeof(T) == sizeof(type), "as_" #type " needs an argument of the result's size"); \
-    union {                                                                                          \
-      T from;                                                                                        \
-      type to;                                                                                       \
-    } bits = {value};                                                                                \
-    return bits.to;                                                                                  \
+template <class To, class From>
+TR_FUNCTION To tr_as(From value) {
+  static_assert(sizeof(To) == sizeof(From), "as_<type> needs an argument of that type's size");
+  union {
+    From from;
+    To to;
+  } bits = {value};
+  return bits.to;
+}
+#define TR_AS(type)                     \
+  template <class T>                    \
+  TR_FUNCTION type as_##type(T value) { \
+    return tr_as<type>(value);          \
   }
 TR_AS(int)
 TR_AS(uint)
@@ -54,8 +58,6 @@ TR_AS(double)
 #ifdef __CUDACC_RTC__
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define NAN __builtin_bit_cast(float, 0x7fc00000)
-// Most of a prelude's functions go unused, and warnings about them would bury the user's own.
-#pragma nv_diag_suppress 177
 #else
 #define INFINITY __builtin_huge_valf()
 #define NAN __builtin_nanf("")
