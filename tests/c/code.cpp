@@ -108,6 +108,15 @@ TEST(Translation, ReturnsAnExpression) {
   EXPECT_ERROR(CompileError, translate(""), "must give a value");
 }
 
+TEST(Translation, SetsAsideASecondDefinitionOfARegisteredStruct) {
+  const DType bounds = DType::record("Bounds", {{"low", int32}});
+  const CUnit preamble = unit("typedef struct { int low; } Bounds;");
+  ASSERT_THAT(preamble.needs().structs, ElementsAre(bounds));
+  const std::string text = preamble.translate(Dialect::cpu, "f", {bounds});
+  EXPECT_THAT(text, HasSubstr("} tr_own_Bounds;"));
+  EXPECT_THAT(text, HasSubstr("sizeof(tr_own_Bounds) == sizeof(Bounds)"));
+}
+
 TEST(Translation, RefusesByName) {
   for (const char* word : {"image2d_t", "sampler_t", "half", "half4", "event_t", "atomic_int"}) {
     EXPECT_ERROR(CompileError, CBody("\n" + std::string(word) + " a;", nullptr), "line 2", word, "not supported");

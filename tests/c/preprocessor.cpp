@@ -1,5 +1,7 @@
 #include "lang/c/preprocessor.hpp"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -43,11 +45,11 @@ TEST(Preprocessor, PastesAndQuotes) {
 }
 
 TEST(Preprocessor, EvaluatesConditions) {
-  for (const std::string condition :
+  for (const char* condition :
        {"1 + 2 * 3 == 7", "7 - 2 - 1 == 4 && -7 / 2 == -3 && -7 % 2 == -1", "-1 < 0 && -1 > 0u",
         "0 ? 1 / 0 : 1 || 1 / 0", "defined(cl_khr_fp64) && !defined UNKNOWN && !UNKNOWN",
         "(1 << 4 | 010) == 0x18 && 'a' == 97", "ULONG_MAX > UINT_MAX && __OPENCL_VERSION__ >= CL_VERSION_1_2"}) {
-    EXPECT_EQ(run("#if " + condition + "\nyes\n#endif\n#if !(" + condition + ")\nno\n#endif"), "yes") << condition;
+    EXPECT_EQ(run(fmt::format("#if {0}\nyes\n#endif\n#if !({0})\nno\n#endif", condition)), "yes") << condition;
   }
   EXPECT_EQ(run("#if 0\n#if (\ndon't {\n#else\na\n#endif\n#elif 1\nb\n#elif 1\nc\n#else\nd\n#endif"), "b");
 }

@@ -47,8 +47,6 @@ std::string CUnit::translate(Dialect dialect, std::string_view file, const std::
   return with_line_marker(file, translation.text());
 }
 
-std::string CUnit::undefine() const { return {}; }
-
 std::string CUnit::declare_locals(Dialect dialect, const CKernel& kernel) const {
   std::string declarations;
   if (!is_opencl(dialect)) return declarations;

@@ -68,8 +68,6 @@ class CUnit {
 
   /// `#line 1 "<file>"` and the translated text. `structs` are all those in the program.
   std::string translate(Dialect dialect, std::string_view file, const std::vector<DType>& structs) const;
-  /// Empty: translation expands macros, so none outlives its text.
-  std::string undefine() const;
 
   /// What an entry point must declare in its outermost block before it calls `kernel`: OpenCL allows `__local`
   /// variables only there. It is empty in the other dialects.

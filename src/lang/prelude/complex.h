@@ -48,7 +48,7 @@
 #define TR_COMPLEX_FUNCTIONS(T, c, huge, exp_limit)                                                                  \
   TR_FUNCTION T tr_##c##_root_scale(c##_t z) {                                                                       \
     const T size = fmax(fabs(z.real), fabs(z.imag));                                                                 \
-    return size > huge ? 0.5f : size < 1 / huge ? 0x1p30f : 1.0f;                                                    \
+    return size > huge ? 0.5f : size < 1 / huge ? (sizeof(T) == 4 ? 0x1p30f : 0x1p60f) : 1.0f;                       \
   }                                                                                                                  \
   /* The larger part comes from a sum of like signs, and the smaller from it by division: nothing cancels. */        \
   TR_FUNCTION c##_t c##_sqrt(c##_t z) {                                                                              \
