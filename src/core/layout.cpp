@@ -1,6 +1,14 @@
 #include "core/layout.hpp"
 
+#include "core/fail.hpp"
+
 namespace treadle::detail {
+
+int checked_axis(int axis, const Shape& shape, std::string_view operation) {
+  const auto rank = static_cast<int>(shape.size());
+  if (axis < -rank || axis >= rank) fail<IndexError>("{}: there is no axis {} in the shape {}", operation, axis, shape);
+  return axis < 0 ? axis + rank : axis;
+}
 
 Strides row_major_strides(const Shape& shape) {
   Strides strides = shape;

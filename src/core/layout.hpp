@@ -9,6 +9,9 @@ namespace treadle::detail {
 constexpr int64_t divide_up(int64_t count, int64_t by) { return count / by + (count % by != 0); }
 constexpr int64_t round_up(int64_t count, int64_t multiple) { return divide_up(count, multiple) * multiple; }
 
+/// An axis of `shape`, counted from the back if negative. Throws IndexError, naming the operation, if there is none.
+int checked_axis(int axis, const Shape& shape, std::string_view operation);
+
 /// The strides of a dense array whose last axis is fastest.
 Strides row_major_strides(const Shape& shape);
 

@@ -63,11 +63,13 @@ bool widens(DType from, DType to) {
   return promote({from}, {to}, Rules::kernels).dtype == to;
 }
 
+bool converts(DType from, DType to) {
+  if (from.kind() == Kind::vector) return to.kind() == Kind::vector && to.count() == from.count();
+  return from == to || (from.is_number() && lane_type(to).is_number());
+}
+
 bool keeps_kind(DType from, DType to) {
-  if (from == to) return true;
-  if (from.kind() == Kind::vector && (to.kind() != Kind::vector || to.count() != from.count())) return false;
-  from = lane_type(from), to = lane_type(to);
-  return from.is_number() && to.is_number() && category(from) <= category(to);
+  return from == to || (converts(from, to) && category(lane_type(from)) <= category(lane_type(to)));
 }
 
 bool fits(const Scalar& value, DType to) {
@@ -78,15 +80,15 @@ bool fits(const Scalar& value, DType to) {
   return converted.as<uint64_t>() == value.as<uint64_t>() && is_negative(converted) == is_negative(value);
 }
 
-Scalar convert_argument(const Scalar& value, DType to, std::string_view what) {
-  if (!value) fail<TypeError>("{} is {}, but got an empty Scalar", what, to);
+Scalar convert_argument(const Scalar& value, DType to, const std::function<std::string()>& describe) {
+  if (!value.dtype()) fail<TypeError>("{} is {}, but got an empty Scalar", describe(), to);
   if (!keeps_kind(value.dtype(), to)) {
     // A whole real for an integer, or 0 and 1 for a boolean, lose nothing.
     const bool is_exact = value.dtype().is_number() && to.is_number() &&
                           value.astype(to).as<std::complex<double>>() == value.as<std::complex<double>>();
-    if (!is_exact) fail<TypeError>("{} is {}, but got the {} {}", what, to, value.dtype(), to_string(value));
+    if (!is_exact) fail<TypeError>("{} is {}, but got the {} {}", describe(), to, value.dtype(), to_string(value));
   }
-  if (!fits(value, to)) fail<ValueError>("{} is {}, which cannot hold {}", what, to, to_string(value));
+  if (!fits(value, to)) fail<ValueError>("{} is {}, which cannot hold {}", describe(), to, to_string(value));
   return value.astype(to);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "treadle/core/scalar.hpp"
 
 // The type rules, all in this one place.
@@ -23,6 +25,9 @@ DType floating_type(DType dtype, Rules rules);
 /// Whether `to` can stand for every value of `from`, by the rules of kernels.
 bool widens(DType from, DType to);
 
+/// Whether there is a conversion at all: between numbers, or to a vector from a number or a vector of as many lanes.
+bool converts(DType from, DType to);
+
 /// Whether converting loses at most range or precision: never a fraction or an imaginary part.
 bool keeps_kind(DType from, DType to);
 
@@ -30,8 +35,8 @@ bool keeps_kind(DType from, DType to);
 bool fits(const Scalar& value, DType to);
 
 /// Converts a user's scalar for a parameter or element of type `to`. Throws TypeError or ValueError, starting with
-/// `what`, where that would lose a fraction, an imaginary part or an integer's high bits.
-Scalar convert_argument(const Scalar& value, DType to, std::string_view what);
+/// what `describe` returns, where that would lose a fraction, an imaginary part or an integer's high bits.
+Scalar convert_argument(const Scalar& value, DType to, const std::function<std::string()>& describe);
 
 DType integer_type(bool is_signed, int64_t bytes);
 inline DType complex_type(DType real) { return real == float64 ? complex128 : complex64; }

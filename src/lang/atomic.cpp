@@ -18,7 +18,8 @@ class Cell {
       : address_(address), where_(where), space_(Trace::current(where).node_of(address, where).space) {
     const DType type = address.dtype();
     if (!(type.is_integer() && type.size() >= 4) && !(takes_reals && type.kind() == Kind::real)) {
-      detail::misuse(where, "atomic_{}: it takes integers of 32 or 64 bits{}, not {}", operation, takes_reals ? " and reals" : "", type);
+      detail::misuse(where, "atomic_{}: it takes integers of 32 or 64 bits{}, not {}", operation,
+                     takes_reals ? " and reals" : "", type);
     }
     if (space_ == Space::private_memory) {
       detail::misuse(where, "atomic_{}: it needs an element of an array, not of a Var", operation);
@@ -26,29 +27,31 @@ class Cell {
   }
 
   Value operand(const Operand& value) const {
-    return detail::convert_implicitly(value.value, address_.dtype(), detail::Loss::precision, "the atomic element", where_);
+    return detail::convert_implicitly(value.value, address_.dtype(), detail::Loss::precision, "the atomic element",
+                                      where_);
   }
 
   Value apply(const char* operation, std::vector<Value> values) const {
     const DType type = address_.dtype(), result = std::string_view(operation) == "store" ? DType() : type;
     values.insert(values.begin(), address_);
     return detail::unless_surplus(space_, result, where_, [&] {
-      return Trace::current(where_).add({.op = Op::atomic, .type = result, .text = operation, .number = type.size()}, values, where_);
+      return Trace::current(where_).add({.op = Op::atomic, .type = result, .text = operation, .number = type.size()},
+                                        values, where_);
     });
   }
 
   /// Replaces a real by `update` of it, through compare-and-swap on its bits.
   Value update(const std::function<Value(Value)>& update) const {
     const DType real = address_.dtype(), bits = detail::integer_type(false, real.size());
-    const Cell cell(detail::address_as(address_, bits, where_),
-                    "", false, where_);
+    const Cell cell(detail::address_as(address_, bits, where_), "", false, where_);
     return detail::unless_surplus(space_, real, where_, [&] {
       Var seen = cell.apply("load", {});
-      while_([] { return true; }, [&] {
-        const Value expected = seen;
-        seen = cell.apply("cmpxchg", {expected, bit_cast(update(bit_cast(expected, real)), bits)});
-        if_(seen == expected, [] { break_(); });
-      });
+      while_([] { return true; },
+             [&] {
+               const Value expected = seen;
+               seen = cell.apply("cmpxchg", {expected, bit_cast(update(bit_cast(expected, real)), bits)});
+               if_(seen == expected, [] { break_(); });
+             });
       return bit_cast(seen, real);
     });
   }
@@ -64,14 +67,17 @@ Value bitwise(const char* operation, const Ref& place, const Operand& value) {
   return cell.apply(operation, {cell.operand(value)});
 }
 
-Value replace(const char* operation, const Ref& place, const Operand& value, Value (*on_reals)(const Operand&, const Operand&)) {
+Value replace(const char* operation, const Ref& place, const Operand& value,
+              Value (*on_reals)(const Operand&, const Operand&)) {
   const Cell cell(place.address(), operation, true, place.location());
   const Value operand = cell.operand(value);
   if (place.dtype().is_integer()) return cell.apply(operation, {operand});
   return cell.update([&](Value old) { return on_reals(old, operand); });
 }
 
-void intrinsic(const char* name, Location where) { Trace::current(where).add({.op = Op::intrinsic, .text = name}, {}, where); }
+void intrinsic(const char* name, Location where) {
+  Trace::current(where).add({.op = Op::intrinsic, .text = name}, {}, where);
+}
 
 }  // namespace
 
@@ -81,7 +87,8 @@ Value atomic_add(Ref&& place, const Operand& value) {
     const Cell cell(place.address(), "add", true, where);
     return cell.apply("add", {cell.operand(value)});
   }
-  const Value term = detail::convert_implicitly(value.value, place.dtype(), detail::Loss::precision, "the atomic element", where);
+  const Value term =
+      detail::convert_implicitly(value.value, place.dtype(), detail::Loss::precision, "the atomic element", where);
   const auto add_part = [&](int k) { return atomic_add(Ref(place)[{k, where}], detail::part(term, k, where)); };
   return make(place.dtype(), {add_part(0), add_part(1)}, where);
 }

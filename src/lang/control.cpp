@@ -55,7 +55,8 @@ void for_(const Operand& start, const Operand& stop, const std::function<void(Va
   for_(start, stop, {1, stop.where}, body, hint);
 }
 
-void for_(const Operand& start, const Operand& stop, const Operand& step, const std::function<void(Value)>& body, Loop hint) {
+void for_(const Operand& start, const Operand& stop, const Operand& step, const std::function<void(Value)>& body,
+          Loop hint) {
   const Location where = start.where;
   Trace& trace = Trace::current(where);
   detail::Typed counter{int32, true};

@@ -28,8 +28,9 @@ Value convert_number(const Value& value, DType to, Location where) {
   if (to == bool_) return Operand(value, where) != constant(from, 0, where);
   if (to.kind() == Kind::complex) {
     const bool is_complex = from.kind() == Kind::complex;
-    const Value parts[] = {convert(value, to.element(), where),
-                           is_complex ? convert(part(value, 1, where), to.element(), where) : constant(to.element(), 0, where)};
+    const Value parts[] = {
+        convert(value, to.element(), where),
+        is_complex ? convert(part(value, 1, where), to.element(), where) : constant(to.element(), 0, where)};
     return assemble(to, parts, where);
   }
   if (from.kind() == Kind::complex) return convert(part(value, 0, where), to, where);
@@ -64,12 +65,10 @@ Value convert(const Value& value, DType to, Location where) {
   Trace& trace = Trace::current(where);
   const DType from = value.dtype();
   if (!from || from == to) return trace.materialize(value, where);
-  if (!to) misuse(where, "cast: it needs a type");
+  if (!to || !converts(from, to)) misuse(where, "{} does not convert to {}", from, to);
   const bool is_vector = from.kind() == Kind::vector;
-  const bool fills_vector = to.kind() == Kind::vector && (from.is_number() || (is_vector && from.count() == to.count()));
-  if (!fills_vector && !(from.is_number() && to.is_number())) misuse(where, "{} does not convert to {}", from, to);
   if (Trace::literal(value) != nullptr) return trace.materialize(Trace::retyped(value, to), where);
-  if (!fills_vector) return convert_number(value, to, where);
+  if (to.is_number()) return convert_number(value, to, where);
 
   std::vector<Value> lanes;
   lanes.reserve(to.count());
@@ -117,7 +116,8 @@ std::vector<Value> to_words(const Value& value, Location where) {
   }
   if (dtype.count() > 0) return words;
   const DType bits_type = dtype.size() == 8 ? uint64 : uint32;
-  const Value bits = dtype.kind() == Kind::real ? bit_cast({value, where}, bits_type) : convert(value, bits_type, where);
+  const Value bits =
+      dtype.kind() == Kind::real ? bit_cast({value, where}, bits_type) : convert(value, bits_type, where);
   words.push_back(convert(bits, uint32, where));
   if (dtype.size() == 8) words.push_back(convert(bits >> 32, uint32, where));
   return words;
@@ -141,7 +141,8 @@ Value bit_cast(const Operand& value, DType dtype) {
     detail::misuse(value.where, "bit_cast: {} and {} must be integers or reals of one size", from, dtype);
   }
   if (from.is_integer() == dtype.is_integer()) return cast({bits, value.where}, dtype);
-  return trace.add({.op = detail::Op::builtin, .type = dtype, .text = "as_" + std::string(dtype.c_name())}, {bits}, value.where);
+  return trace.add({.op = detail::Op::builtin, .type = dtype, .text = "as_" + std::string(dtype.c_name())}, {bits},
+                   value.where);
 }
 
 }  // namespace treadle

@@ -52,7 +52,8 @@ Value Function::call(const std::vector<Traced>& arguments) const {
       std::vector<Traced> parameters;
       for (size_t k = 0; k < arguments.size(); ++k) {
         if (const std::optional<View>& view = arguments[k].view) {
-          parameters.emplace_back(detail::view_parameter(trace, view->dtype(), spaces[k], view->ndim(), !view->is_contiguous(), "array"));
+          parameters.emplace_back(
+              detail::view_parameter(trace, view->dtype(), spaces[k], view->ndim(), !view->is_contiguous(), "array"));
         } else {
           parameters.emplace_back(trace.parameter(arguments[k].value.dtype()));
         }

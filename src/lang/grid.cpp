@@ -5,13 +5,13 @@
 namespace treadle::detail {
 namespace {
 
-/// The row-major coordinates of `flat`, computed as uint32.
-std::vector<Value> unravel(const Value& flat, const std::vector<Value>& extents, DType dtype) {
+/// The row-major coordinates of `flat`, computed in the type `narrow`.
+std::vector<Value> unravel(const Value& flat, const std::vector<Value>& extents, DType narrow) {
   std::vector<Value> coordinates(extents.size(), flat);
-  Value rest = cast(flat, uint32);
+  Value rest = cast(flat, narrow);
   for (size_t axis = extents.size(); axis-- > 0 && extents.size() > 1;) {
-    const Value extent = cast(extents[axis], uint32);
-    coordinates[axis] = cast(axis > 0 ? rest % extent : rest, dtype);
+    const Value extent = cast(extents[axis], narrow);
+    coordinates[axis] = cast(axis > 0 ? rest % extent : rest, flat.dtype());
     rest = rest / extent;
   }
   return coordinates;
@@ -20,7 +20,7 @@ std::vector<Value> unravel(const Value& flat, const std::vector<Value>& extents,
 }  // namespace
 
 void open_grid(Trace& trace, const Shape& group_shape, int subgroup_size, std::vector<Value> extents,
-               std::vector<Value> group_counts) {
+               std::vector<Value> group_counts, const Value& first_group) {
   const Location here;
   const int64_t group_size = element_count(group_shape);
   GridFrame& frame = trace.frame.emplace();
@@ -31,12 +31,10 @@ void open_grid(Trace& trace, const Shape& group_shape, int subgroup_size, std::v
   frame.local_memory = trace.add({.op = Op::local_memory, .type = uint8, .space = Space::local_memory}, {}, here);
   frame.size = std::move(extents);
   frame.group_count = std::move(group_counts);
-  frame.size.resize(group_shape.size());
-  frame.group_count.resize(group_shape.size());
 
-  frame.group_index = group_shape.size() == 1 ? std::vector{frame.flat_group_index}
-                                              : unravel(frame.flat_group_index, frame.group_count, int64);
-  frame.local_index = unravel(frame.flat_local_index, {group_shape.begin(), group_shape.end()}, int32);
+  if (first_group.dtype()) frame.flat_group_index = frame.flat_group_index + first_group;
+  frame.group_index = unravel(frame.flat_group_index, frame.group_count, first_group.dtype() ? uint64 : uint32);
+  frame.local_index = unravel(frame.flat_local_index, {group_shape.begin(), group_shape.end()}, uint32);
   for (size_t axis = 0; axis < group_shape.size(); ++axis) {
     // Spelling out the trivial cases lets a CPU's compiler see that neighbouring work-items touch neighbouring memory.
     if (group_shape[axis] == group_size) frame.local_index[axis] = frame.flat_local_index;

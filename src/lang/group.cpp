@@ -66,7 +66,8 @@ Value local_index(int axis, Location where) {
 
 int group_size(int axis, Location where) {
   const GridFrame& frame = frame_for("group_size()", where);
-  return static_cast<int>(axis == all_axes ? element_count(frame.group_shape) : frame.group_shape[checked_axis(frame, axis, where)]);
+  return static_cast<int>(axis == all_axes ? element_count(frame.group_shape)
+                                           : frame.group_shape[checked_axis(frame, axis, where)]);
 }
 
 Value group_index(int axis, Location where) {
@@ -90,7 +91,8 @@ View local_array(DType dtype, const Shape& shape, Location where) {
   const Value offset = frame.local_start ? *frame.local_start + start : detail::constant(int32, start, where);
   std::vector<Value> extents;
   for (const int64_t extent : shape) extents.push_back(detail::constant(int32, extent, where));
-  return {detail::address_as(detail::offset_address(frame.local_memory, offset, false, where), dtype, where), std::move(extents)};
+  return {detail::address_as(detail::offset_address(frame.local_memory, offset, false, where), dtype, where),
+          std::move(extents)};
 }
 
 void barrier(Location where) {

@@ -19,14 +19,20 @@ std::string_view symbol_of(Operation operation) {
 class Lowering {
  public:
   Lowering(Operation operation, std::span<const Value> operands, DType result, Location where)
-      : operation_(operation), operands_(operands), a_(operands.front()), b_(operands.back()), result_(result),
-        where_(where), trace_(Trace::current(where)) {}
+      : operation_(operation),
+        operands_(operands),
+        a_(operands.front()),
+        b_(operands.back()),
+        result_(result),
+        where_(where),
+        trace_(Trace::current(where)) {}
 
   Value run() {
     if (operation_ == Do::logical_not) return a_ == number(0);
     if (a_.dtype().kind() == Kind::complex || b_.dtype().kind() == Kind::complex) return on_complex();
     switch (operation_) {
-      case Do::real: case Do::conj: return a_;
+      case Do::real:
+      case Do::conj: return a_;
       case Do::imag: return number(0);
       case Do::abs2: return a_ * a_;
       default: return a_.dtype().kind() == Kind::real ? on_reals() : on_integers();
@@ -37,8 +43,9 @@ class Lowering {
   Value number(const Scalar& value) { return constant(a_.dtype(), value, where_); }
 
   Value c_operator(std::string_view symbol, std::span<const Value> operands) {
-    return trace_.add({.op = operands.size() == 1 ? Op::prefix : Op::infix, .type = result_, .text = std::string(symbol)},
-                      operands, where_);
+    return trace_.add(
+        {.op = operands.size() == 1 ? Op::prefix : Op::infix, .type = result_, .text = std::string(symbol)}, operands,
+        where_);
   }
   Value c_operator() { return c_operator(symbol_of(operation_), operands_); }
   Value builtin(std::string name) {
@@ -75,17 +82,24 @@ class Lowering {
       case Do::multiply: return is_bool ? a_ & b_ : c_operator();
       case Do::invert: return is_bool ? !a_ : c_operator();
       case Do::divide: return divide_integers("/");
-      case Do::remainder: case Do::fmod: return divide_integers("%");
+      case Do::remainder:
+      case Do::fmod: return divide_integers("%");
       case Do::floor_divide: return is_signed ? a_ / b_ - cast(rounds_up(a_ % b_), result_) : a_ / b_;
       case Do::mod: {
         const Value rest = a_ % b_;
         return is_signed ? where(rounds_up(rest), rest + b_, rest) : rest;
       }
       case Do::abs: return is_signed ? where(a_ < 0, -a_, a_) : a_;
-      case Do::minimum: case Do::fmin: return where(a_ < b_, a_, b_);
-      case Do::maximum: case Do::fmax: return where(a_ > b_, a_, b_);
-      case Do::floor: case Do::ceil: case Do::trunc: return a_;
-      case Do::isnan: case Do::isinf: case Do::isfinite: return constant(bool_, operation_ == Do::isfinite, where_);
+      case Do::minimum:
+      case Do::fmin: return where(a_ < b_, a_, b_);
+      case Do::maximum:
+      case Do::fmax: return where(a_ > b_, a_, b_);
+      case Do::floor:
+      case Do::ceil:
+      case Do::trunc: return a_;
+      case Do::isnan:
+      case Do::isinf:
+      case Do::isfinite: return constant(bool_, operation_ == Do::isfinite, where_);
       case Do::pow: return integer_power();
       default: return operation_ <= Do::logical_not ? c_operator() : builtin(std::string(name_of(operation_)));
     }
@@ -106,11 +120,12 @@ class Lowering {
   Value integer_power() {
     const DType bits = integer_type(false, result_.size());
     Var power(constant(bits, 1, where_)), base = cast(a_, bits), exponent = cast(b_, bits);
-    while_([&] { return exponent != 0; }, [&] {
-      power = where((exponent & 1) != 0, power * base, power);
-      base *= base;
-      exponent >>= 1;
-    });
+    while_([&] { return exponent != 0; },
+           [&] {
+             power = where((exponent & 1) != 0, power * base, power);
+             base *= base;
+             exponent >>= 1;
+           });
     return where((b_ < 0) & (abs(a_) != 1), number(0), cast(power, result_));
   }
 
@@ -189,7 +204,8 @@ Value apply(Operation operation, std::initializer_list<const Operand*> operands)
   SmallVector<Value, 3> converted;
   for (const Operand* operand : operands) {
     const bool stays_real = mixes_real_and_complex(operation) && operand->value.dtype().kind() < Kind::complex;
-    converted.push_back(convert(operand->value, stays_real ? real_type(signature.operands) : signature.operands, where));
+    converted.push_back(
+        convert(operand->value, stays_real ? real_type(signature.operands) : signature.operands, where));
   }
   if (operation == Do::pow) {
     const int64_t exponent = trace.fixed_integer(operands.begin()[1]->value).value_or(0);

@@ -27,7 +27,8 @@ Value promote_for(char conversion, const Value& value, Location where) {
   const bool wants_real = std::string_view("aAeEfFgG").find(conversion) != std::string_view::npos;
   if (wants_real && type.kind() == Kind::real) return value;
   if (!wants_integer || type.kind() > Kind::signed_integer) {
-    misuse(where, "printf: %{} cannot print {}; it takes integers with %d, %u or %x, and reals with %f, %e or %g", conversion, type);
+    misuse(where, "printf: %{} cannot print {}; it takes integers with %d, %u or %x, and reals with %f, %e or %g",
+           conversion, type);
   }
   return type.size() < 4 || conversion == 'c' ? convert(value, int32, where) : value;
 }

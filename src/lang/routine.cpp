@@ -26,13 +26,16 @@ Needs needs_of(const Node& node) {
   Needs needs = node.callee ? node.callee->needs : Needs();
   if (node.type) needs.add(node.type);
   const bool is_real = node.type && node.type.kind() == Kind::real;
-  needs.math |= node.op == Op::builtin || (node.op == Op::constant && is_real && !std::isfinite(node.constant.as<double>()));
+  needs.math |=
+      node.op == Op::builtin || (node.op == Op::constant && is_real && !std::isfinite(node.constant.as<double>()));
+  needs.loops |= node.op == Op::counted || node.op == Op::forever;
   needs.local_memory |= node.op == Op::local_memory;
   needs.shares_memory |= node.op == Op::atomic;
   needs.atomics64 |= node.op == Op::atomic && node.number == 8;
   if (node.op == Op::intrinsic) {
     needs.barriers |= node.text == "tr_barrier";
-    needs.subgroups |= node.text.starts_with("tr_shuffle") || node.text == "tr_ballot" || node.text == "tr_subgroup_barrier";
+    needs.subgroups |=
+        node.text.starts_with("tr_shuffle") || node.text == "tr_ballot" || node.text == "tr_subgroup_barrier";
     needs.shares_memory |= node.text.ends_with("barrier") || node.text == "tr_fence";
   }
   return needs;
@@ -91,7 +94,7 @@ Key key_of(const Routine& routine) {
     key.add(node.type.id()).add(node.number).add(static_cast<uint64_t>(node.body) << 32 | node.otherwise);
     for (const int operand : node.operands) key.add(operand);
     if (!node.text.empty()) key.add(node.text);
-    if (node.constant) key.add(*static_cast<const uint64_t*>(node.constant.data()));
+    if (node.op == Op::constant) key.add(*static_cast<const uint64_t*>(node.constant.data()));
     if (node.callee) key.add(node.callee->key);
   }
   for (const std::vector<int>& block : routine.blocks) key.add(block.size());
@@ -114,7 +117,8 @@ void analyze_c_function(Routine& routine) {
 void analyze_traced(Routine& routine) {
   find_live_nodes(routine);
   routine.uses.assign(routine.parameters.size(), {});
-  for (size_t k = 0; k < routine.parameters.size(); ++k) routine.uses[k].is_used = routine.is_live[routine.parameters[k]];
+  for (size_t k = 0; k < routine.parameters.size(); ++k)
+    routine.uses[k].is_used = routine.is_live[routine.parameters[k]];
 
   bool may_have_left = false;
   auto outermost = routine.blocks[0].begin();
@@ -140,7 +144,7 @@ void analyze_traced(Routine& routine) {
 void Needs::add(const Needs& other) {
   for (bool Needs::*need : {&Needs::math, &Needs::builtins, &Needs::vectors, &Needs::complex, &Needs::float64,
                             &Needs::atomics64, &Needs::barriers, &Needs::subgroups, &Needs::local_memory,
-                            &Needs::shares_memory, &Needs::fast_math}) {
+                            &Needs::shares_memory, &Needs::fast_math, &Needs::forbids_contraction, &Needs::loops}) {
     this->*need |= other.*need;
   }
 }
@@ -153,7 +157,8 @@ void Needs::add(const CNeeds& c) {
             .float64 = c.float64,
             .atomics64 = c.atomics64,
             .barriers = c.barriers,
-            .shares_memory = c.barriers});
+            .shares_memory = c.barriers,
+            .forbids_contraction = !c.contracts});
   for (const DType type : c.structs) add(type);
 }
 

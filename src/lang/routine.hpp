@@ -78,7 +78,9 @@ struct Needs {
   bool barriers = false, subgroups = false, local_memory = false;
   /// Atomics, fences or barriers: memory may change behind the compiler's back.
   bool shares_memory = false;
-  bool fast_math = false;
+  bool fast_math = false, forbids_contraction = false;
+  /// Whether it has loops, so that one run may take long.
+  bool loops = false;
 
   void add(const Needs& other);
   void add(const CNeeds& c);

@@ -14,38 +14,75 @@ struct Domain {
 
 Domain domain_of(Operation operation) {
   switch (operation) {
-    case add: case multiply: case equal: case not_equal: case logical_not: case abs: case real: case imag: case conj:
-    case isnan: case isinf: case isfinite:
-      return {Kind::boolean, Kind::complex};
-    case subtract: case negative: case divide: case abs2: case pow:
-      return {Kind::unsigned_integer, Kind::complex};
-    case less: case less_equal: case greater: case greater_equal: case minimum: case maximum: case fmin: case fmax:
-    case floor: case ceil: case trunc:
-      return {Kind::boolean, Kind::real};
-    case remainder: case fmod: case floor_divide: case mod:
-      return {Kind::unsigned_integer, Kind::real};
-    case bitwise_and: case bitwise_or: case bitwise_xor: case invert:
-      return {Kind::boolean, Kind::signed_integer};
-    case left_shift: case right_shift: case popcount: case clz: case mul_hi:
-      return {Kind::unsigned_integer, Kind::signed_integer};
-    case angle: case sqrt: case exp: case log: case sin: case cos: case tan: case sinh: case cosh: case tanh:
-      return {Kind::real, Kind::complex, true};
-    default:
-      return {Kind::real, Kind::real, true};
+    case add:
+    case multiply:
+    case equal:
+    case not_equal:
+    case logical_not:
+    case abs:
+    case real:
+    case imag:
+    case conj:
+    case isnan:
+    case isinf:
+    case isfinite: return {Kind::boolean, Kind::complex};
+    case subtract:
+    case negative:
+    case divide:
+    case abs2:
+    case pow: return {Kind::unsigned_integer, Kind::complex};
+    case less:
+    case less_equal:
+    case greater:
+    case greater_equal:
+    case minimum:
+    case maximum:
+    case fmin:
+    case fmax:
+    case floor:
+    case ceil:
+    case trunc: return {Kind::boolean, Kind::real};
+    case remainder:
+    case fmod:
+    case floor_divide:
+    case mod: return {Kind::unsigned_integer, Kind::real};
+    case bitwise_and:
+    case bitwise_or:
+    case bitwise_xor:
+    case invert: return {Kind::boolean, Kind::signed_integer};
+    case left_shift:
+    case right_shift:
+    case popcount:
+    case clz:
+    case mul_hi: return {Kind::unsigned_integer, Kind::signed_integer};
+    case angle:
+    case sqrt:
+    case exp:
+    case log:
+    case sin:
+    case cos:
+    case tan:
+    case sinh:
+    case cosh:
+    case tanh: return {Kind::real, Kind::complex, true};
+    default: return {Kind::real, Kind::real, true};
   }
 }
 
 bool is_comparison(Operation operation) { return operation >= equal && operation <= greater_equal; }
 
 DType result_of(Operation operation, DType operands) {
-  if (is_comparison(operation) || operation == logical_not || (operation >= isnan && operation <= signbit)) return bool_;
-  const bool drops_imaginary = operation == abs || operation == abs2 || operation == real || operation == imag || operation == angle;
+  if (is_comparison(operation) || operation == logical_not || (operation >= isnan && operation <= signbit))
+    return bool_;
+  const bool drops_imaginary =
+      operation == abs || operation == abs2 || operation == real || operation == imag || operation == angle;
   return drops_imaginary ? real_type(operands) : operands;
 }
 
 [[noreturn]] void refuse(Operation operation, std::span<const TypedOperand> operands) {
   std::string types;
-  for (const TypedOperand& operand : operands) types += fmt::format("{}{}", types.empty() ? "" : " and ", operand.dtype);
+  for (const TypedOperand& operand : operands)
+    types += fmt::format("{}{}", types.empty() ? "" : " and ", operand.dtype);
   fail<TypeError>("{}: it is not defined for {}", name_of(operation), types);
 }
 
@@ -83,7 +120,8 @@ Signature resolve(Operation operation, std::span<const TypedOperand> operands, R
   for (const TypedOperand& operand : operands) {
     if (operand.literal == nullptr || fits(*operand.literal, type)) continue;
     if (!is_comparison(operation)) {
-      fail<ValueError>("{}: {} cannot hold {}; convert the other operand", name_of(operation), type, to_string(*operand.literal));
+      fail<ValueError>("{}: {} cannot hold {}; convert the other operand", name_of(operation), type,
+                       to_string(*operand.literal));
     }
     type = common_type(operands, Rules::arrays, false);
   }
@@ -98,8 +136,9 @@ std::string_view name_of(Operation operation) {
 #define TREADLE_FUNCTION(name) #name,
   static constexpr std::string_view names[] = {
       TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR) TREADLE_COMPARISONS(TREADLE_OPERATOR)
-      TREADLE_UNARY_OPERATORS(TREADLE_OPERATOR) TREADLE_UNARY_FUNCTIONS(TREADLE_FUNCTION)
-      TREADLE_BINARY_FUNCTIONS(TREADLE_FUNCTION) "fma", "popcount", "clz", "mul_hi"};
+          TREADLE_UNARY_OPERATORS(TREADLE_OPERATOR) TREADLE_UNARY_FUNCTIONS(TREADLE_FUNCTION)
+              TREADLE_BINARY_FUNCTIONS(TREADLE_FUNCTION) "fma",
+      "popcount", "clz", "mul_hi"};
   return names[static_cast<int>(operation)];
 }
 

@@ -6,23 +6,31 @@ namespace treadle {
 namespace detail {
 
 SnippetState::SnippetState(DType result, Declaration declaration, std::string code,
-                           std::shared_ptr<const CUnit> preamble, std::string label, std::string role)
+                           std::shared_ptr<const CUnit> preamble, std::string label, std::string role,
+                           std::initializer_list<std::string_view> hidden)
     : result(result),
       body(std::make_shared<const CBody>(std::move(code), std::move(preamble))),
       label(std::move(label)),
-      role(std::move(role)) {
-  if (result && result.kind() == Kind::array) fail<TypeError>("{}: C cannot return the fixed array {}", this->label, result);
+      role(std::move(role)),
+      loops(body->mentions("for") || body->mentions("while")) {
+  if (result && result.kind() == Kind::array)
+    fail<TypeError>("{}: C cannot return the fixed array {}", this->label, result);
   key.add(body->key()).add(result.id());
   for (const Declared& declared : declaration.parameters()) {
-    const bool is_mentioned = body->mentions(declared.name);
-    parameters.push_back({declared, is_mentioned, declared.is_array && is_mentioned ? body->use_of(declared) : CArrayUse()});
-    key.add(declared.name).add(declared.dtype.id()).add(declared.is_array).add(declared.is_const);
+    const bool is_mentioned =
+        body->mentions(declared.name) && std::find(hidden.begin(), hidden.end(), declared.name) == hidden.end();
+    parameters.push_back(
+        {declared, is_mentioned, declared.is_array && is_mentioned ? body->use_of(declared) : CArrayUse()});
+    key.add(declared.name).add(declared.dtype.id()).add(declared.is_array).add(declared.is_const).add(is_mentioned);
   }
-}
-
-bool SnippetState::asks_for(std::string_view name) const {
-  const auto declares = [&](const Parameter& parameter) { return parameter.name == name; };
-  return body->mentions(name) && std::none_of(parameters.begin(), parameters.end(), declares);
+  for (size_t offer = 0; offer < std::size(offer_names); ++offer) {
+    const auto takes_name = [&](const Parameter& parameter) {
+      return parameter.is_mentioned && parameter.name == offer_names[offer];
+    };
+    if (body->mentions(offer_names[offer]) && std::none_of(parameters.begin(), parameters.end(), takes_name)) {
+      offers_taken |= 1U << offer;
+    }
+  }
 }
 
 Value call_snippet(const SnippetState& snippet, DType result, std::vector<CArgument> arguments, Location where) {
@@ -40,8 +48,9 @@ Value call_snippet(const SnippetState& snippet, DType result, std::vector<CArgum
     passed.push_back(caller.materialize(argument.value, where));
     const Space space = caller.node_of(passed.back(), where).space;
     routine.parameters.push_back(static_cast<int>(routine.nodes.size()));
-    routine.nodes.push_back({.op = Op::parameter, .type = argument.value.dtype(), .text = argument.name, .space = space});
-    routine.uses.push_back({.is_used = true, .is_read = true, .is_written = argument.is_written});
+    routine.nodes.push_back(
+        {.op = Op::parameter, .type = argument.value.dtype(), .text = argument.name, .space = space});
+    routine.uses.push_back({.is_used = true, .is_read = argument.is_read, .is_written = argument.is_written});
     if (argument.element) routine.c.elements.push_back(*argument.element);
     writes_device_memory |= argument.is_written && space == Space::device_memory;
   }
@@ -56,6 +65,17 @@ bool is_passable(DType actual, DType declared) {
   return actual == declared || (is_integral(actual) && declared.is_integer() && actual.size() == declared.size());
 }
 
+DType grid_point_type() {
+  const DType axes = DType::array(int64, max_c_grid_rank);
+  return DType::record("tr_grid_point", {{"rank", int32},
+                                         {"global_id", axes},
+                                         {"local_id", axes},
+                                         {"group_id", axes},
+                                         {"global_size", axes},
+                                         {"local_size", axes},
+                                         {"num_groups", axes}});
+}
+
 Value grid_point(bool reversed, Location where) {
   const GridFrame& frame = Trace::current(where).kernel_frame("get_global_id and its kin", where);
   const int rank = static_cast<int>(frame.group_shape.size());
@@ -66,26 +86,28 @@ Value grid_point(bool reversed, Location where) {
     for (int axis = 0; axis < rank; ++axis) padded[axis] = values[reversed ? rank - 1 - axis : axis];
     return make(axes, padded, where);
   };
-  static const DType type = DType::record("tr_grid_point", {{"rank", int32}, {"global_id", axes}, {"local_id", axes},
-       {"group_id", axes}, {"global_size", axes}, {"local_size", axes}, {"num_groups", axes}});
   const std::vector<Value> group_shape(frame.group_shape.begin(), frame.group_shape.end());
-  const Var point = make(type, {rank, per_axis(frame.index, 0), per_axis(frame.local_index, 0), per_axis(frame.group_index, 0),
-                                per_axis(frame.size, 1), per_axis(group_shape, 1), per_axis(frame.group_count, 1)}, where);
+  const Var point =
+      make(grid_point_type(),
+           {rank, per_axis(frame.index, 0), per_axis(frame.local_index, 0), per_axis(frame.group_index, 0),
+            per_axis(frame.size, 1), per_axis(group_shape, 1), per_axis(frame.group_count, 1)},
+           where);
   return point.address();
 }
 
 }  // namespace detail
 
 Snippet::Snippet(DType result, Declaration parameters, std::string code, const SnippetOptions& options, Location where)
-    : state_(std::make_shared<const detail::SnippetState>(
-          result, std::move(parameters), std::move(code), std::make_shared<const detail::CUnit>(options.preamble, options.options),
-          options.name.empty() ? "snippet" : options.name, "the snippet")),
+    : state_(std::make_shared<const detail::SnippetState>(result, std::move(parameters), std::move(code),
+                                                          detail::preamble_of(options),
+                                                          detail::label_of(options, "snippet"), "the snippet")),
       where_(where) {}
 
 Value Snippet::call(const std::vector<detail::Traced>& arguments) const {
   const detail::SnippetState& snippet = *state_;
   if (arguments.size() != snippet.parameters.size()) {
-    detail::misuse(where_, "{} takes {} arguments, but got {}", snippet.label, snippet.parameters.size(), arguments.size());
+    detail::misuse(where_, "{} takes {} arguments, but got {}", snippet.label, snippet.parameters.size(),
+                   arguments.size());
   }
   std::vector<detail::CArgument> passed;
   for (size_t k = 0; k < arguments.size(); ++k) {
@@ -103,7 +125,8 @@ Value Snippet::call(const std::vector<detail::Traced>& arguments) const {
     } else if (!view->is_contiguous()) {
       detail::misuse(where_, "{} must be contiguous; pass a copy of the array", what);
     } else {
-      passed.push_back({parameter.name, detail::address_as(view->address(), parameter.dtype, where_), parameter.use.is_written});
+      passed.push_back(
+          {parameter.name, detail::address_as(view->address(), parameter.dtype, where_), parameter.use.is_written});
     }
   }
   return detail::call_snippet(snippet, snippet.result, std::move(passed), where_);

@@ -56,7 +56,8 @@ bool Trace::is_open(uint64_t scope) const {
 Value Trace::parameter(DType type, Space space, std::string name) {
   const auto position = static_cast<int64_t>(routine_.parameters.size());
   routine_.parameters.push_back(static_cast<int>(routine_.nodes.size()));
-  routine_.nodes.push_back({.op = Op::parameter, .type = type, .text = std::move(name), .number = position, .space = space});
+  routine_.nodes.push_back(
+      {.op = Op::parameter, .type = type, .text = std::move(name), .number = position, .space = space});
   return handle(routine_.parameters.back(), scopes_[0].id);
 }
 
@@ -108,13 +109,15 @@ bool Trace::is_in_loop() const {
 Value Trace::materialize(const Value& value, Location where) {
   if (!value.dtype_) misuse(where, "this Value is empty, or comes from a function that returns nothing");
   if (!is_open(value.scope_)) {
-    misuse(where, "this value was made or assigned in a block or kernel that has ended; use a Var, declared before the "
+    misuse(where,
+           "this value was made or assigned in a block or kernel that has ended; use a Var, declared before the "
            "block, for what a branch or loop changes");
   }
-  if (value.literal_) {
+  if (literal(value) != nullptr) {
     Trace& owner = root();
     const auto captured = owner.captures_numbers && value.may_vary_ && value.dtype_.kind() != Kind::array
-                              ? owner.captures->capture(value.literal_) : std::nullopt;
+                              ? owner.captures->capture(value.literal_)
+                              : std::nullopt;
     return captured ? materialize(*captured, where) : constant(value.literal_);
   }
   if (value.trace_ == scopes_[0].id) return value;
@@ -147,7 +150,7 @@ Value Trace::retyped(const Value& literal, DType dtype) {
 
 std::optional<int64_t> Trace::fixed_integer(const Value& value) {
   if (!value.dtype_ || !value.dtype_.is_integer() || !is_open(value.scope_)) return std::nullopt;
-  if (value.literal_) {
+  if (literal(value) != nullptr) {
     if (value.may_vary_ && root().captures_numbers) return std::nullopt;
     return value.literal_.as<int64_t>();
   }
@@ -176,7 +179,8 @@ void Trace::leave(const Value& result, Location where) {
   } else {
     const Typed type = typed(result);
     const Typed common = common_result_.dtype ? promote(common_result_, type, Rules::kernels) : type;
-    if (!common.dtype) misuse(where, "this returns {}, and an earlier return gives {}", type.dtype, common_result_.dtype);
+    if (!common.dtype)
+      misuse(where, "this returns {}, and an earlier return gives {}", type.dtype, common_result_.dtype);
     results_agree_ &= !common_result_.dtype || common_result_.dtype == type.dtype;
     common_result_ = common;
     routine_.result = declared_result ? declared_result : common.dtype;
@@ -190,7 +194,8 @@ std::shared_ptr<const Routine> Trace::finish() {
   return std::make_shared<const Routine>(std::move(routine_));
 }
 
-TracedRoutine trace_routine(const std::string& name, Trace* parent, Location where, const std::function<Value(Trace&)>& body) {
+TracedRoutine trace_routine(const std::string& name, Trace* parent, Location where,
+                            const std::function<Value(Trace&)>& body) {
   for (DType declared;;) {
     Trace trace(name, parent);
     trace.declared_result = declared;

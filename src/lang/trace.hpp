@@ -85,7 +85,7 @@ class Trace {
   std::shared_ptr<const Routine> finish();
 
   /// The host value, if this is a literal; `may_vary` if it need not be one in the user's program.
-  static const Scalar* literal(const Value& value) { return value.literal_ ? &value.literal_ : nullptr; }
+  static const Scalar* literal(const Value& value) { return value.literal_.dtype() ? &value.literal_ : nullptr; }
   static bool may_vary(const Value& value) { return value.may_vary_; }
   /// A literal of another type, which varies if the first does.
   static Value retyped(const Value& literal, DType dtype);
@@ -139,7 +139,8 @@ struct TracedRoutine {
   std::shared_ptr<const Routine> routine;
   std::vector<Value> imports;
 };
-TracedRoutine trace_routine(const std::string& name, Trace* parent, Location where, const std::function<Value(Trace&)>& body);
+TracedRoutine trace_routine(const std::string& name, Trace* parent, Location where,
+                            const std::function<Value(Trace&)>& body);
 
 /// Calls a routine with a value or address for each parameter.
 Value call_routine(const std::shared_ptr<const Routine>& routine, std::span<const Value> arguments, Location where);

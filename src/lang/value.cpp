@@ -86,7 +86,8 @@ Value complex(const Operand& real, const Operand& imag) {
   if (!a || !b || a.kind() > Kind::real || b.kind() > Kind::real) {
     misuse(real.where, "complex: the parts must be real, not {} and {}", a, b);
   }
-  const DType common = detail::promote(detail::typed(real.value), detail::typed(imag.value), detail::Rules::kernels).dtype;
+  const DType common =
+      detail::promote(detail::typed(real.value), detail::typed(imag.value), detail::Rules::kernels).dtype;
   return make(detail::complex_type(detail::floating_type(common, detail::Rules::kernels)), {real, imag}, real.where);
 }
 

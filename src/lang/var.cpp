@@ -42,7 +42,8 @@ Value offset_address(const Value& address, const Value& elements, bool is_own_in
 Value address_as(const Value& address, DType dtype, Location where) {
   if (address.dtype() == dtype) return address;
   Trace& trace = Trace::current(where);
-  return trace.add({.op = Op::reinterpreted, .type = dtype, .space = trace.node_of(address, where).space}, {address}, where);
+  return trace.add({.op = Op::reinterpreted, .type = dtype, .space = trace.node_of(address, where).space}, {address},
+                   where);
 }
 
 Value part_address(const Value& address, const Operand& position) {
@@ -102,17 +103,20 @@ void clear(const Value& address, Location where) {
     detail::store(address, Trace::current(where).constant(Scalar(type, nullptr)), where);
     return;
   }
-  for_({detail::constant(int32, type.count(), where), where},
-       [&](Value k) { clear(detail::part_address(address, {k, where}), where); },
-       type.count() <= 64 ? Loop::unrolled : Loop::plain);
+  for_(
+      {detail::constant(int32, type.count(), where), where},
+      [&](Value k) {
+        clear(detail::part_address(address, {k, where}), where);
+      },
+      type.count() <= 64 ? Loop::unrolled : Loop::plain);
 }
 
 void assign(const Value& address, const Operand& value) {
   const Space space = Trace::current(value.where).node_of(address, value.where).space;
   const bool is_variable = space == Space::private_memory;
-  const Value converted =
-      detail::convert_implicitly(value.value, address.dtype(), is_variable ? detail::Loss::nothing : detail::Loss::precision,
-                                 is_variable ? "the Var" : "the array element", value.where);
+  const Value converted = detail::convert_implicitly(value.value, address.dtype(),
+                                                     is_variable ? detail::Loss::nothing : detail::Loss::precision,
+                                                     is_variable ? "the Var" : "the array element", value.where);
   detail::unless_surplus(space, DType(), value.where, [&] {
     detail::store(address, converted, value.where);
     return Value();
@@ -137,8 +141,8 @@ Ref Ref::field(std::string_view name, Location where) && {
 Ref Ref::operator[](const Operand& position) && {
   Trace& trace = Trace::current(position.where);
   // A load that is guarded against work-items outside the grid covers the parts too.
-  const bool is_guarded = trace.node_of(address_, position.where).space == Space::device_memory &&
-                          trace.root().frame && trace.root().frame->is_inside;
+  const bool is_guarded = trace.node_of(address_, position.where).space == Space::device_memory && trace.root().frame &&
+                          trace.root().frame->is_inside;
   if (!is_guarded) return part_of_variable(address_, position);
   return {Value::operator[](position), detail::part_address(address_, position), position.where};
 }

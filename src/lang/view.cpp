@@ -55,7 +55,8 @@ Ref View::operator[](const Operand& flat) const {
 
 Ref View::at(const std::vector<Operand>& indices, Location where) const {
   if (indices.size() != ndim()) {
-    misuse(where, "{} indices for an array of {} axes; give one for each, or use [] with a flat index", indices.size(), ndim());
+    misuse(where, "{} indices for an array of {} axes; give one for each, or use [] with a flat index", indices.size(),
+           ndim());
   }
   if (ndim() <= 1) return (*this)[indices.empty() ? Operand(0, where) : indices[0]];
   std::vector<Value> positions;
@@ -68,8 +69,8 @@ Ref View::at(const std::vector<Operand>& indices, Location where) const {
   return element(offset, positions, shape_, false, where);
 }
 
-Ref View::element(const Value& offset, const std::vector<Value>& indices, const std::vector<Value>& extents, bool is_own,
-                  Location where) const {
+Ref View::element(const Value& offset, const std::vector<Value>& indices, const std::vector<Value>& extents,
+                  bool is_own, Location where) const {
   Trace& trace = Trace::current(where);
   Value checked_offset = offset;
   for (size_t axis = 0; axis < indices.size(); ++axis) {
@@ -93,8 +94,7 @@ Ref View::element(const Value& offset, const std::vector<Value>& indices, const 
 View View::reinterpret(DType dtype, Location where) const {
   if (!dtype || !is_contiguous()) misuse(where, "reinterpret: it needs a type and a contiguous array");
   const Value bytes = size(where) * detail::constant(int32, address_.dtype().size(), where);
-  return {detail::address_as(address_, dtype, where),
-          {bytes / detail::constant(int32, dtype.size(), where)}};
+  return {detail::address_as(address_, dtype, where), {bytes / detail::constant(int32, dtype.size(), where)}};
 }
 
 void prefetch(Ref&& element) {

@@ -1,6 +1,44 @@
 #include <gmock/gmock.h>
 
+#include <cstdio>
+
+#include "array/call.hpp"
+#include "core/environment.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/backends/cuda/nvrtc.hpp"
+#include "runtime/disk_cache.hpp"
+#include "treadle/core/error.hpp"
+
+namespace {
+
+using namespace treadle::detail;
+
+constexpr int skipped = 77;
+
+/// A kernel traced for sim is the one that a CUDA device would get, so NVRTC can check it without a GPU.
+void compile_for_cuda(const Routine& kernel, const KernelTraits& traits) {
+  const KernelText text = print_kernel(kernel, traits, Dialect::cuda);
+  const Key key = Key().add("NVRTC accepts").add(text.source);
+  if (read_cached_binary(key)) return;
+  try {
+    store_cached_binary(key, compile_cuda(text, 90));
+  } catch (const CompilerLog& log) {
+    ADD_FAILURE() << "NVRTC rejects " << text.entry << ":\n" << log.text;
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
+  if (environment_flag("TREADLE_TEST_OPTIONAL")) {
+    try {
+      treadle::Device::current();
+    } catch (const treadle::DeviceError& error) {
+      std::printf("Skipped: %s\n", error.what());
+      return skipped;
+    }
+  }
+  if (environment_flag("TREADLE_TEST_NVRTC") && nvrtc_is_present()) Call::observer = compile_for_cuda;
   return RUN_ALL_TESTS();
 }

@@ -47,8 +47,6 @@ class Scalar {
   /// A lane of a vector, an element of a fixed array, or a field by its position.
   Scalar operator[](int position) const;
 
-  explicit operator bool() const { return static_cast<bool>(dtype_); }
-
  private:
   DType dtype_;
   bool weak_ = false;

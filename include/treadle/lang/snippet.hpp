@@ -26,7 +26,8 @@ struct SnippetOptions {
 class Snippet {
  public:
   /// Statements. The last semicolon is optional.
-  Snippet(Declaration parameters, std::string statements, const SnippetOptions& options = {}, Location where = Location())
+  Snippet(Declaration parameters, std::string statements, const SnippetOptions& options = {},
+          Location where = Location())
       : Snippet(DType(), std::move(parameters), std::move(statements), options, where) {}
   /// An expression, or statements that `return`, with a value of type `result`.
   Snippet(DType result, Declaration parameters, std::string code, const SnippetOptions& options = {},

@@ -77,8 +77,10 @@ Value apply(Operation operation, std::initializer_list<const Operand*> operands)
 
 // Operators follow NumPy's type rules, except that they never slip into double precision and that booleans count as
 // int32 in arithmetic. Integer `/` and `%` truncate as in C++, and give 0 for a divisor of 0.
-#define TREADLE_OPERATOR(symbol, name) \
-  inline Value operator symbol(const Operand& a, const Operand& b) { return detail::apply(detail::Operation::name, {&a, &b}); }
+#define TREADLE_OPERATOR(symbol, name)                               \
+  inline Value operator symbol(const Operand& a, const Operand& b) { \
+    return detail::apply(detail::Operation::name, {&a, &b});         \
+  }
 TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR)
 TREADLE_COMPARISONS(TREADLE_OPERATOR)
 #undef TREADLE_OPERATOR

@@ -43,7 +43,7 @@ class Var {
   /// Narrowing needs a cast.
   void operator=(const Operand& value);
   template <class Same>
-    requires std::same_as<std::remove_cvref_t<Same>, Var>
+  requires std::same_as<std::remove_cvref_t<Same>, Var>
   void operator=(Same&& other) { *this = Operand(other, other.where_); }
   /// A copy assignment would compete with the first form, which knows the user's line. `volatile` rules it out.
   void operator=(const volatile Var&) = delete;
@@ -64,13 +64,11 @@ class Var {
   Location where_;
 };
 
-#define TREADLE_OPERATOR(symbol, name)                                      \
-  inline void operator symbol##=(Var& a, const Operand& b) {                \
-    a = Operand(Operand(a, b.where) symbol b, b.where);                     \
-  }                                                                         \
-  inline void operator symbol##=(Ref&& a, const Operand& b) {               \
-    const Operand result(Operand(a, b.where) symbol b, b.where);            \
-    std::move(a) = result;                                                  \
+#define TREADLE_OPERATOR(symbol, name)                                                                             \
+  inline void operator symbol##=(Var& a, const Operand& b) { a = Operand(Operand(a, b.where) symbol b, b.where); } \
+  inline void operator symbol##=(Ref&& a, const Operand& b) {                                                      \
+    const Operand result(Operand(a, b.where) symbol b, b.where);                                                   \
+    std::move(a) = result;                                                                                         \
   }
 TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR)
 #undef TREADLE_OPERATOR

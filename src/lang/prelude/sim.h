@@ -43,3 +43,8 @@ TR_HOOK void* __wrap_memset(void* to, int byte, size_t bytes) {
   if (bytes != 0) tr_host.access(to, bytes, tr_access_write, tr_site);
   return __real_memset(to, byte, bytes);
 }
+
+#define tr_shuffle_from(word, from, lane) tr_shuffle(word, from)
+#define tr_shuffle_xor(word, mask, lane) tr_shuffle(word, (lane) ^ (mask))
+#define tr_shuffle_up(word, by, lane) tr_shuffle(word, (lane) >= (by) ? (lane) - (by) : (lane))
+#define tr_shuffle_down(word, by, lane) tr_shuffle(word, (lane) + (by) < TR_LANES ? (lane) + (by) : (lane))

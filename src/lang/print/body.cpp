@@ -89,8 +89,10 @@ class BodyPrinter {
         return {fmt::format("({}){}", pointer_type(node.type, node.space, false), operand(node, 0)), true};
       case Op::checked:
         if (context_.dialect != Dialect::sim) return value(node.operands[0]);
-        return {fmt::format("(tr_checked({}, {}, {}), {})", argument(node, 1), argument(node, 2), site(node), argument(node, 0))};
-      case Op::infix: return narrowed(node.type, fmt::format("{} {} {}", operand(node, 0), node.text, operand(node, 1)));
+        return {fmt::format("(tr_checked({}, {}, {}), {})", argument(node, 1), argument(node, 2), site(node),
+                            argument(node, 0))};
+      case Op::infix:
+        return narrowed(node.type, fmt::format("{} {} {}", operand(node, 0), node.text, operand(node, 1)));
       case Op::prefix: return narrowed(node.type, node.text + operand(node, 0));
       case Op::select:
         return narrowed(node.type, fmt::format("{} ? {} : {}", operand(node, 0), operand(node, 1), operand(node, 2)));
@@ -103,7 +105,8 @@ class BodyPrinter {
         return narrowed(node.type, fmt::format("{} ? {} : {}", operand(node, 1), loaded.operand(), operand(node, 2)));
       }
       case Op::atomic: return {atomic(node)};
-      case Op::print: return {fmt::format("printf(\"{}\"{}{})", node.text, node.operands.empty() ? "" : ", ", arguments(node))};
+      case Op::print:
+        return {fmt::format("printf(\"{}\"{}{})", node.text, node.operands.empty() ? "" : ", ", arguments(node))};
       case Op::call: return {fmt::format("{}({})", context_.names.at(node.callee.get()), arguments(node))};
       default: {
         const std::string call = fmt::format("{}({})", node.text, arguments(node));
@@ -128,13 +131,15 @@ class BodyPrinter {
 
   Expression make(const Node& node) {
     const std::string type = value_type(node.type);
-    return is_opencl(context_.dialect) ? Expression{"(" + type + ")" + list(node), true} : Expression{type + list(node)};
+    return is_opencl(context_.dialect) ? Expression{"(" + type + ")" + list(node), true}
+                                       : Expression{type + list(node)};
   }
 
   Expression part(const Node& node) {
     const Node& whole = node_at(node.operands[0]);
     if (whole.op == Op::make && whole.type.kind() == Kind::array) return value(whole.operands[node.number]);
-    return from_stored(node.type, operand(node, 0) + part_suffix(whole.type, static_cast<int>(node.number), context_.dialect));
+    return from_stored(node.type,
+                       operand(node, 0) + part_suffix(whole.type, static_cast<int>(node.number), context_.dialect));
   }
 
   std::string atomic(const Node& node) {
@@ -147,7 +152,8 @@ class BodyPrinter {
                                           address.type.size() == 8 ? "ulong" : "uint", space, prefix));
       return fmt::format("tr_atomic_add_{}{}({})", address.type.c_name(), space, arguments(node));
     }
-    const std::string target = fmt::format("(volatile {}){}", pointer_type(address.type, address.space, false), operand(node, 0));
+    const std::string target =
+        fmt::format("(volatile {}){}", pointer_type(address.type, address.space, false), operand(node, 0));
     if (node.text == "load") return "(*" + target + ")";
     if (node.text == "store") return fmt::format("*{} = {}", target, argument(node, 1));
     return fmt::format("{}_{}({}, {})", prefix, node.text, target, arguments(node, 1));
@@ -181,7 +187,8 @@ class BodyPrinter {
         return line(fmt::format("{} {}{};", stored_type(node.type), name(id),
                                 node.operands.empty() ? "" : " = " + initializer(node.operands[0])));
       case Op::reinterpreted:
-        return line(fmt::format("{} const {} = {};", pointer_type(node.type, node.space, false), name(id), compute(node).text));
+        return line(
+            fmt::format("{} const {} = {};", pointer_type(node.type, node.space, false), name(id), compute(node).text));
       case Op::store: return line(fmt::format("{} = {};", place(node.operands[0]), argument(node, 1)));
       case Op::c_kernel: return c_kernel(node);
       case Op::branch:
@@ -200,7 +207,8 @@ class BodyPrinter {
       case Op::jump: return line(node.text + ";");
       case Op::leave: return line(node.operands.empty() ? "return;" : "return " + argument(node, 0) + ";");
       default:
-        return line((node.type ? fmt::format("const {} {} = ", value_type(node.type), name(id)) : "") + compute(node).text + ";");
+        return line((node.type ? fmt::format("const {} {} = ", value_type(node.type), name(id)) : "") +
+                    compute(node).text + ";");
     }
   }
 
@@ -208,12 +216,14 @@ class BodyPrinter {
     const Node& node = node_at(id);
     const std::string counter = name(id), stop = operand(node, 1), step = operand(node, 2);
     const Scalar& fixed_step = node_at(node.operands[2]).constant;
-    const std::string condition =
-        fixed_step ? fmt::format("{} {} {}", counter, fixed_step.as<double>() > 0 ? '<' : '>', stop)
-                   : fmt::format("{2} > 0 ? {0} < {1} : {2} < 0 && {0} > {1}", counter, stop, step);
+    const std::string condition = fixed_step.dtype()
+                                      ? fmt::format("{} {} {}", counter, fixed_step.as<double>() > 0 ? '<' : '>', stop)
+                                      : fmt::format("{2} > 0 ? {0} < {1} : {2} < 0 && {0} > {1}", counter, stop, step);
     const auto hint = static_cast<Loop>(node.number);
     return fmt::format("{}for ({} {} = {}; {}; {} += {}) {{",
-                       hint == Loop::unrolled ? "TR_UNROLL " : hint == Loop::rolled ? "TR_NO_UNROLL " : "",
+                       hint == Loop::unrolled ? "TR_UNROLL "
+                       : hint == Loop::rolled ? "TR_NO_UNROLL "
+                                              : "",
                        value_type(node.type), counter, argument(node, 0), condition, counter, step);
   }
 

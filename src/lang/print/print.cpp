@@ -5,6 +5,7 @@
 #include "lang/prelude.hpp"
 #include "lang/print/body.hpp"
 #include "lang/print/spelling.hpp"
+#include "lang/snippet.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -22,7 +23,7 @@ class ProgramPrinter {
     result_.group_size = traits_.group_size;
     result_.uses_local_memory = needs.local_memory;
     result_.synchronizes = needs.barriers || needs.subgroups;
-    result_.contracts = traits_.contracts;
+    result_.contracts = traits_.contracts && !needs.forbids_contraction;
     result_.fast_math = needs.fast_math;
 
     collect(kernel_);
@@ -62,6 +63,7 @@ class ProgramPrinter {
     if (std::none_of(units_.begin(), units_.end(), is_same)) units_.push_back(&unit);
     for (const DType type : unit.needs().structs) collect(type);
     // The whole unit is compiled, also what this kernel does not call.
+    if (unit.needs().work_item) collect(grid_point_type());
     prelude_needs_.add(unit.needs());
   }
 
@@ -102,11 +104,12 @@ class ProgramPrinter {
     include(is_host(dialect()), "host");
     include(dialect() == Dialect::sim, "sim");
     const bool is_cxx = !is_opencl(dialect());
-    text += is_cxx ? "\nnamespace tr_code {\n" : traits_.contracts ? "" : "#pragma OPENCL FP_CONTRACT OFF\n";
+    text += is_cxx ? "\nnamespace tr_code {\n" : result_.contracts ? "" : "#pragma OPENCL FP_CONTRACT OFF\n";
     include(is_cxx && (needs.math || needs.vectors || needs.complex || needs.builtins), "math");
     include(is_cxx && needs.vectors, "vector");
     include(needs.complex, "complex");
     include(is_cxx && needs.builtins, "builtins");
+    include(is_cxx && needs.builtins && needs.vectors, "vector_builtins");
     return text;
   }
 
@@ -124,7 +127,8 @@ class ProgramPrinter {
 
   static std::string parameter_type(const Routine& routine, size_t position) {
     const Node& node = routine.nodes[routine.parameters[position]];
-    return node.space == Space::none ? value_type(node.type) : pointer_type(node.type, node.space, !routine.uses[position].is_written);
+    return node.space == Space::none ? value_type(node.type)
+                                     : pointer_type(node.type, node.space, !routine.uses[position].is_written);
   }
 
   std::string header(const Routine& routine) {
@@ -141,10 +145,13 @@ class ProgramPrinter {
   std::string c_function(const Routine& routine) {
     const CFunction& c = routine.c;
     const std::string file = add_user_text(c.role, c.body->text());
-    return header(routine) + c.body->translate(dialect(), file, structs_, static_cast<bool>(routine.result), c.elements) + "\n}\n";
+    return header(routine) +
+           c.body->translate(dialect(), file, structs_, static_cast<bool>(routine.result), c.elements) + "\n}\n";
   }
 
-  std::string traced_function(const Routine& routine) { return header(routine) + print_body(routine, context_) + "}\n"; }
+  std::string traced_function(const Routine& routine) {
+    return header(routine) + print_body(routine, context_) + "}\n";
+  }
 
   /// The kernel's parameters as the entry point takes them, and the statements that give them their final form.
   struct Interface {
@@ -157,10 +164,12 @@ class ProgramPrinter {
     const std::string name = parameter_name(kernel_, position), type = parameter_type(kernel_, position);
     const KernelTraits::Pointer& pointer = traits_.pointers[position];
     // Under restrict, compilers assume that not even a barrier changes the memory.
-    const bool is_restricted = pointer.is_exclusive && !(kernel_.needs.shares_memory && kernel_.uses[position].is_written);
+    const bool is_restricted =
+        pointer.is_exclusive && !(kernel_.needs.shares_memory && kernel_.uses[position].is_written);
     const char* restriction = is_restricted ? " TR_RESTRICT" : "";
     if (is_opencl(dialect())) {
-      append_to_list(interface.parameters, fmt::format("__global char*{} {}_memory, long {}_offset", restriction, name, name));
+      append_to_list(interface.parameters,
+                     fmt::format("__global char*{} {}_memory, long {}_offset", restriction, name, name));
       interface.prologue += fmt::format("  {0} const {1} = ({0})({1}_memory + {1}_offset);\n", type, name);
     } else {
       append_to_list(interface.parameters, fmt::format("{}{} {}", type, restriction, name));
@@ -209,7 +218,8 @@ class ProgramPrinter {
     if (has_local) append_to_list(interface.parameters, "__local ulong16* tr_local_block");
     return fmt::format("\n__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void {}({}) {{\n{}{}}}\n",
                        traits_.group_size, result_.entry, interface.parameters,
-                       has_local ? "  __local uchar* const tr_local_memory = (__local uchar*)tr_local_block;\n" : "", body);
+                       has_local ? "  __local uchar* const tr_local_memory = (__local uchar*)tr_local_block;\n" : "",
+                       body);
   }
 
   std::string host_entry_point(Interface& interface, const std::string& body) const {
@@ -227,7 +237,8 @@ extern "C" __attribute__((visibility("default"))) void {}(const void* const* tr_
 }}
 )",
                        interface.parameters, body, result_.entry, interface.unpacking,
-                       traits_.group_size == 1 ? "0; item < 1" : "work.first_item; item < (int)work.end_item", interface.names);
+                       traits_.group_size == 1 ? "0; item < 1" : "work.first_item; item < (int)work.end_item",
+                       interface.names);
   }
 
   const Routine& kernel_;

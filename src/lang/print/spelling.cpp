@@ -31,7 +31,9 @@ std::string value_type(DType type) {
 std::string stored_type(DType type) { return value_type(type == bool_ ? uint8 : type); }
 
 std::string pointer_type(DType type, Space space, bool is_const) {
-  const char* qualifier = space == Space::device_memory ? "TR_GLOBAL " : space == Space::local_memory ? "TR_LOCAL " : "";
+  const char* qualifier = space == Space::device_memory  ? "TR_GLOBAL "
+                          : space == Space::local_memory ? "TR_LOCAL "
+                                                         : "";
   return fmt::format("{}{}{}*", qualifier, is_const ? "const " : "", stored_type(type));
 }
 
@@ -40,7 +42,8 @@ std::string define_type(DType type) {
     return fmt::format("typedef {} {}[{}];\n", stored_type(type.element()), value_type(type), type.count());
   }
   std::string text = "typedef struct {\n";
-  for (const Field& field : type.fields()) text += fmt::format("  {} {};\n", stored_type(field.dtype), c_identifier(field.name));
+  for (const Field& field : type.fields())
+    text += fmt::format("  {} {};\n", stored_type(field.dtype), c_identifier(field.name));
   return text + fmt::format("}} {};\n", value_type(type));
 }
 
@@ -52,7 +55,8 @@ std::string spell(const Scalar& number) {
   if (type.kind() == Kind::unsigned_integer) return to_string(number) + (type == uint32 ? "u" : "UL");
   // The lowest integer is the negation of a literal that is too large for its type.
   const auto value = number.as<int64_t>();
-  const bool is_lowest = value == (type == int32 ? std::numeric_limits<int32_t>::min() : std::numeric_limits<int64_t>::min());
+  const bool is_lowest =
+      value == (type == int32 ? std::numeric_limits<int32_t>::min() : std::numeric_limits<int64_t>::min());
   const char* suffix = type == int32 ? "" : "L";
   return is_lowest ? fmt::format("({}{} - 1)", value + 1, suffix) : fmt::format("{}{}", value, suffix);
 }

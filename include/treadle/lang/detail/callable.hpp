@@ -42,10 +42,12 @@ constexpr auto parameters_of(std::index_sequence<Positions...>) {
 }
 
 template <class Lambda>
-concept Traceable = std::is_function_v<std::remove_pointer_t<Lambda>> || requires { &Lambda::operator(); } ||
-                    requires { &Lambda::template operator()<Value>; } ||
-                    std::is_invocable_v<Lambda&, Value, Value> || std::is_invocable_v<Lambda&, Value, Value, Value> ||
-                    std::is_invocable_v<Lambda&, Value, Value, Value, Value>;
+concept Traceable = std::is_function_v<std::remove_pointer_t<Lambda>> || requires {
+  &Lambda::operator();
+} || requires {
+  &Lambda::template operator()<Value>;
+} || std::is_invocable_v<Lambda&, Value, Value> || std::is_invocable_v<Lambda&, Value, Value, Value> ||
+    std::is_invocable_v<Lambda&, Value, Value, Value, Value>;
 
 /// A user's lambda with its type erased. It takes Values, Vars and Views, and returns a Value or nothing.
 struct Callable {
@@ -79,7 +81,9 @@ struct Callable {
   void adapt(Lambda lambda, std::index_sequence<Positions...>) {
     takes_view = {std::is_same_v<std::tuple_element_t<Positions, Parameters>, View>...};
     body = [lambda = std::move(lambda)]([[maybe_unused]] std::span<const Traced> arguments) mutable -> Value {
-      const auto call = [&] { return lambda(convert<std::tuple_element_t<Positions, Parameters>>(arguments[Positions])...); };
+      const auto call = [&] {
+        return lambda(convert<std::tuple_element_t<Positions, Parameters>>(arguments[Positions])...);
+      };
       if constexpr (std::is_void_v<decltype(call())>) {
         call();
         return {};

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "treadle/algorithms/operator.hpp"
+#include "treadle/algorithms/reduce.hpp"
+#include "treadle/algorithms/scan.hpp"

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "treadle/array/source.hpp"
+
+namespace treadle {
+
+namespace detail {
+class KernelState;
+}
+
+/// A whole kernel, which runs once for each point of a grid.
+class Kernel {
+ public:
+  /// A lambda of Views, Values and Vars. It is traced when it first meets each device and set of argument types, and
+  /// its captures are constants from then on: pass what changes as an argument.
+  template <detail::Traceable Lambda>
+  Kernel(Lambda lambda, std::string name = "kernel", Location where = Location())
+      : Kernel(detail::Callable(std::move(lambda), where), std::move(name)) {}
+  Kernel(detail::Callable lambda, std::string name);
+  /// The `__kernel` function `name` of an OpenCL C program. The options are those of SnippetOptions.
+  Kernel(std::string program, std::string name, const std::vector<std::string>& options = {});
+
+  /// A kernel with its grid, ready for its arguments: arrays, scalars and Local memory.
+  class [[nodiscard]] Launch {
+   public:
+    template <class... Arguments>
+    void operator()(Arguments&&... arguments) const {
+      detail::call_with(*this, std::forward<Arguments>(arguments)...);
+    }
+    void call(std::span<Argument> arguments) const;
+
+   private:
+    friend class Kernel;
+    Launch(std::shared_ptr<detail::KernelState> kernel, Shape grid, Shape group)
+        : kernel_(std::move(kernel)), grid_(std::move(grid)), group_(std::move(group)) {}
+
+    std::shared_ptr<detail::KernelState> kernel_;
+    Shape grid_, group_;
+  };
+
+  /// The grid has any rank and size. Neighbouring work-items differ in the last axis, or in the first for OpenCL C.
+  /// Without a `group` shape, Treadle picks one. Work-items that fill up the last groups store nothing to arrays and
+  /// read zeros past their ends, but reach every barrier. OpenCL C with barriers needs groups that divide the grid.
+  Launch over(Shape grid, Shape group = {}) const { return {state_, std::move(grid), std::move(group)}; }
+
+ private:
+  std::shared_ptr<detail::KernelState> state_;
+};
+
+}  // namespace treadle

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "treadle/algorithms.hpp"
+#include "treadle/array.hpp"
+#include "treadle/core.hpp"
+#include "treadle/lang.hpp"
+#include "treadle/runtime.hpp"

@@ -1,0 +1,48 @@
+#include "algorithms/chunk.hpp"
+
+#include "algorithms/group.hpp"
+
+namespace treadle::detail {
+
+bool is_inexact(DType dtype) {
+  const std::span<const Field> fields = dtype.fields();
+  return dtype.is_floating() || (dtype.element() && is_inexact(dtype.element())) ||
+         std::any_of(fields.begin(), fields.end(), [](const Field& field) { return is_inexact(field.dtype); });
+}
+
+// Compilers regroup integer arithmetic by themselves. Floating-point arithmetic has to be regrouped for them.
+Value fold_chunk(const Value& begin, const Value& end, const std::function<Value(const Value&)>& read, DType dtype,
+                 const Combine& combine, bool is_commutative, bool is_heavy) {
+  Var total = read(begin), next = begin;
+  const int lanes = static_cast<int>(std::max<int64_t>(256 / dtype.size(), 1));
+  if (is_heavy || !is_inexact(dtype)) {
+    next += 1;
+  } else if (is_commutative) {
+    if_(end - begin < lanes, [&] { next += 1; }).else_([&] {
+      const Var partial = Var::uninitialized(DType::array(dtype, lanes));
+      for_(
+          lanes, [&](Value k) { partial[k] = read(begin + k); }, Loop::rolled);
+      next = end - (end - begin) % lanes;
+      for_(begin + lanes, next, lanes, [&](Value first) {
+        for_(
+            lanes, [&](Value k) { partial[k] = combine(partial[k], read(first + k)); }, Loop::rolled);
+      });
+      total = partial[0];
+      for_(
+          1, lanes, [&](Value k) { total = combine(total, partial[k]); }, Loop::rolled);
+    });
+  } else {
+    constexpr int block = 8;
+    next = end - (end - begin - 1) % block;
+    for_(begin + 1, next, block, [&](Value first) {
+      std::vector<Value> values;
+      values.reserve(block);
+      for (int k = 0; k < block; ++k) values.push_back(read(first + k));
+      total = combine(total, fold_tree(values, combine));
+    });
+  }
+  for_(next, end, [&](Value i) { total = combine(total, read(i)); });
+  return total;
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,129 @@
+#include "treadle/array/array.hpp"
+
+#include "array/expression.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "treadle/array/elementwise.hpp"
+
+namespace treadle {
+
+using detail::Code;
+using detail::fail;
+using detail::Stored;
+using detail::stored;
+
+const detail::CodePointer& Array::code() const& {
+  if (!code_) fail<ValueError>("this Array holds nothing: it was never given a value, or was moved from");
+  return code_;
+}
+
+detail::CodePointer Array::code() && {
+  code();
+  return std::move(code_);
+}
+
+DType Array::dtype() const { return code()->dtype; }
+
+const Shape& Array::shape() const { return code()->shape; }
+
+int64_t Array::shape(int axis) const { return shape()[detail::checked_axis(axis, shape(), "shape")]; }
+
+int64_t Array::size() const { return code()->size; }
+
+Strides Array::strides() const {
+  return code()->form == Code::Form::lazy ? detail::row_major_strides(shape())
+                                          : static_cast<const Stored&>(*code_).strides;
+}
+
+bool Array::is_contiguous() const {
+  return code()->form == Code::Form::lazy || static_cast<const Stored&>(*code_).is_contiguous;
+}
+
+Device Array::device() const { return detail::device_of(*code()); }
+
+void Array::assign(Source source) const { treadle::copy(std::move(source), *this); }
+
+Array Array::copy() const {
+  Array result = empty(shape(), dtype(), device());
+  result.assign(*this);
+  return result;
+}
+
+Array Array::to(Device device) const {
+  if (device == this->device()) return *this;
+  const detail::StoredPointer from = stored(is_contiguous() ? code() : copy().code());
+  Array result = empty(shape(), dtype(), device);
+  stored(result.code())->storage->buffer.copy_from(from->storage->buffer, from->end - from->begin, from->offset);
+  return result;
+}
+
+const Array& Array::evaluate() const {
+  stored(code());
+  return *this;
+}
+
+void Array::read(void* to) const {
+  const detail::StoredPointer from = stored(is_contiguous() ? code() : copy().code());
+  from->storage->buffer.read(to, from->end - from->begin, from->offset);
+}
+
+Scalar Array::item() const {
+  if (size() != 1) fail<ValueError>("item: the array has the shape {}; it must have one element", shape());
+  std::vector<std::byte> bytes(dtype().size());
+  read(bytes.data());
+  return {dtype(), bytes.data()};
+}
+
+Buffer& Array::buffer() const {
+  detail::Storage& storage = *stored(code())->storage;
+  storage.is_shared = true;
+  storage.evaluate_readers();
+  return storage.buffer;
+}
+
+int64_t Array::offset_bytes() const { return stored(code())->offset; }
+
+void Array::require_dtype(DType dtype) const {
+  if (dtype != this->dtype())
+    fail<TypeError>("to_vector: the array is of {}, not {}; convert it with astype", this->dtype(), dtype);
+}
+
+Array empty(const Shape& shape, DType dtype, Device device) {
+  if (!dtype || dtype.kind() == Kind::array) {
+    fail<TypeError>("an array cannot be of {}; use a number, vector or struct, and add an axis for a fixed array",
+                    dtype);
+  }
+  int64_t bytes = 0;
+  if (__builtin_mul_overflow(element_count(shape), dtype.size(), &bytes)) {
+    fail<MemoryError>("an array of {} with the shape {} would take more than 2^63 bytes", dtype, shape);
+  }
+  return Array(std::make_shared<const Stored>(std::make_shared<detail::Storage>(bytes, device), 0, dtype, shape,
+                                              detail::row_major_strides(shape)));
+}
+
+Array zeros(const Shape& shape, DType dtype, Device device) {
+  Array result = empty(shape, dtype, device);
+  stored(result.code())->storage->buffer.zero();
+  return result;
+}
+
+Array full(const Shape& shape, const Scalar& value, DType dtype, Device device) {
+  Array result = empty(shape, dtype, device);
+  result.assign(value);
+  return result;
+}
+
+Array arange(const Range& range, DType dtype, Device device) {
+  Array result = empty(range.size(), dtype, device);
+  result.assign(Source(range.size(), [&](Value i) { return cast(range.start + i * range.step, dtype); }));
+  return result;
+}
+
+Array asarray(const void* elements, const Shape& shape, DType dtype, Device device) {
+  Array result = empty(shape, dtype, device);
+  Buffer& buffer = stored(result.code())->storage->buffer;
+  buffer.write(elements, buffer.size());
+  return result;
+}
+
+}  // namespace treadle

@@ -1,0 +1,265 @@
+#pragma once
+
+#include <functional>
+#include <shared_mutex>
+#include <unordered_map>
+
+#include "array/stored.hpp"
+#include "lang/print/print.hpp"
+#include "treadle/core/detail/key.hpp"
+
+namespace treadle::detail {
+
+class Program;
+
+/// How a kernel reaches an array.
+enum class Pass : uint8_t {
+  /// The element at the call's index, broadcast if need be.
+  element,
+  /// A View, which has strides if the array is not contiguous.
+  view,
+  /// A contiguous View, copied in and back if need be.
+  pointer,
+};
+
+/// What a piece of code does with an array.
+struct Access {
+  Pass pass = Pass::view;
+  bool is_read = false, is_written = false;
+  /// Whether it touches only the element at the call's index.
+  bool at_own_index = false;
+  /// For errors and generated code.
+  std::string_view name;
+};
+
+/// One launch of a call.
+struct Grid {
+  /// The name in generated code.
+  const char* name;
+  int64_t groups;
+  int group_size = 1;
+  /// See KernelTraits.
+  int resident_groups = 0;
+  /// Local memory besides the kernel's own local arrays.
+  int64_t local_bytes = 0;
+};
+
+/// A kernel, and which of a call's arguments it takes.
+struct CompiledKernel {
+  struct Parameter {
+    int argument;
+    bool is_pointer, is_read, is_written;
+  };
+
+  const Program* program;
+  std::vector<Parameter> parameters;
+  int64_t local_bytes;
+};
+
+/// Kernels by the keys of the calls that made them.
+class KernelTable {
+ public:
+  const CompiledKernel* find(const Key& key);
+  const CompiledKernel& insert(const Key& key, CompiledKernel kernel);
+
+ private:
+  std::shared_mutex mutex_;
+  std::unordered_map<Key, CompiledKernel, Key::Hash> kernels_;
+};
+
+/// One call of an algorithm. It gathers the arguments of Sources and Sinks into a key, and launches kernels that are
+/// traced only when that key is new. An algorithm reads:
+///
+///     Call call("copy", shape);
+///     const Port in = call.source(from), out = call.sink(to, {dtype});
+///     call.launch({"copy", groups, group_size}, [&] { ... out(index, {in(index)}); ... });
+///
+/// Whatever else the traced lambda depends on must be an argument, or be given to `mix`.
+class Call {
+ public:
+  /// Code that is bound to a call. It is called while tracing.
+  class Port {
+   public:
+    Value operator()(const Index& index, std::initializer_list<Value> inputs = {}) const {
+      return (*this)(index, std::span(inputs.begin(), inputs.size()));
+    }
+    Value operator()(const Index& index, std::span<const Value> inputs) const;
+
+    Call* call = nullptr;
+    const Code* code = nullptr;
+    size_t first_use = 0;
+  };
+
+  /// An argument that the algorithm itself adds. It is read while tracing.
+  struct ScalarArgument {
+    Value operator()() const { return call->tracing_->scalars[position]; }
+
+    Call* call;
+    int position;
+  };
+  struct ArrayArgument {
+    View operator()() const { return call->view_of(position); }
+
+    Call* call;
+    int position;
+  };
+
+  /// `label` names the operation in errors and profiles. Codes and arrays must outlive the call.
+  Call(std::string_view label, const Shape& space) : label_(label), space_(space), size_(element_count(space)) {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  // Binding. All code is bound before the first launch.
+  Port bind(const Code& code, const Binding& binding);
+  Port source(const Code& code) { return bind(code, {}); }
+  Port sink(const Code& code, std::initializer_list<DType> values) {
+    return bind(code, {.is_sink = true, .inputs = {values.begin(), values.size()}});
+  }
+  ScalarArgument integer(int64_t value, DType dtype = int64);
+  ScalarArgument scalar(const Scalar& value);
+  void change(const ScalarArgument& argument, int64_t value) { scalars_[argument.position].number = value; }
+  /// Memory that no array shares, as `count` elements. It may be added between launches.
+  ArrayArgument scratch(const Buffer& buffer, DType dtype, int64_t count, std::string_view name);
+  /// An array that a user's kernel may read and write anywhere. It is never merged with another.
+  ArrayArgument array(const Stored& array, Pass pass, std::string_view name);
+  void mix(uint64_t word) { key_.add(word); }
+  void mix(const Key& key) { key_.add(key); }
+  /// Specialises kernels on which arrays are aligned to 16 bytes, so that neighbouring accesses can merge.
+  void want_alignment() { wants_alignment_ = true; }
+
+  // For Code::bind. A Cursor gives these back in the same order.
+  void use_array(const Stored& array, const Access& access);
+  void use_scalar(const Scalar& value) { uses_.push_back({scalar(value).position}); }
+  void use_integer(int64_t value) { uses_.push_back({integer(value).position}); }
+  const Code& use_code(CodePointer code);
+  void forbid_contraction() { contracts_ = false; }
+  void note_loops() { is_heavy_ = true; }
+
+  std::string_view label() const { return label_; }
+  const Shape& space() const { return space_; }
+  int64_t size() const { return size_; }
+  /// That of the arrays bound so far; else the current one.
+  Device device();
+  /// Whether the code of one element may take long.
+  bool is_heavy() const { return is_heavy_; }
+  /// The size of the largest element that is reached at the call's index, or 0.
+  int64_t widest_element() const;
+
+  /// Launches the kernel that `body` traces.
+  template <class Body>
+  void launch(const Grid& grid, const Body& body, KernelTable& table = shared_table()) {
+    static char site;
+    if (grid.groups == 0) return;
+    const Key key = key_for(&site, grid);
+    const CompiledKernel* kernel = table.find(key);
+    run(kernel != nullptr ? *kernel : table.insert(key, compile(grid, std::cref(body))), grid);
+  }
+  /// Decides, from a finished trace, whether to trace again.
+  std::function<bool(const Routine&)> needs_retrace;
+
+  // While tracing.
+  /// The size of the index space.
+  Value count() const { return tracing_->scalars[count_position_]; }
+  Index index(const Value& flat) const;
+  /// Loops in order over the flat indices from `begin` to `end`, in a form that a CPU can vectorise.
+  void for_each_index(const Value& begin, const Value& end, const std::function<void(const Index&)>& body) const;
+  /// Prefetches `items` elements, from `first` on, of each dense array that is read at the call's index. Work-item
+  /// `worker` of `workers` takes its share of the cache lines.
+  void prefetch_inputs(const Value& first, int64_t items, const Value& worker, int workers, int line_bytes) const;
+
+  /// Sees each kernel before it is compiled. Tests use it to compile other dialects too.
+  static inline void (*observer)(const Routine& kernel, const KernelTraits& traits) = nullptr;
+
+ private:
+  friend class Cursor;
+
+  struct ArraySlot {
+    /// Null for scratch memory, which is `buffer`.
+    const Stored* array;
+    const Buffer* buffer;
+    DType dtype;
+    Access access;
+    bool is_exclusive = true, is_aligned = false;
+    /// For a View, whether it has strides; for an element, whether it is not simply at the flat index.
+    bool is_strided = false;
+    /// For a strided element, bit k is set if it moves along merged axis k; and whether the last step is 1.
+    uint64_t moving_axes = 0;
+    bool ends_dense = false;
+    /// Where its extents and strides start among the scalars.
+    int first_scalar = 0;
+    /// The array to which a contiguous copy goes back.
+    const Stored* original = nullptr;
+  };
+  struct ScalarSlot {
+    DType dtype;
+    /// Null if the value is `number`.
+    const void* bytes;
+    int64_t number;
+  };
+  struct Use {
+    int position;
+    bool is_written = false;
+  };
+  struct Tracing {
+    std::vector<Value> pointers, scalars;
+  };
+
+  static KernelTable& shared_table();
+  int add_array(const Stored& array, const Access& access);
+  void replace_by_copy(ArraySlot& slot);
+  void separate_overlaps();
+  void lay_out_elements();
+  void prepare();
+  Key key_for(const void* site, const Grid& grid);
+  CompiledKernel compile(const Grid& grid, const std::function<void()>& body);
+  void run(const CompiledKernel& kernel, const Grid& grid);
+  View view_of(int position) const;
+  Value element_address(int position, const Index& index) const;
+
+  std::string_view label_;
+  const Shape& space_;
+  int64_t size_;
+  std::optional<Device> device_;
+  Key key_;
+  SmallVector<ArraySlot, 8> arrays_;
+  SmallVector<ScalarSlot, 16> scalars_;
+  SmallVector<Use, 24> uses_;
+  SmallVector<CodePointer, 4> kept_;
+  bool contracts_ = true, is_heavy_ = false, wants_alignment_ = false, is_prepared_ = false;
+
+  /// The number of merged axes, and where the extents of all but the first start among the scalars. With 32-bit
+  /// indices, each is followed by the multiplier and shift that divide by it.
+  int rank_ = 1, first_extent_ = 0;
+  bool is_narrow_ = false;
+  int count_position_ = 0, groups_position_ = 0;
+  const Tracing* tracing_ = nullptr;
+};
+
+using Port = Call::Port;
+
+/// Gives code back, as traced values, what it added to a call.
+class Cursor {
+ public:
+  Cursor(const Call& call, size_t first_use) : call_(call), next_(first_use) {}
+
+  Value scalar() { return call_.tracing_->scalars[take()]; }
+  View view() { return call_.view_of(take()); }
+  /// The address of an array's element.
+  Value element(const Index& index) { return call_.element_address(take(), index); }
+  const Code& code() { return *call_.kept_[take()]; }
+  bool next_is_written() const { return call_.uses_[next_].is_written; }
+  const Call& call() const { return call_; }
+
+ private:
+  int take() { return call_.uses_[next_++].position; }
+
+  const Call& call_;
+  size_t next_;
+};
+
+/// The device of the arrays that a Source reads; else the current one.
+Device device_for(const Code& source);
+
+[[noreturn]] void refuse_mixed_devices(std::string_view operation, Device first, Device second);
+
+}  // namespace treadle::detail

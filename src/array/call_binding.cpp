@@ -1,0 +1,221 @@
+// How a Call gathers its arguments and settles their aliasing and layout.
+
+#include <bit>
+#include <limits>
+
+#include "array/call.hpp"
+#include "array/settings.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+
+namespace treadle::detail {
+namespace {
+
+bool broadcasts_to(const Shape& shape, const Shape& target) {
+  if (shape == target) return true;
+  const std::optional<Shape> common = broadcast_shapes(shape, target);
+  return common && *common == target;
+}
+
+/// Whether one parameter can serve two uses of the same elements.
+bool can_merge(const Access& a, const Access& b) {
+  return a.pass == b.pass && ((a.at_own_index && b.at_own_index) || a.is_written == b.is_written);
+}
+
+}  // namespace
+
+void refuse_mixed_devices(std::string_view operation, Device first, Device second) {
+  fail<ValueError>("{}: one array is on {} and another on {}; move one with to()", operation, first.id(), second.id());
+}
+
+Device device_for(const Code& source) {
+  Call call("Source", source.shape);
+  call.source(source);
+  return call.device();
+}
+
+void require_call_shape(const Code& code, const Call& call) {
+  if (code.shape == call.space()) return;
+  fail<ValueError>("{}: a lambda or snippet of shape {} cannot run over the shape {}", call.label(), code.shape,
+                   call.space());
+}
+
+Port Call::bind(const Code& code, const Binding& binding) {
+  if (binding.in_space && code.has_shape &&
+      !(binding.is_sink ? code.shape == space_ : broadcasts_to(code.shape, space_))) {
+    fail<ValueError>("{}: the shapes {} and {} do not match", label_, code.shape, space_);
+  }
+  const Port port{this, &code, uses_.size()};
+  code.bind(*this, binding);
+  // This ends the code's words in the key.
+  mix(~uses_.size());
+  return port;
+}
+
+Call::ScalarArgument Call::integer(int64_t value, DType dtype) {
+  mix(dtype.id());
+  scalars_.push_back({dtype, nullptr, value});
+  return {this, static_cast<int>(scalars_.size()) - 1};
+}
+
+Call::ScalarArgument Call::scalar(const Scalar& value) {
+  const bool is_small = value.dtype().size() <= 8;
+  const ScalarArgument argument = integer(*static_cast<const int64_t*>(value.data()), value.dtype());
+  if (!is_small) scalars_.back().bytes = value.data();
+  return argument;
+}
+
+Call::ArrayArgument Call::scratch(const Buffer& buffer, DType dtype, int64_t count, std::string_view name) {
+  mix(dtype.id());
+  arrays_.push_back(
+      {.buffer = &buffer, .dtype = dtype, .access = {.name = name}, .first_scalar = integer(count).position});
+  return {this, static_cast<int>(arrays_.size()) - 1};
+}
+
+Call::ArrayArgument Call::array(const Stored& array, Pass pass, std::string_view name) {
+  return {this, add_array(array, {.pass = pass, .is_read = true, .is_written = true, .name = name})};
+}
+
+int Call::add_array(const Stored& array, const Access& access) {
+  if (device_ && array.device() != *device_) refuse_mixed_devices(label_, *device_, array.device());
+  device_ = array.device();
+  mix(array.dtype.id() << 2 | static_cast<int>(access.pass));
+  arrays_.push_back({.array = &array,
+                     .buffer = &array.storage->buffer,
+                     .dtype = array.dtype,
+                     .access = access,
+                     .is_strided = access.pass == Pass::view && !array.is_contiguous});
+  return static_cast<int>(arrays_.size()) - 1;
+}
+
+void Call::use_array(const Stored& array, const Access& access) {
+  const auto matches = [&](const ArraySlot& slot) {
+    return slot.buffer == &array.storage->buffer && slot.dtype == array.dtype && slot.array->coincides_with(array) &&
+           can_merge(slot.access, access);
+  };
+  const auto position = static_cast<int>(std::find_if(arrays_.begin(), arrays_.end(), matches) - arrays_.begin());
+  if (position == arrays_.size()) {
+    add_array(array, access);
+  } else {
+    mix(position);
+    Access& merged = arrays_[position].access;
+    merged.is_read |= access.is_read;
+    merged.is_written |= access.is_written;
+    merged.at_own_index &= access.at_own_index;
+  }
+  uses_.push_back({position, access.is_written});
+}
+
+const Code& Call::use_code(CodePointer code) {
+  uses_.push_back({static_cast<int>(kept_.size())});
+  return *kept_.emplace_back(std::move(code));
+}
+
+Device Call::device() {
+  if (!device_) device_ = Device::current();
+  return *device_;
+}
+
+int64_t Call::widest_element() const {
+  int64_t widest = 0;
+  for (const ArraySlot& slot : arrays_) {
+    if (slot.access.at_own_index) widest = std::max(widest, slot.dtype.size());
+  }
+  return widest;
+}
+
+void Call::replace_by_copy(ArraySlot& slot) {
+  const Array original(borrow(*slot.array));
+  slot.array = static_cast<const Stored*>(kept_.emplace_back(original.copy().code()).get());
+  slot.buffer = &slot.array->storage->buffer;
+}
+
+/// An input that the call may overwrite at another index is copied first.
+void Call::separate_overlaps() {
+  for (ArraySlot& slot : arrays_) {
+    if (slot.access.pass != Pass::pointer || slot.array->is_contiguous) continue;
+    slot.original = slot.array;
+    replace_by_copy(slot);
+  }
+  for (ArraySlot& written : arrays_) {
+    if (!written.access.is_written) continue;
+    for (ArraySlot& other : arrays_) {
+      if (other.buffer != written.buffer || &other == &written || !other.array->may_overlap(*written.array)) continue;
+      const bool is_in_place =
+          written.access.at_own_index && other.access.at_own_index && other.array->coincides_with(*written.array);
+      if (is_in_place || other.access.is_written) {
+        written.is_exclusive = other.is_exclusive = false;
+      } else {
+        replace_by_copy(other);
+      }
+    }
+  }
+}
+
+/// Merges the axes along which all elements move evenly, and adds the extents and strides that are left.
+void Call::lay_out_elements() {
+  const auto is_dense = [&](const ArraySlot& slot) { return slot.array->is_contiguous && slot.array->size == size_; };
+  SmallVector<ArraySlot*, 8> strided;
+  for (ArraySlot& slot : arrays_) {
+    if (slot.access.pass == Pass::element && !is_dense(slot)) strided.push_back(&slot);
+  }
+  if (strided.empty()) return;
+
+  constexpr int64_t narrow_limit = std::numeric_limits<int32_t>::max();
+  Shape extents = space_;
+  SmallVector<Strides, 4> strides;
+  is_narrow_ = size_ <= narrow_limit && !settings().wide_indices;
+  for (const ArraySlot* slot : strided) {
+    strides.push_back(broadcast_strides(slot->array->shape, slot->array->strides, space_));
+    is_narrow_ &= (slot->array->end - slot->array->begin) / slot->dtype.size() <= narrow_limit;
+  }
+  merge_axes(extents, strides);
+  rank_ = static_cast<int>(extents.size());
+  is_narrow_ &= rank_ > 1;
+  const DType index_type = is_narrow_ ? int32 : int64;
+
+  first_extent_ = static_cast<int>(scalars_.size());
+  for (int axis = 1; axis < rank_; ++axis) {
+    integer(extents[axis], index_type);
+    if (!is_narrow_) continue;
+    // For n below 2^31, n / extent = (high half of n * multiplier, plus n) >> shift (Granlund and Montgomery, 1994).
+    const auto extent = static_cast<uint64_t>(std::max<int64_t>(extents[axis], 1));
+    const int shift = static_cast<int>(std::bit_width(extent - 1));
+    integer(static_cast<int64_t>((((uint64_t{1} << shift) - extent) << 32) / extent + 1), uint32);
+    integer(shift, uint32);
+  }
+  for (size_t k = 0; k < strided.size(); ++k) {
+    ArraySlot& slot = *strided[k];
+    slot.is_strided = true;
+    slot.ends_dense = strides[k].back() == 1;
+    slot.first_scalar = static_cast<int>(scalars_.size());
+    for (int axis = 0; axis < rank_; ++axis) {
+      slot.moving_axes |= static_cast<uint64_t>(strides[k][axis] != 0) << axis;
+      integer(strides[k][axis], index_type);
+    }
+    mix(slot.moving_axes << 1 | slot.ends_dense);
+  }
+}
+
+void Call::prepare() {
+  is_prepared_ = true;
+  count_position_ = integer(size_).position;
+  groups_position_ = integer(0).position;
+  separate_overlaps();
+  lay_out_elements();
+  for (ArraySlot& slot : arrays_) {
+    if (slot.array == nullptr) continue;
+    slot.is_aligned = wants_alignment_ && slot.array->offset % 16 == 0;
+    const bool has_extents = slot.access.pass != Pass::element;
+    mix((has_extents ? slot.array->shape.size() : 0) << 3 | slot.is_exclusive << 2 | slot.is_aligned << 1 |
+        slot.is_strided);
+    if (!has_extents) continue;
+    slot.first_scalar = static_cast<int>(scalars_.size());
+    for (const int64_t extent : slot.array->shape) integer(extent);
+    for (size_t axis = 0; slot.is_strided && axis < slot.array->shape.size(); ++axis)
+      integer(slot.array->strides[axis]);
+  }
+  mix(reinterpret_cast<uintptr_t>(&device().state()) | is_heavy_ << 1 | contracts_);
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+
+#include "treadle/array/array.hpp"
+
+namespace treadle::detail {
+
+class Call;
+class Cursor;
+
+/// A position in a call's index space, in traced code.
+struct Index {
+  /// In row-major order, as an int64. Empty for code that has no index, such as an operator.
+  Value flat;
+  /// Along the call's merged axes, if there are several.
+  std::vector<Value> coordinates;
+};
+
+/// How a piece of code takes part in a call.
+struct Binding {
+  bool is_sink = false;
+  /// Whether its indices are those of the call's index space.
+  bool in_space = true;
+  /// The types of the values that it will be given.
+  std::span<const DType> inputs;
+};
+
+/// Immutable per-element code with its arguments: what an Array, Source, Sink or Operator holds.
+///
+/// Every call binds its code, which must be cheap; only a call that finds no kernel for its key has the code emit
+/// itself.
+class Code {
+ public:
+  enum class Form : uint8_t { stored, lazy, constant, expression, other };
+
+  Code(Form form, DType dtype, Shape shape)
+      : form(form), dtype(dtype), size(element_count(shape)), shape(std::move(shape)) {}
+  /// Code that takes its shape from the call.
+  Code() : form(Form::other), has_shape(false), size(1) {}
+  Code(const Code&) = delete;
+  Code& operator=(const Code&) = delete;
+  virtual ~Code() = default;
+
+  /// Adds its arguments to the call, and to the call's key all else that `emit` depends on.
+  virtual void bind(Call& call, const Binding& binding) const = 0;
+  /// Traces the code, taking from the cursor what `bind` added, in the same order.
+  virtual Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const = 0;
+  /// Whether it may look at the input at this position.
+  virtual bool uses_input(size_t position) const { return position == 0; }
+
+  Form form;
+  bool has_shape = true;
+  /// That of its value, if it has one.
+  DType dtype;
+  int64_t size;
+  Shape shape;
+};
+
+/// A pointer that does not keep its code alive.
+inline CodePointer borrow(const Code& code) { return {CodePointer(), &code}; }
+
+/// Throws ValueError unless code that needs its own index has the shape of the call's index space.
+void require_call_shape(const Code& code, const Call& call);
+
+}  // namespace treadle::detail

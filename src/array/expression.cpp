@@ -1,0 +1,267 @@
+#include "array/expression.hpp"
+
+#include "array/call.hpp"
+#include "array/settings.hpp"
+#include "core/layout.hpp"
+#include "lang/access.hpp"
+#include "lang/operations.hpp"
+#include "treadle/array/arithmetic.hpp"
+#include "treadle/array/elementwise.hpp"
+
+namespace treadle {
+namespace detail {
+namespace {
+
+using Operands = SmallVector<CodePointer, 3>;
+
+/// What bounds the size of a fused kernel.
+struct Weight {
+  int nodes = 0, arrays = 0;
+  int64_t scalar_bytes = 0;
+
+  int64_t argument_bytes(size_t rank) const { return scalar_bytes + arrays * static_cast<int64_t>(16 + 8 * rank); }
+};
+
+Weight weight_of(const Code& code);
+
+Weight total_weight(const Operands& operands) {
+  Weight total{.nodes = 1};
+  for (const CodePointer& operand : operands) {
+    const Weight weight = weight_of(*operand);
+    total = {total.nodes + weight.nodes, total.arrays + weight.arrays, total.scalar_bytes + weight.scalar_bytes};
+  }
+  return total;
+}
+
+/// Where C leaves a result undefined, array arithmetic has NumPy's.
+Value lower_exactly(Operation operation, std::span<const Value> operands, DType result) {
+  const Location here;
+  const bool is_shift = operation == Operation::left_shift || operation == Operation::right_shift;
+  if (is_shift && result.is_integer()) {
+    const int last_bit = static_cast<int>(8 * result.size()) - 1;
+    const Value is_too_far = cast(operands[1], integer_type(false, result.size())) > last_bit;
+    const Value bounded[] = {operands[0], where(is_too_far, last_bit, operands[1])};
+    const Value shifted = lower(operation, bounded, result, here);
+    const bool keeps_sign = operation == Operation::right_shift && result.kind() == Kind::signed_integer;
+    return keeps_sign ? shifted : where(is_too_far, 0, shifted);
+  }
+  const bool may_overflow = operation <= Operation::multiply || operation == Operation::negative;
+  if (!may_overflow || result.kind() != Kind::signed_integer) return lower(operation, operands, result, here);
+  const DType bits = integer_type(false, result.size());
+  std::vector<Value> wrapping;
+  for (const Value& operand : operands) wrapping.push_back(cast(operand, bits));
+  return cast(lower(operation, wrapping, bits, here), result);
+}
+
+/// One step of array arithmetic.
+class Expression final : public Code {
+ public:
+  enum class Step : uint8_t { operation, conversion, choice };
+
+  Expression(Step step, Operation operation, Signature signature, Shape shape, Operands operands)
+      : Code(Form::expression, signature.result, std::move(shape)),
+        weight(total_weight(operands)),
+        operands(std::move(operands)),
+        step_(step),
+        operation_(operation),
+        operand_type_(signature.operands) {}
+
+  void bind(Call& call, const Binding& binding) const override {
+    call.mix(operand_type_.id() << 16 | static_cast<int>(operation_) << 8 | static_cast<int>(step_));
+    if (step_ == Step::operation) call.forbid_contraction();
+    for (const CodePointer& operand : operands) operand->bind(call, {.in_space = binding.in_space});
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
+    std::vector<Value> values;
+    for (const CodePointer& operand : operands) {
+      const bool is_condition = step_ == Step::choice && values.empty();
+      values.push_back(cast(operand->emit(cursor, index, {}), is_condition ? bool_ : operand_type_));
+    }
+    if (step_ == Step::operation) return lower_exactly(operation_, values, dtype);
+    return step_ == Step::choice ? where(values[0], values[1], values[2]) : values[0];
+  }
+
+  const Weight weight;
+  const Operands operands;
+
+ private:
+  Step step_;
+  Operation operation_;
+  DType operand_type_;
+};
+
+using Step = Expression::Step;
+
+Weight weight_of(const Code& code) {
+  if (code.form == Code::Form::expression) return static_cast<const Expression&>(code).weight;
+  if (code.form == Code::Form::constant) return {.nodes = 1, .scalar_bytes = round_up(code.dtype.size(), 8)};
+  return {.nodes = 1, .arrays = 1};
+}
+
+void find_storages(const Code& code, SmallVector<Storage*, 8>& found) {
+  if (code.form == Code::Form::expression) {
+    for (const CodePointer& operand : static_cast<const Expression&>(code).operands) find_storages(*operand, found);
+  } else if (code.form == Code::Form::stored) {
+    Storage* storage = static_cast<const Stored&>(code).storage.get();
+    if (std::find(found.begin(), found.end(), storage) == found.end()) found.push_back(storage);
+  }
+}
+
+/// A lazy array of an expression, or its result if laziness is off.
+Array make_lazy(CodePointer expression) {
+  SmallVector<Storage*, 8> storages;
+  find_storages(*expression, storages);
+  const Device device = storages.empty() ? Device::current() : storages[0]->buffer.device();
+  auto lazy = std::make_shared<const Lazy>(std::move(expression), device);
+  const auto is_shared = [](const Storage* storage) { return storage->is_shared.load(); };
+  if (settings().eager || storages.empty() || std::any_of(storages.begin(), storages.end(), is_shared))
+    return Array(lazy->evaluate());
+  for (Storage* storage : storages) storage->add_reader(lazy);
+  return Array(std::move(lazy));
+}
+
+/// Builds an expression from arrays, each lazy or stored, and constants.
+Array combine(std::string_view name, Step step, Operation operation, Signature signature, Operands arrays) {
+  Shape shape;
+  std::optional<Device> device;
+  Operands operands;
+  for (const CodePointer& array : arrays) {
+    operands.push_back(unwrap(array));
+    if (array->form == Code::Form::constant) continue;
+    if (!device) {
+      shape = array->shape;
+    } else if (!(shape == array->shape)) {
+      const std::optional<Shape> common = broadcast_shapes(shape, array->shape);
+      if (!common) fail<ValueError>("{}: the shapes {} and {} do not broadcast together", name, shape, array->shape);
+      shape = *common;
+    }
+    const Device own = device_of(*array);
+    if (device && own != *device) refuse_mixed_devices(name, *device, own);
+    device = own;
+  }
+
+  const Settings& limits = settings();
+  for (;;) {
+    const Weight total = total_weight(operands);
+    if (total.nodes <= limits.fusion_nodes && total.argument_bytes(shape.size()) <= limits.fusion_bytes) break;
+    const auto is_lighter = [](const CodePointer& a, const CodePointer& b) {
+      return weight_of(*a).nodes < weight_of(*b).nodes;
+    };
+    CodePointer* heaviest = std::max_element(operands.begin(), operands.end(), is_lighter);
+    if ((*heaviest)->form != Code::Form::expression) break;
+    *heaviest = stored(arrays[heaviest - operands.begin()]);
+  }
+  return make_lazy(
+      std::make_shared<const Expression>(step, operation, signature, std::move(shape), std::move(operands)));
+}
+
+void require_conversion(DType from, DType to) {
+  if (!to || !converts(from, to)) fail<TypeError>("astype: {} does not convert to {}", from, to);
+}
+
+TypedOperand type_of(const ArrayOperand& operand, std::string_view name) {
+  if (!operand.code && !operand.scalar.dtype()) fail<ValueError>("{}: an operand is an empty Scalar", name);
+  return operand.code ? TypedOperand{operand.code->dtype} : TypedOperand{operand.scalar.dtype(), &operand.scalar};
+}
+
+CodePointer take(ArrayOperand& operand, DType scalar_type) {
+  return operand.code ? std::move(operand.code) : std::make_shared<const Constant>(operand.scalar.astype(scalar_type));
+}
+
+}  // namespace
+
+void Constant::bind(Call& call, const Binding& /*binding*/) const { call.use_scalar(value); }
+
+Value Constant::emit(Cursor& cursor, const Index& /*index*/, std::span<const Value> /*inputs*/) const {
+  return cursor.scalar();
+}
+
+void Lazy::bind(Call& call, const Binding& binding) const { call.use_code(current()).bind(call, binding); }
+
+Value Lazy::emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const {
+  return cursor.code().emit(cursor, index, inputs);
+}
+
+CodePointer Lazy::current() const {
+  const std::lock_guard lock(mutex_);
+  return expression_;
+}
+
+StoredPointer Lazy::evaluate() const {
+  const std::lock_guard lock(mutex_);
+  if (!is_evaluated()) {
+    const Array result = empty(shape, dtype, device);
+    copy(Source(expression_), result);
+    expression_ = result.code();
+    is_evaluated_.store(true, std::memory_order_release);
+  }
+  return std::static_pointer_cast<const Stored>(expression_);
+}
+
+Device device_of(const Code& array) {
+  return array.form == Code::Form::lazy ? static_cast<const Lazy&>(array).device
+                                        : static_cast<const Stored&>(array).device();
+}
+
+CodePointer unwrap(CodePointer code) {
+  return code->form == Code::Form::lazy ? static_cast<const Lazy&>(*code).current() : std::move(code);
+}
+
+CodePointer converted(CodePointer code, DType dtype) {
+  require_conversion(code->dtype, dtype);
+  Shape shape = code->shape;
+  Operands operands;
+  operands.push_back(std::move(code));
+  return std::make_shared<const Expression>(Step::conversion, Operation(), Signature{dtype, dtype}, std::move(shape),
+                                            std::move(operands));
+}
+
+int64_t argument_bytes(const Code& code, size_t rank) { return weight_of(code).argument_bytes(rank); }
+
+Array apply(Operation operation, std::initializer_list<ArrayOperand*> operands) {
+  if (operation == Operation::remainder) operation = Operation::mod;
+  const std::string_view name = name_of(operation);
+  SmallVector<TypedOperand, 3> types;
+  for (const ArrayOperand* operand : operands) types.push_back(type_of(*operand, name));
+  const Signature signature = resolve(operation, types, Rules::arrays);
+
+  Operands codes;
+  const Scalar* exponent = operation == Operation::pow ? types[1].literal : nullptr;
+  const bool is_square = exponent != nullptr && exponent->dtype().kind() <= Kind::real && exponent->as<double>() == 2;
+  for (ArrayOperand* operand : operands) codes.push_back(take(*operand, signature.operands));
+  if (is_square) codes[1] = codes[0];
+  return combine(name, Step::operation, is_square ? Operation::multiply : operation, signature, std::move(codes));
+}
+
+}  // namespace detail
+
+Array Array::astype(DType dtype) const& { return Array(*this).astype(dtype); }
+
+Array Array::astype(DType dtype) && {
+  detail::require_conversion(this->dtype(), dtype);
+  detail::Operands operands;
+  operands.push_back(std::move(code_));
+  return detail::combine("astype", detail::Step::conversion, {}, {dtype, dtype}, std::move(operands));
+}
+
+Array where(Array condition, ArrayOperand a, ArrayOperand b) {
+  const auto typed = [](const ArrayOperand& side) {
+    return detail::Typed{detail::type_of(side, "where").dtype, !side.code && side.scalar.is_weak()};
+  };
+  DType dtype = detail::promote(typed(a), typed(b), detail::Rules::arrays).dtype;
+  if (!dtype || dtype.kind() == Kind::array || !condition.dtype().is_number()) {
+    detail::fail<TypeError>("where: {} cannot choose between {} and {}", condition.dtype(), typed(a).dtype,
+                            typed(b).dtype);
+  }
+  if (typed(a).weak && typed(b).weak) dtype = detail::promote({bool_}, {dtype, true}, detail::Rules::arrays).dtype;
+  detail::Operands operands;
+  operands.push_back(std::move(condition).code());
+  for (ArrayOperand* side : {&a, &b}) {
+    if (!side->code) side->scalar = detail::convert_argument(side->scalar, dtype, [] { return "where: the result"; });
+    operands.push_back(detail::take(*side, dtype));
+  }
+  return detail::combine("where", detail::Step::choice, {}, {dtype, dtype}, std::move(operands));
+}
+
+}  // namespace treadle

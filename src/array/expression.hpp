@@ -1,0 +1,52 @@
+#pragma once
+
+#include "array/stored.hpp"
+
+namespace treadle::detail {
+
+/// A host scalar, passed as a run-time argument.
+class Constant final : public Code {
+ public:
+  explicit Constant(Scalar value) : Code(Form::constant, value.dtype(), {}), value(std::move(value)) {}
+
+  void bind(Call& call, const Binding& binding) const override;
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
+
+  Scalar value;
+};
+
+/// An array that is still an expression, until something needs its elements in memory.
+class Lazy final : public Code {
+ public:
+  Lazy(CodePointer expression, Device device)
+      : Code(Form::lazy, expression->dtype, expression->shape), device(device), expression_(std::move(expression)) {}
+
+  void bind(Call& call, const Binding& binding) const override;
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
+
+  /// The expression, or the stored result.
+  CodePointer current() const;
+  StoredPointer evaluate() const;
+  bool is_evaluated() const { return is_evaluated_.load(std::memory_order_acquire); }
+
+  const Device device;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable CodePointer expression_;
+  mutable std::atomic<bool> is_evaluated_ = false;
+};
+
+/// That of a stored or lazy array.
+Device device_of(const Code& array);
+
+/// A lazy array's expression, which then no longer follows that array; any other code itself.
+CodePointer unwrap(CodePointer code);
+
+/// The same values as another type.
+CodePointer converted(CodePointer code, DType dtype);
+
+/// An upper bound on the bytes of arguments that an array or expression needs in a call of this rank.
+int64_t argument_bytes(const Code& code, size_t rank);
+
+}  // namespace treadle::detail

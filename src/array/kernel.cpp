@@ -1,0 +1,236 @@
+#include "treadle/array/kernel.hpp"
+
+#include <bit>
+
+#include "array/bound_snippet.hpp"
+#include "array/call.hpp"
+#include "array/settings.hpp"
+#include "core/layout.hpp"
+#include "lang/access.hpp"
+#include "lang/grid.hpp"
+#include "runtime/launch.hpp"
+
+namespace treadle {
+namespace detail {
+
+/// The body of a Kernel, in either form, and the kernels compiled from it.
+class KernelState {
+ public:
+  std::string label;
+  Callable lambda;
+  std::shared_ptr<const CUnit> program;
+  const CKernel* c_kernel = nullptr;
+  KernelTable table;
+};
+
+namespace {
+
+using Role = Argument::Role;
+
+/// Fills a group from the last axis up, with powers of two. Where it `must_divide` the grid, it may stay small.
+Shape choose_group(const Shape& grid, const Capabilities& device, bool must_divide) {
+  int64_t room = std::min(device.prefers_tiles ? 256 : 64, device.max_group_size);
+  Shape group = grid;
+  for (size_t axis = grid.size(); axis-- > 0;) {
+    const auto extent = static_cast<uint64_t>(std::max<int64_t>(grid[axis], 1));
+    const uint64_t fitting = must_divide ? extent & -extent
+                             : axis == 0 ? room
+                                         : std::min<uint64_t>(std::bit_ceil(extent), 64);
+    group[axis] = static_cast<int64_t>(std::min<uint64_t>(fitting, room));
+    room /= group[axis];
+  }
+  return group;
+}
+
+/// One run of a Kernel. Axes are in Treadle's order, with the fastest last.
+class KernelCall {
+ public:
+  KernelCall(KernelState& kernel, const Shape& grid, std::span<Argument> arguments)
+      : kernel_(kernel), grid_(grid), call_(kernel.label, grid) {
+    const size_t parameters = kernel.c_kernel ? kernel.c_kernel->parameters.size() : kernel.lambda.takes_view.size();
+    require_argument_count(kernel.label, parameters, arguments.size());
+    for (size_t k = 0; k < arguments.size(); ++k) passed_.push_back(bind(k, arguments[k]));
+  }
+
+  void run(Shape group) {
+    const bool must_divide = kernel_.c_kernel != nullptr && kernel_.c_kernel->needs.barriers;
+    if (group.empty()) group = choose_group(grid_, call_.device().capabilities(), must_divide);
+    require_possible(group);
+    bool is_ragged = false;
+    int64_t groups = 1;
+    SmallVector<Call::ScalarArgument, 4> extents, counts;
+    for (size_t axis = 0; axis < grid_.size(); ++axis) {
+      const int64_t count = divide_up(grid_[axis], group[axis]);
+      is_ragged |= grid_[axis] % group[axis] != 0;
+      groups *= count;
+      extents.push_back(call_.integer(grid_[axis]));
+      counts.push_back(call_.integer(count));
+      call_.mix(group[axis]);
+    }
+    if (must_divide && is_ragged) {
+      fail<ValueError>("{}: OpenCL C with barriers needs groups that divide the grid; round the grid up",
+                       kernel_.label);
+    }
+    const bool is_wide = groups > max_groups || settings().wide_indices;
+    const auto first_group = call_.integer(0), local_start = call_.integer(local_bytes_, int32);
+    call_.mix(is_ragged + 2 * is_wide);
+
+    // Surplus work-items simply leave, unless the first trace shows that others would wait for them.
+    bool synchronizes = must_divide;
+    call_.needs_retrace = [&](const Routine& routine) {
+      return !synchronizes && (synchronizes = routine.needs.barriers || routine.needs.subgroups);
+    };
+    const auto body = [&] {
+      Trace& trace = Trace::current(Location());
+      open_grid(trace, group, call_.device().capabilities().subgroup_size, values_of(extents), values_of(counts),
+                is_wide ? first_group() : Value());
+      GridFrame& frame = trace.kernel_frame("", Location());
+      if (has_local_arguments_) frame.local_start = local_start();
+      if (!synchronizes) if_(!is_inside_grid(frame), [] { return_(); });
+      if (synchronizes && is_ragged) frame.is_inside = is_inside_grid(frame);
+      trace_body(trace, frame);
+    };
+    for (int64_t first = 0; first < groups; first += max_groups) {
+      call_.change(first_group, first);
+      call_.launch(
+          {"kernel", std::min(groups - first, max_groups), static_cast<int>(element_count(group)), 0, local_bytes_},
+          body, kernel_.table);
+    }
+  }
+
+ private:
+  /// Positions among the call's arguments. Local memory has a scalar for its offset and the next for its count.
+  struct Passed {
+    Role role;
+    int position;
+    DType dtype;
+  };
+
+  static std::vector<Value> values_of(const SmallVector<Call::ScalarArgument, 4>& arguments) {
+    std::vector<Value> values;
+    for (const Call::ScalarArgument& argument : arguments) values.push_back(argument());
+    return values;
+  }
+
+  Passed bind(size_t k, Argument& argument) {
+    const CKernel::Parameter* declared = kernel_.c_kernel ? &kernel_.c_kernel->parameters[k] : nullptr;
+    if (declared != nullptr && declared->is_local != (argument.role == Role::local)) {
+      fail<TypeError>("{}: '{}' {} local memory", kernel_.label, declared->name,
+                      declared->is_local ? "needs tr::Local, since it is" : "is not");
+    }
+    call_.mix(static_cast<int>(argument.role));
+    if (argument.role == Role::local) return bind_local(argument.local);
+    if (declared != nullptr) require_matching(*declared, argument, kernel_.label);
+    if (argument.role == Role::scalar) {
+      if (declared != nullptr && declared->dtype) argument.scalar = scalar_for(*declared, argument, kernel_.label);
+      if (!argument.scalar.dtype()) fail<TypeError>("{}: argument {} is an empty Scalar", kernel_.label, k + 1);
+      return {Role::scalar, call_.scalar(argument.scalar).position};
+    }
+    if (argument.code->form != Code::Form::stored) argument.code = stored_argument(argument, kernel_.label);
+    const auto& array = static_cast<const Stored&>(*argument.code);
+    return {Role::array, declared != nullptr ? call_.array(array, Pass::pointer, declared->name).position
+                                             : call_.array(array, Pass::view, "argument").position};
+  }
+
+  Passed bind_local(const Local& local) {
+    const int64_t limit = 1 << 24;
+    if (!local.dtype || local.count < 0 || local.count > limit / local.dtype.size()) {
+      fail<ValueError>("{}: Local memory of {} elements of {}; it needs a type, and at most {} bytes", kernel_.label,
+                       local.count, local.dtype, limit);
+    }
+    has_local_arguments_ = true;
+    call_.mix(local.dtype.id());
+    const int position = call_.integer(local_bytes_, int32).position;
+    call_.integer(local.count);
+    local_bytes_ += round_up(local.count * local.dtype.size(), 128);
+    return {Role::local, position, local.dtype};
+  }
+
+  void require_possible(const Shape& group) {
+    const int limit = call_.device().capabilities().max_group_size;
+    if (group.size() != grid_.size()) {
+      fail<ValueError>("{}: the group has {} axes and the grid {}; they must match", kernel_.label, group.size(),
+                       grid_.size());
+    }
+    if (const int64_t size = element_count(group); size < 1 || size > limit) {
+      fail<ValueError>("{}: a group of {} work-items; {} takes 1 to {}", kernel_.label, size, call_.device().id(),
+                       limit);
+    }
+  }
+
+  void trace_body(Trace& trace, const GridFrame& frame) {
+    const Location here;
+    std::vector<Traced> parameters;
+    for (const Passed& passed : passed_) {
+      const auto scalar = [&](int next) { return Call::ScalarArgument{&call_, passed.position + next}(); };
+      if (passed.role == Role::scalar) {
+        parameters.emplace_back(scalar(0));
+      } else if (passed.role == Role::array) {
+        parameters.emplace_back(Call::ArrayArgument{&call_, passed.position}());
+      } else {
+        const Value address = offset_address(frame.local_memory, scalar(0), false, here);
+        parameters.emplace_back(View(address_as(address, passed.dtype, here), {scalar(1)}));
+      }
+    }
+    if (kernel_.c_kernel == nullptr) {
+      const Value result = kernel_.lambda(kernel_.label, parameters);
+      if (result.dtype()) trace.leave(result, kernel_.lambda.where);
+      return;
+    }
+    std::vector<Value> operands = {grid_point(true, here)};
+    for (const Traced& parameter : parameters)
+      operands.push_back(parameter.view ? parameter.view->address() : parameter.value);
+    trace.routine().program = kernel_.program;
+    trace.add({.op = Op::c_kernel, .number = kernel_.c_kernel - kernel_.program->kernels().data()}, operands,
+              {Location("the program", 0)});
+  }
+
+  KernelState& kernel_;
+  const Shape& grid_;
+  Call call_;
+  SmallVector<Passed, 8> passed_;
+  int64_t local_bytes_ = 0;
+  bool has_local_arguments_ = false;
+};
+
+}  // namespace
+}  // namespace detail
+
+Kernel::Kernel(detail::Callable lambda, std::string name) : state_(std::make_shared<detail::KernelState>()) {
+  state_->label = std::move(name);
+  state_->lambda = std::move(lambda);
+}
+
+Kernel::Kernel(std::string program, std::string name, const std::vector<std::string>& options)
+    : state_(std::make_shared<detail::KernelState>()) {
+  state_->program = std::make_shared<const detail::CUnit>(std::move(program), options);
+  std::string known;
+  for (const detail::CKernel& kernel : state_->program->kernels()) {
+    if (kernel.name == name) state_->c_kernel = &kernel;
+    known += (known.empty() ? "" : ", ") + kernel.name;
+  }
+  if (state_->c_kernel == nullptr) {
+    detail::fail<ValueError>("Kernel: the program has no __kernel function '{}'; it has {}", name,
+                             known.empty() ? "none" : known);
+  }
+  state_->label = std::move(name);
+}
+
+void Kernel::Launch::call(std::span<Argument> arguments) const {
+  Shape grid = grid_.empty() ? Shape(1) : grid_, group = group_;
+  if (const detail::CKernel* c_kernel = kernel_->c_kernel) {
+    if (!c_kernel->required_group.empty()) {
+      Shape required(c_kernel->required_group.begin(), c_kernel->required_group.end());
+      while (required.size() > grid.size() && required.back() == 1) required.pop_back();
+      if (!group.empty() && !(group == required)) {
+        detail::fail<ValueError>("{}: it requires groups of {}, not {}", kernel_->label, required, group);
+      }
+      group = required;
+    }
+    std::reverse(grid.begin(), grid.end());
+    std::reverse(group.begin(), group.end());
+  }
+  detail::KernelCall(*kernel_, grid, arguments).run(std::move(group));
+}
+
+}  // namespace treadle

@@ -1,0 +1,276 @@
+#include "array/lambda.hpp"
+
+#include "array/call.hpp"
+#include "array/range.hpp"
+#include "array/settings.hpp"
+#include "core/layout.hpp"
+#include "lang/access.hpp"
+
+namespace treadle {
+namespace detail {
+namespace {
+
+/// A lambda as a Routine, whose last parameters stand for the arrays and numbers that it captured.
+class Closure final : Captures {
+ public:
+  /// `body` gets a parameter of each of the `inputs` types. If `is_indexed`, the first is the lambda's own index.
+  Closure(const Callable& lambda, const char* name, std::span<const DType> inputs, bool is_indexed,
+          const std::function<Value(std::vector<Traced>)>& body) {
+    const auto trace_body = [&](Trace& trace) {
+      captured_.clear();
+      views_.clear();
+      scalar_bytes_ = 0;
+      trace_ = &trace;
+      trace.captures = this;
+      trace.captures_numbers = lambda.has_captures;
+      std::vector<Traced> parameters;
+      for (const DType type : inputs) {
+        parameters.emplace_back(trace.parameter(type, Space::none, is_indexed && parameters.empty() ? "i" : ""));
+      }
+      if (is_indexed) trace.own_index = parameters[0].value;
+      return body(std::move(parameters));
+    };
+    routine_ = trace_routine(name, nullptr, lambda.where, trace_body).routine;
+    views_.clear();
+  }
+
+  static Closure* of(Trace& trace) { return static_cast<Closure*>(trace.root().captures); }
+
+  View capture(const StoredPointer& array) {
+    for (const auto& [known, view] : views_) {
+      if (known->dtype == array->dtype && known->coincides_with(*array)) return view;
+    }
+    captured_.push_back({array, {}, trace_->routine().parameters.size()});
+    const auto rank = static_cast<int>(array->shape.size());
+    return views_
+        .emplace_back(array.get(),
+                      view_parameter(*trace_, array->dtype, Space::device_memory, rank, !array->is_contiguous, "array"))
+        .second;
+  }
+
+  DType result() const { return routine_->result; }
+
+  /// `indices` are those that the lambda's own index takes, if they are the call's.
+  void bind(Call& call, const Range* indices) const {
+    call.mix(routine_->key);
+    if (routine_->needs.loops) call.note_loops();
+    for (const Captured& captured : captured_) {
+      if (!captured.array) {
+        call.use_scalar(captured.scalar);
+        continue;
+      }
+      const ParameterUse& use = routine_->uses[captured.parameter];
+      if (indices != nullptr && use.is_unconditional)
+        require_covers(*captured.array, "a captured array", *indices, call.label());
+      call.use_array(*captured.array,
+                     {Pass::view, use.is_read, use.is_written, indices != nullptr && use.at_own_index, "captured"});
+    }
+  }
+
+  Value emit(Cursor& cursor, std::vector<Value> arguments) const {
+    for (const Captured& captured : captured_) {
+      if (captured.array) {
+        append_view(arguments, cursor.view(), !captured.array->is_contiguous);
+      } else {
+        arguments.push_back(cursor.scalar());
+      }
+    }
+    return call_routine(routine_, arguments, Location());
+  }
+
+ private:
+  struct Captured {
+    StoredPointer array;
+    Scalar scalar;
+    size_t parameter;
+  };
+
+  /// A long unrolled loop must not use up the room for arguments, so numbers past a limit become constants.
+  std::optional<Value> capture(const Scalar& value) override {
+    scalar_bytes_ += round_up(value.dtype().size(), 8);
+    if (scalar_bytes_ > settings().fusion_bytes / 2) return std::nullopt;
+    captured_.push_back({nullptr, value});
+    return trace_->parameter(value.dtype());
+  }
+
+  std::shared_ptr<const Routine> routine_;
+  std::vector<Captured> captured_;
+  // While tracing.
+  Trace* trace_ = nullptr;
+  std::vector<std::pair<const Stored*, View>> views_;
+  int64_t scalar_bytes_ = 0;
+};
+
+DType value_type_of(const Closure& closure, const Callable& lambda) {
+  if (!closure.result()) misuse(lambda.where, "the lambda of a Source must return a value");
+  return closure.result();
+}
+
+class IndexedSource final : public Code {
+ public:
+  IndexedSource(const Shape& shape, const Callable& lambda)
+      : Code(Form::other, DType(), shape),
+        axes_(lambda.takes_view.size() == shape.size() && shape.size() > 1 ? shape.size() : 1),
+        closure_(lambda, "source", std::vector(axes_, int64), true, [&](std::vector<Traced> indices) {
+          // The inputs are the flat index and the extents of all axes but the first.
+          Value rest = indices[0].value;
+          for (size_t axis = axes_ - 1; axis > 0; --axis) {
+            const Value extent = indices[axis].value, quotient = rest / extent;
+            indices[axis].value = rest - quotient * extent;
+            rest = quotient;
+          }
+          indices[0].value = rest;
+          return lambda("the lambda of a Source", indices);
+        }) {
+    dtype = value_type_of(closure_, lambda);
+  }
+
+  void bind(Call& call, const Binding& binding) const override {
+    if (binding.in_space) require_call_shape(*this, call);
+    for (size_t axis = 1; axis < axes_; ++axis) call.use_integer(shape[axis]);
+    const Range indices(size);
+    closure_.bind(call, binding.in_space ? &indices : nullptr);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
+    std::vector<Value> arguments = {index.flat};
+    while (arguments.size() < axes_) arguments.push_back(cursor.scalar());
+    return closure_.emit(cursor, std::move(arguments));
+  }
+
+ private:
+  size_t axes_;
+  Closure closure_;
+};
+
+class MappedSource final : public Code {
+ public:
+  MappedSource(const Shape& shape, const Callable& lambda, std::span<const DType> types,
+               std::vector<CodePointer> sources)
+      : Code(Form::other, DType(), shape),
+        sources_(std::move(sources)),
+        closure_(lambda, "map", types, false,
+                 [&](const std::vector<Traced>& values) { return lambda("the lambda of map", values); }) {
+    dtype = value_type_of(closure_, lambda);
+  }
+
+  void bind(Call& call, const Binding& binding) const override {
+    for (const CodePointer& source : sources_) source->bind(call, {.in_space = binding.in_space});
+    closure_.bind(call, nullptr);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
+    std::vector<Value> values;
+    values.reserve(sources_.size());
+    for (const CodePointer& source : sources_) values.push_back(source->emit(cursor, index, {}));
+    return closure_.emit(cursor, std::move(values));
+  }
+
+ private:
+  std::vector<CodePointer> sources_;
+  Closure closure_;
+};
+
+/// The lambda of a Sink or Operator for one set of value types.
+class TypedConsumer final : public Code {
+ public:
+  TypedConsumer(const Callable& lambda, const char* role, std::vector<DType> types, bool takes_index,
+                std::optional<Range> range)
+      : types(std::move(types)),
+        takes_index_(takes_index),
+        range_(range),
+        closure_(lambda, takes_index ? "sink" : "operator", this->types, takes_index,
+                 [&](const std::vector<Traced>& values) { return lambda(role, values); }) {
+    dtype = closure_.result();
+  }
+
+  void bind(Call& call, const Binding& binding) const override {
+    const Range indices = range_.value_or(Range(call.size()));
+    if (range_) bind_range(call, *range_);
+    closure_.bind(call, takes_index_ && binding.in_space ? &indices : nullptr);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
+    std::vector<Value> arguments;
+    if (takes_index_) arguments.push_back(range_ ? emit_range(cursor, *range_, index.flat).index : index.flat);
+    arguments.insert(arguments.end(), inputs.begin(),
+                     inputs.begin() + static_cast<int>(types.size() - arguments.size()));
+    return closure_.emit(cursor, std::move(arguments));
+  }
+
+  /// Those of the lambda's parameters.
+  const std::vector<DType> types;
+
+ private:
+  bool takes_index_;
+  std::optional<Range> range_;
+  Closure closure_;
+};
+
+class Consumer final : public Code {
+ public:
+  Consumer(Callable lambda, const char* role, bool takes_index, std::optional<Range> range)
+      : lambda_(std::move(lambda)), role_(role), takes_index_(takes_index), range_(range) {}
+
+  void bind(Call& call, const Binding& binding) const override {
+    SmallVector<DType, 4> types;
+    if (takes_index_) types.push_back(int64);
+    for (size_t k = 0; k < binding.inputs.size() && uses_input(k); ++k) types.push_back(binding.inputs[k]);
+    call.use_code(traced_for(types)).bind(call, binding);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
+    return cursor.code().emit(cursor, index, inputs);
+  }
+
+  bool uses_input(size_t position) const override { return position + takes_index_ < lambda_.takes_view.size(); }
+
+ private:
+  CodePointer traced_for(std::span<const DType> types) const {
+    const std::lock_guard lock(mutex_);
+    for (const auto& known : traced_) {
+      if (std::equal(types.begin(), types.end(), known->types.begin(), known->types.end())) return known;
+    }
+    return traced_.emplace_back(std::make_shared<const TypedConsumer>(
+        lambda_, role_, std::vector(types.begin(), types.end()), takes_index_, range_));
+  }
+
+  Callable lambda_;
+  const char* role_;
+  bool takes_index_;
+  std::optional<Range> range_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::shared_ptr<const TypedConsumer>> traced_;
+};
+
+}  // namespace
+
+CodePointer indexed_source(const Shape& shape, const Callable& lambda) {
+  return std::make_shared<const IndexedSource>(shape, lambda);
+}
+
+CodePointer mapped_source(const Callable& lambda, std::vector<CodePointer> sources) {
+  Shape shape;
+  std::vector<DType> types;
+  for (const CodePointer& source : sources) {
+    const std::optional<Shape> common = broadcast_shapes(shape, source->shape);
+    if (!common) fail<ValueError>("map: the shapes {} and {} do not broadcast together", shape, source->shape);
+    shape = *common;
+    types.push_back(source->dtype);
+  }
+  return std::make_shared<const MappedSource>(shape, lambda, types, std::move(sources));
+}
+
+CodePointer consumer(Callable lambda, const char* role, bool takes_index, std::optional<Range> range) {
+  return std::make_shared<const Consumer>(std::move(lambda), role, takes_index, range);
+}
+
+}  // namespace detail
+
+View Array::view(Location where) const {
+  detail::Closure* closure = detail::Closure::of(detail::Trace::current(where));
+  if (closure == nullptr) detail::misuse(where, "a Kernel cannot capture an Array; pass it as an argument");
+  return closure->capture(detail::stored(code()));
+}
+
+}  // namespace treadle

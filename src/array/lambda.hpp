@@ -1,0 +1,19 @@
+#pragma once
+
+#include "array/code.hpp"
+#include "treadle/lang/detail/callable.hpp"
+
+// The Code of users' per-element lambdas.
+namespace treadle::detail {
+
+/// `lambda(i)` or `lambda(i, j, ...)` over a shape.
+CodePointer indexed_source(const Shape& shape, const Callable& lambda);
+
+/// `lambda(values...)` of other Sources.
+CodePointer mapped_source(const Callable& lambda, std::vector<CodePointer> sources);
+
+/// A lambda that an algorithm gives values, after the index if `takes_index`. `role` names it in errors.
+/// With a `range`, the index runs over that instead of from 0.
+CodePointer consumer(Callable lambda, const char* role, bool takes_index, std::optional<Range> range = {});
+
+}  // namespace treadle::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+namespace treadle::detail {
+
+/// Switches and tuning constants. Tests and tuning runs may change them while no other thread uses the library.
+struct Settings {
+  /// TREADLE_EAGER: compute each array operation at once.
+  bool eager;
+  /// TREADLE_INDEX64: never use 32-bit index arithmetic.
+  bool wide_indices;
+
+  /// An expression is computed before it grows past either limit. OpenCL promises 1024 bytes of arguments in all.
+  int fusion_nodes = 64, fusion_bytes = 640;
+
+  /// How a tiled schedule divides its work.
+  struct Tile {
+    int group_size;
+    /// The bytes of one array that each work-item takes from a tile.
+    int bytes_per_item;
+  };
+  Tile elementwise{256, 16}, reduce{256, 64}, scan{256, 256}, scan_without_subgroups{256, 32};
+  /// A reduction starts at most this many groups on each multiprocessor.
+  int reduce_groups_per_unit = 8;
+  /// Short inputs, and the end of long ones, are scanned in small tiles.
+  int small_scan_bytes_per_item = 32, least_large_scan_tiles = 32;
+  int scan_resident_groups = 0;
+  /// How far ahead of its own tile a scan draws its input into the cache.
+  int scan_prefetch_tiles = 0, prefetch_bytes = 128;
+
+  /// The items in a chunk. Code with loops of its own gets short chunks, so that few items still use all threads.
+  int64_t chunk = 16384, heavy_chunk = 128;
+};
+
+Settings& settings();
+
+}  // namespace treadle::detail

@@ -1,0 +1,96 @@
+#include "array/stored.hpp"
+
+#include <numeric>
+
+#include "array/call.hpp"
+#include "array/expression.hpp"
+#include "core/layout.hpp"
+#include "lang/access.hpp"
+
+namespace treadle::detail {
+
+void Storage::add_reader(const std::shared_ptr<const Lazy>& reader) {
+  const std::lock_guard lock(mutex_);
+  // Most readers are temporaries that are gone by now. Sweeping the rest before the list grows keeps it short.
+  while (!readers_.empty() && readers_.back().expired()) readers_.pop_back();
+  if (readers_.size() == readers_.capacity()) {
+    std::erase_if(readers_, [](const auto& other) { return other.expired(); });
+    readers_.reserve(2 * readers_.size());
+  }
+  readers_.push_back(reader);
+  has_readers_.store(true, std::memory_order_release);
+}
+
+void Storage::evaluate_listed_readers() {
+  // A reader leaves the list only once it is computed, so a failure here loses nothing.
+  for (std::shared_ptr<const Lazy> reader;; reader->evaluate()) {
+    const std::lock_guard lock(mutex_);
+    for (; !readers_.empty(); readers_.pop_back()) {
+      reader = readers_.back().lock();
+      if (reader && !reader->is_evaluated()) break;
+    }
+    if (readers_.empty()) {
+      has_readers_.store(false, std::memory_order_release);
+      return;
+    }
+  }
+}
+
+Stored::Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, Shape shape, Strides strides)
+    : Code(Form::stored, dtype, std::move(shape)),
+      storage(std::move(storage)),
+      offset(size == 0 ? 0 : offset),
+      strides(std::move(strides)),
+      is_contiguous(is_row_major(this->shape, this->strides)) {
+  if (size == 0) return;
+  const Reach reach = reach_of(this->shape, this->strides);
+  begin = offset + reach.lowest * dtype.size();
+  end = offset + (reach.highest + 1) * dtype.size();
+}
+
+void Stored::bind(Call& call, const Binding& binding) const {
+  if (binding.is_sink && binding.inputs.empty())
+    fail<TypeError>("{}: there is no value to store in an array", call.label());
+  if (binding.is_sink && !keeps_kind(binding.inputs[0], dtype)) {
+    fail<TypeError>("{}: an array of {} cannot take values of {}; convert them with astype", call.label(), dtype,
+                    binding.inputs[0]);
+  }
+  call.mix(binding.is_sink + 2 * binding.in_space);
+  call.use_array(*this, {.pass = binding.in_space ? Pass::element : Pass::view,
+                         .is_read = !binding.is_sink,
+                         .is_written = binding.is_sink,
+                         .at_own_index = binding.in_space});
+}
+
+Value Stored::emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const {
+  const bool is_sink = cursor.next_is_written();
+  const Value address = cursor.element(index);
+  if (!is_sink) return load(address, Location());
+  store(address, convert(inputs[0], dtype, Location()), Location());
+  return {};
+}
+
+bool Stored::coincides_with(const Stored& other) const {
+  if (storage != other.storage || offset != other.offset || dtype.size() != other.dtype.size()) return false;
+  return shape == other.shape && (strides == other.strides || (is_contiguous && other.is_contiguous));
+}
+
+/// Finds columns and fields of one array: both repeat with a period within which they lie apart.
+bool Stored::interleaves_with(const Stored& other) const {
+  int64_t period = 0;
+  for (const Stored* array : {this, &other}) {
+    for (size_t axis = 0; axis < array->shape.size(); ++axis) {
+      if (array->shape[axis] > 1) period = std::gcd(period, array->strides[axis] * array->dtype.size());
+    }
+  }
+  if (period == 0) return false;
+  const int64_t gap = ((other.offset - offset) % period + period) % period;
+  return gap >= dtype.size() && gap + other.dtype.size() <= period;
+}
+
+StoredPointer stored(const CodePointer& array) {
+  if (array->form == Code::Form::lazy) return static_cast<const Lazy&>(*array).evaluate();
+  return std::static_pointer_cast<const Stored>(array);
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "array/code.hpp"
+
+namespace treadle::detail {
+
+class Lazy;
+
+/// Memory that arrays share, and the lazy arrays that must be computed before it changes.
+class Storage {
+ public:
+  Storage(int64_t bytes, Device device) : buffer(bytes, device) {}
+
+  void add_reader(const std::shared_ptr<const Lazy>& reader);
+  /// Call this before any write.
+  void evaluate_readers() {
+    if (has_readers_.load(std::memory_order_acquire)) evaluate_listed_readers();
+  }
+
+  Buffer buffer;
+  /// Whether others may write it unseen.
+  std::atomic<bool> is_shared = false;
+
+ private:
+  void evaluate_listed_readers();
+
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<const Lazy>> readers_;
+  std::atomic<bool> has_readers_ = false;
+};
+
+/// An array whose elements are in memory.
+class Stored final : public Code {
+ public:
+  Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, Shape shape, Strides strides);
+
+  void bind(Call& call, const Binding& binding) const override;
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
+
+  Device device() const { return storage->buffer.device(); }
+  /// Whether both have the same bytes at each index.
+  bool coincides_with(const Stored& other) const;
+  /// False only if they surely share no byte.
+  bool may_overlap(const Stored& other) const {
+    return storage == other.storage && begin < other.end && other.begin < end && !interleaves_with(other);
+  }
+
+  std::shared_ptr<Storage> storage;
+  /// In bytes from the start of the storage: the first element, and the range that holds all elements.
+  int64_t offset, begin = 0, end = 0;
+  Strides strides;
+  bool is_contiguous;
+
+ private:
+  bool interleaves_with(const Stored& other) const;
+};
+
+using StoredPointer = std::shared_ptr<const Stored>;
+
+/// The elements of a stored or lazy array, computed if need be.
+StoredPointer stored(const CodePointer& array);
+
+}  // namespace treadle::detail
