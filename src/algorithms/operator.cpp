@@ -75,10 +75,15 @@ OperatorSnippets::OperatorSnippets(DType dtype, const Declaration& parameters, c
                                    const std::string& neutral, const std::shared_ptr<const CUnit>& preamble,
                                    const std::string& label) {
   if (!dtype) fail<TypeError>("{}: it needs a dtype", label);
-  this->combine = std::make_shared<const SnippetState>(dtype, parameters, combine, preamble, label, "the operator",
-                                                       std::initializer_list<std::string_view>{"a", "b"});
-  this->neutral =
-      std::make_shared<const SnippetState>(dtype, parameters, neutral, preamble, label, "the neutral value");
+  // OpenCL C has no operators or literals for complex numbers, so the default sum is spelled out for them.
+  const bool is_complex = dtype.kind() == Kind::complex;
+  const auto complex_call = [&](const char* call) { return fmt::format("c{}_{}", dtype.element().c_name(), call); };
+  this->combine = std::make_shared<const SnippetState>(
+      dtype, parameters, is_complex && combine == "a + b" ? complex_call("add(a, b)") : combine, preamble, label,
+      "the operator", std::initializer_list<std::string_view>{"a", "b"});
+  this->neutral = std::make_shared<const SnippetState>(
+      dtype, parameters, is_complex && neutral == "0" ? complex_call("new(0, 0)") : neutral, preamble, label,
+      "the neutral value");
 }
 
 }  // namespace detail
