@@ -4,7 +4,7 @@
 
 #include "runtime/disk_cache.hpp"
 #include "runtime/kernels.hpp"
-#include "runtime/process.hpp"
+#include "support/process.hpp"
 
 namespace treadle::test {
 namespace {

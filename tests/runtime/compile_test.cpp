@@ -3,8 +3,8 @@
 #include "runtime/backends/cuda/nvrtc.hpp"
 #include "runtime/compile_error.hpp"
 #include "runtime/kernels.hpp"
-#include "runtime/process.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 
 namespace treadle::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "runtime/kernels.hpp"
-#include "runtime/process.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 
 namespace treadle::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "runtime/kernels.hpp"
-#include "runtime/process.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 
 namespace treadle::test {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
+#include <cstring>
 #include <random>
 #include <vector>
 
@@ -16,6 +18,14 @@ inline const Capabilities& device() { return Device::current().capabilities(); }
 
 /// Sim runs some thousand times slower than a GPU, so tests give it less.
 inline bool is_sim() { return Device::current().id().starts_with("sim"); }
+
+/// Whether a CPU is made to run the schedules of a GPU.
+inline bool emulates_gpu() { return is_sim() || std::getenv("TREADLE_SCHEDULE") != nullptr; }
+
+/// OpenCL on a CPU takes up to seconds for a kernel, so tests give it fewer types.
+inline bool compiles_slowly() {
+  return Device::current().id().starts_with("opencl") && (emulates_gpu() || !device().prefers_tiles);
+}
 
 /// Seeded numbers from `low` up to, but not including, `high`.
 template <class T>
@@ -43,6 +53,45 @@ testing::AssertionResult holds(const Array& array, const std::vector<T>& expecte
                                      << testing::PrintToString(T(*wanted));
 }
 
+/// Whether an array has the bytes of the first elements of `expected`. `T` must have no padding.
+template <class T>
+testing::AssertionResult begins(const Array& array, const std::vector<T>& expected) {
+  const std::vector<T> actual = array.to_vector<T>();
+  if (actual.size() > expected.size()) return testing::AssertionFailure() << "too many elements: " << actual.size();
+  if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size() * sizeof(T)) == 0) {
+    return testing::AssertionSuccess();
+  }
+  size_t k = 0;
+  while (std::memcmp(&actual[k], &expected[k], sizeof(T)) == 0) ++k;
+  return testing::AssertionFailure() << "element " << k << " of " << actual.size() << " is "
+                                     << to_string(Scalar::of(actual[k])) << ", not "
+                                     << to_string(Scalar::of(expected[k]));
+}
+
+/// The most device memory that `action` takes at once, beyond what was in use before.
+inline int64_t peak_bytes_of(const std::function<void()>& action) {
+  const Device current = Device::current();
+  current.release_memory();
+  current.reset_peak_memory();
+  const int64_t before = current.memory_usage().in_use;
+  action();
+  return current.memory_usage().peak - before;
+}
+
+inline int64_t launches_of(const std::function<void()>& action) {
+  const int64_t before = statistics().launches;
+  action();
+  return statistics().launches - before;
+}
+
+/// The kernels that `action` is the first in this process to need.
+inline int64_t new_kernels_of(const std::function<void()>& action) {
+  const Statistics before = statistics();
+  action();
+  const Statistics after = statistics();
+  return after.compiles + after.disk_hits - before.compiles - before.disk_hits;
+}
+
 /// Changes a setting until the end of the scope.
 template <class T>
 class [[nodiscard]] Override {
@@ -61,3 +110,6 @@ class [[nodiscard]] Override {
 
 #define REQUIRE_FLOAT64() \
   if (!treadle::test::device().has_float64) GTEST_SKIP() << "the device has no float64"
+
+#define REQUIRE_QUICK_COMPILER() \
+  if (treadle::test::compiles_slowly()) GTEST_SKIP() << "the device gets a subset of the types"

@@ -1,4 +1,4 @@
-#include "runtime/process.hpp"
+#include "support/process.hpp"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
