@@ -10,52 +10,84 @@
 namespace treadle::detail {
 namespace {
 
-/// Scans at least one item in order. `before` means nothing if `begin` is 0.
-void scan_stretch(const ScanJob& job, const Value& begin, const Value& end, const Value& before, int block) {
-  const Value head = job.read(begin);
-  Var running = where(begin == 0, head, job(before.dtype() ? before : head, head));
-  job.write(begin, running, before.dtype() ? before : head);
-  // The items of a block are combined among themselves first, so that the next block waits for one operation only.
-  const auto scan_blocks = [&](const Value& from, const Value& to, int size) {
-    for_(from, to, size, [&](Value first) {
-      const Value carry = running;
-      Value within, previous = carry;
-      for (int k = 0; k < size; ++k) {
-        within = k == 0 ? job.read(first) : job(within, job.read(first + k));
-        const Value item = job(carry, within);
-        job.write(first + k, item, previous);
-        previous = item;
-      }
-      running = previous;
-    });
-  };
-  const Value blocks_end = end - (end - begin - 1) % block;
-  scan_blocks(begin + 1, blocks_end, block);
-  if (block > 1) scan_blocks(blocks_end, end, 1);
-}
+/// Scans and writes items in order.
+class Walk {
+ public:
+  /// `before` means nothing if the walk starts at index 0.
+  Walk(const ScanJob& job, const Value& before) : job_(job), running_(before) {}
+
+  void start() {
+    const Value zero = cast(0, int64), item = job_.read(zero);
+    job_.write(zero, item, item);
+    running_ = item;
+  }
+
+  /// The items of a run are combined among themselves first, so that the next run waits for one operation only.
+  void advance(const Value& begin, const Value& end, int run) {
+    for_(
+        begin, end, run,
+        [&](Value first) {
+          const Value carry = running_;
+          Value within, previous = carry;
+          for (int k = 0; k < run; ++k) {
+            within = k == 0 ? job_.read(first) : job_(within, job_.read(first + k));
+            const Value item = job_(carry, within);
+            job_.write(first + k, item, previous);
+            previous = item;
+          }
+          running_ = previous;
+        },
+        Loop::rolled);
+  }
+
+ private:
+  const ScanJob& job_;
+  Var running_;
+};
 
 }  // namespace
 
 void scan_sequentially(const ScanJob& job) {
-  job.call.launch({"scan", 1}, [&] { scan_stretch(job, cast(0, int64), job.call.count(), {}, 1); });
+  job.call.launch({"scan", 1}, [&] {
+    Walk walk(job, Var(job.dtype));
+    walk.start();
+    walk.advance(1, job.call.count(), 1);
+  });
 }
 
 void scan_chunked(const ScanJob& job) {
   Call& call = job.call;
-  if (!has_signals(call.device().capabilities())) return scan_sequentially(job);
-  const int64_t chunk_size = call.is_heavy() ? 4 * settings().heavy_chunk : settings().chunk;
+  const Capabilities& device = call.device().capabilities();
+  if (!has_signals(device)) return scan_sequentially(job);
+  const int64_t chunk_size = call.is_heavy() ? 8 * settings().heavy_chunk : settings().chunk;
   const int64_t chunks = divide_up(call.size(), chunk_size);
   const Signals signals(call, chunks, job.dtype);
-  const auto chunk = call.integer(chunk_size);
+  // Threads tend to take chunks in turn, so this is how far ahead a thread's next chunk probably lies.
+  const auto chunk = call.integer(chunk_size), ahead = call.integer(device.compute_units * chunk_size);
+  call.want_streaming();
 
   call.launch({"scan", chunks}, [&] {
     const Signals::Ticket ticket = signals.take_ticket();
     const Value begin = ticket.tile * chunk(), end = minimum(begin + chunk(), call.count());
     const Value total = fold_chunk(
         begin, end, [&](const Value& i) { return job.read(i); }, job.dtype, job, job.is_commutative(), call.is_heavy());
-    const Value before = signals.look_back(ticket, total, job);
+    Walk walk(job, signals.look_back(ticket, total, job));
     if (job.wants_only_total()) if_(end < call.count(), [] { return_(); });
-    scan_stretch(job, begin, end, before, call.is_heavy() ? 1 : 4);
+
+    const int run = call.is_heavy() ? 1 : 4;
+    Var next = begin;
+    if_(begin == 0, [&] {
+      walk.start();
+      next = 1;
+    }).else_([&] {
+      next = call.stream_blocks(begin, end, [&](const Value& first, const Value& last) {
+        call.prefetch_inputs(first + ahead(), last - first, 0, 1, 64);
+        walk.advance(first, last, run);
+      });
+    });
+    const Value runs_end = end - (end - next) % run;
+    walk.advance(next, runs_end, run);
+    if (run > 1) walk.advance(runs_end, end, 1);
   });
 }
 

@@ -26,7 +26,6 @@ class ScanJob {
   void find_total(const Buffer& total);
   void use_total();
   bool wants_only_total() const { return finds_total_; }
-  bool wants_previous() const { return !finds_total_ && (is_exclusive_ || out_.code->uses_input(1)); }
 
   // While tracing.
   Value read(const Value& flat) const;

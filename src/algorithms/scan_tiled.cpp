@@ -1,4 +1,5 @@
-// The scan for GPUs. Each subgroup holds one stretch of a tile in registers, and scans it a round at a time.
+// The scan for GPUs. A group reads a tile into local memory, each work-item scans one stretch of it there, and the
+// group writes it out, adding to each stretch what comes before it.
 
 #include "algorithms/group.hpp"
 #include "algorithms/scan_job.hpp"
@@ -9,135 +10,150 @@
 namespace treadle::detail {
 namespace {
 
-/// Large tiles come first, and need no bounds tests. Small ones cover the rest.
+/// A work-item's stretch of a tile is some batches of `rounds` runs. A run is one wide access, and a batch's loads are
+/// all in flight at once. The number of runs is odd, so that neighbouring stretches start in different banks of local
+/// memory.
 struct Tiling {
-  Tiling(Call& call, DType dtype, const Capabilities& device, const Settings::Tile& tuning)
-      : threads(fitting_group_size(tuning.group_size, dtype, device)),
-        large(dtype, tuning.bytes_per_item, call.is_heavy()),
-        small(dtype, std::min(tuning.bytes_per_item, settings().small_scan_bytes_per_item), call.is_heavy()) {
-    const int64_t fitting = call.size() / size(large);
-    const int64_t large_count = has_large() && fitting >= settings().least_large_scan_tiles ? fitting : 0;
-    tiles = large_count + divide_up(call.size() - large_count * size(large), size(small));
-    large_tiles = call.integer(large_count);
-    call.mix(static_cast<uint64_t>(large.rounds) << 32 | small.rounds << 16 | small.run);
+  Tiling(Call& call, DType dtype, const Capabilities& device) {
+    const Settings& tuning = settings();
+    const TileShare share(dtype, tuning.scan.bytes_per_item, call.is_heavy());
+    threads = std::min(tuning.scan.group_size, device.max_group_size);
+    run = share.run;
+    rounds = share.rounds >= tuning.scan_batch_rounds ? tuning.scan_batch_rounds : 1;
+    int batches = (std::min(share.rounds, max_runs) / rounds - 1) | 1;
+    const auto fits = [&] {
+      const int64_t per_item = rounds * batches * run + 1, others = threads / device.subgroup_size + 2;
+      return (threads * per_item + others + Signals::look_back_slots(dtype, device.subgroup_size)) * dtype.size() +
+                 1024 <=
+             device.local_memory_bytes;
+    };
+    while (!fits() && batches > 1) batches -= 2;
+    if (!fits()) rounds = 1;
+    while (!fits() && threads > device.subgroup_size)
+      threads = static_cast<int>(round_up(threads / 2, device.subgroup_size));
+    largest = threads * run * rounds * batches;
+
+    // One kernel serves all sizes: a short input takes one batch, so that it still spreads over the device.
+    if (call.size() < int64_t{tuning.least_large_scan_tiles} * largest) batches = 1;
+    tiles = divide_up(call.size(), threads * run * rounds * batches);
+    runs = call.integer(rounds * batches, int32);
+    reciprocal = call.integer(divide_up(1 << reciprocal_bits, rounds * batches), int32);
+    call.mix(static_cast<uint64_t>(largest) << 32 | rounds << 16 | run);
   }
 
-  int size(const TileShare& share) const { return threads * share.items(); }
-  bool has_large() const { return large.rounds > small.rounds; }
+  Value size() const { return runs() * (threads * run); }
+  /// The work-item whose stretch holds a run.
+  Value stretch_of(const Value& number) const { return number * reciprocal() >> reciprocal_bits; }
 
-  int threads;
-  TileShare large, small;
+  /// Within these limits, multiplying by the reciprocal divides exactly.
+  static constexpr int max_runs = 15, reciprocal_bits = 18;
+
+  int threads, run, rounds, largest;
   int64_t tiles;
-  Call::ScalarArgument large_tiles{};
+  Call::ScalarArgument runs{}, reciprocal{};
 };
 
-/// One tile in the registers of a group.
+/// One tile in the local memory of a group.
 class Tile {
  public:
-  /// Reads the tile and scans it within each subgroup. It has a barrier.
+  /// Reads the tile and scans each stretch. It has barriers.
   Tile(const ScanJob& job, const Tiling& tiling, const Value& number)
       : job_(job),
         tiling_(tiling),
-        number_(number),
-        items_(Var::uninitialized(DType::array(job.dtype, tiling.large.items()))) {
-    Var subgroup_total = Var::uninitialized(job.dtype);
-    for_this_size([&](const TileShare& share, const Value& first, bool is_bounded) {
-      // Past the end, the last value stands in: it can only affect items that are never written.
-      for_each_item(share, first, [&](const Value& slot, const Value& flat) {
-        items_[slot] = job.read(is_bounded ? minimum(flat, job.call.count() - 1) : flat);
-      });
-      subgroup_total = items_[0];
-      for_(
-          share.rounds, [&](Value round) { scan_round(share, round, subgroup_total); }, Loop::unrolled);
+        is_first_(number == 0),
+        start_(number * tiling.size()),
+        items_(local_array(job.dtype, tiling.largest)),
+        stretches_(local_array(job.dtype, tiling.threads)) {
+    for_each_batch([&](const std::vector<Value>& runs, bool is_bounded) {
+      std::vector<Value> values;
+      for (const Value& run : runs) {
+        for (int k = 0; k < tiling.run; ++k) {
+          // Past the end, the last value stands in: it can only affect items that are never written.
+          values.push_back(job.read(is_bounded ? minimum(flat(run, k), job.call.count() - 1) : flat(run, k)));
+        }
+      }
+      for (size_t k = 0; k < values.size(); ++k) items_[slot(runs[k / tiling.run], k % tiling.run)] = values[k];
     });
-    subgroups_ = scan_subgroups(subgroup_total, job);
+    barrier();
+
+    const Value first = local_index() * tiling.runs();
+    Var running = Var::uninitialized(job.dtype);
+    const auto scan_run = [&](const Value& run, bool is_first) {
+      std::vector<Value> values;
+      for (int k = 0; k < tiling.run; ++k) values.push_back(items_[slot(run, k)]);
+      for (int k = 0; k < tiling.run; ++k) {
+        running = is_first && k == 0 ? values[k] : job(running, values[k]);
+        items_[slot(run, k)] = running;
+      }
+    };
+    scan_run(first, true);
+    for_(
+        first + 1, first + tiling.runs(), 2, [&](Value run) { scan_run(run, false), scan_run(run + 1, false); },
+        Loop::rolled);
+
+    const Value through_lane = subgroup_scan(running, job);
+    const GroupScan subgroups = scan_subgroups(shuffle(through_lane, subgroup_size() - 1), job);
+    stretches_[local_index()] = where(subgroup_index() == 0, through_lane, job(subgroups.before, through_lane));
+    total_ = subgroups.total;
   }
 
-  const Value& total() const { return subgroups_.total; }
+  const Value& total() const { return total_; }
 
-  /// Writes the tile, given the total of all earlier ones.
+  /// Writes the tile, given the total of all earlier ones. A barrier must come first.
   void write(const Value& before_tile) const {
-    const Value is_first_tile = number_ == 0, is_first_subgroup = subgroup_index() == 0;
-    const Value before = where(is_first_subgroup, before_tile,
-                               where(is_first_tile, subgroups_.before, job_(before_tile, subgroups_.before)));
-    const Value is_start = is_first_tile & is_first_subgroup;
-    for_this_size([&](const TileShare& share, const Value& first, bool is_bounded) {
-      Var before_round = before;
-      for_(
-          share.rounds,
-          [&](Value round) {
-            std::vector<Value> items;
-            for (int k = 0; k < share.run; ++k) {
-              const Value item = items_[round * share.run + k];
-              items.push_back(where(is_start, item, job_(before, item)));
-            }
-            Value previous = before_round;
-            if (job_.wants_previous()) {
-              previous = where(lane() == 0, before_round, shuffle_up(items.back(), 1));
-              before_round = shuffle(items.back(), subgroup_size() - 1);
-            }
-            for (int k = 0; k < share.run; ++k) {
-              const Value flat = first + (round * (subgroup_size() * share.run) + k);
-              const auto write = [&] { job_.write(flat, items[k], k == 0 ? previous : items[k - 1]); };
-              if (is_bounded) {
-                if_(flat < job_.call.count(), write);
-              } else {
-                write();
-              }
-            }
-          },
-          Loop::unrolled);
+    for_each_batch([&](const std::vector<Value>& runs, bool is_bounded) {
+      std::vector<Value> items, previous;
+      for (const Value& run : runs) {
+        const Value stretch = tiling_.stretch_of(run), within_tile = stretches_[maximum(stretch - 1, 0)];
+        const Value before =
+            where(stretch == 0, before_tile, where(is_first_, within_tile, job_(before_tile, within_tile)));
+        const auto item_at = [&](const Value& slot) {
+          const Value own = items_[slot];
+          return where(is_first_ & (stretch == 0), own, job_(before, own));
+        };
+        previous.push_back(where(run == stretch * tiling_.runs(), before, item_at(maximum(slot(run, 0) - 1, 0))));
+        for (int k = 0; k < tiling_.run; ++k) items.push_back(item_at(slot(run, k)));
+      }
+      for (size_t k = 0; k < items.size(); ++k) {
+        const Value index = flat(runs[k / tiling_.run], k % tiling_.run);
+        const auto write = [&] {
+          job_.write(index, items[k], k % tiling_.run == 0 ? previous[k / tiling_.run] : items[k - 1]);
+        };
+        if (is_bounded) {
+          if_(index < job_.call.count(), write);
+        } else {
+          write();
+        }
+      }
     });
   }
 
  private:
-  /// Traces `body` for each size of tile, with the index of this work-item's first item.
-  void for_this_size(const std::function<void(const TileShare&, const Value&, bool)>& body) const {
-    const auto first_of = [&](const TileShare& share) {
-      return subgroup_index() * (subgroup_size() * share.items()) + lane() * share.run;
-    };
-    const Value large_tiles = tiling_.large_tiles();
-    const auto small = [&] {
-      const Value start =
-          large_tiles * tiling_.size(tiling_.large) + (number_ - large_tiles) * tiling_.size(tiling_.small);
-      body(tiling_.small, start + first_of(tiling_.small), true);
-    };
-    if (!tiling_.has_large()) return small();
-    if_(number_ < large_tiles, [&] {
-      body(tiling_.large, number_ * tiling_.size(tiling_.large) + first_of(tiling_.large), false);
-    }).else_(small);
-  }
+  Value slot(const Value& run, int k) const { return run * tiling_.run + k; }
+  Value flat(const Value& run, int k) const { return start_ + cast(run, int64) * tiling_.run + k; }
 
-  static void for_each_item(const TileShare& share, const Value& first,
-                            const std::function<void(const Value&, const Value&)>& body) {
-    for_(
-        share.rounds,
-        [&](Value round) {
-          for (int k = 0; k < share.run; ++k)
-            body(round * share.run + k, first + (round * (subgroup_size() * share.run) + k));
-        },
-        Loop::unrolled);
-  }
-
-  /// Turns one round's values into running totals from the start of the subgroup's stretch.
-  void scan_round(const TileShare& share, const Value& round, Var& carry) const {
-    std::vector<Value> run = {items_[round * share.run]};
-    for (int k = 1; k < share.run; ++k) run.push_back(job_(run.back(), items_[round * share.run + k]));
-    const Value within_round = subgroup_scan(run.back(), job_);
-    const Value through_lane = where(round == 0, within_round, job_(carry, within_round));
-    const Value before = where(lane() == 0, carry, shuffle_up(through_lane, 1)),
-                is_start = (round == 0) & (lane() == 0);
-    for (int k = 0; k + 1 < share.run; ++k)
-      items_[round * share.run + k] = where(is_start, run[k], job_(before, run[k]));
-    items_[round * share.run + (share.run - 1)] = through_lane;
-    carry = shuffle(through_lane, subgroup_size() - 1);
+  /// Neighbouring work-items take neighbouring runs. Only the last tile needs bounds tests.
+  void for_each_batch(const std::function<void(const std::vector<Value>& runs, bool is_bounded)>& body) const {
+    const int threads = tiling_.threads;
+    const auto loop = [&](int rounds, bool is_bounded) {
+      for_(
+          local_index(), tiling_.runs() * threads, rounds * threads,
+          [&](Value first) {
+            std::vector<Value> batch;
+            for (int round = 0; round < rounds; ++round) batch.push_back(first + round * threads);
+            body(batch, is_bounded);
+          },
+          Loop::rolled);
+    };
+    if_(start_ + tiling_.size() <= job_.call.count(), [&] { loop(tiling_.rounds, false); }).else_([&] {
+      loop(1, true);
+    });
   }
 
   const ScanJob& job_;
   const Tiling& tiling_;
-  Value number_;
-  Var items_;
-  GroupScan subgroups_;
+  Value is_first_, start_, total_;
+  View items_, stretches_;
 };
 
 void scan_in_one_pass(const ScanJob& job, const Tiling& tiling) {
@@ -145,14 +161,10 @@ void scan_in_one_pass(const ScanJob& job, const Tiling& tiling) {
   const Signals signals(call, tiling.tiles, job.dtype);
   const int ahead = settings().scan_prefetch_tiles;
   call.mix(ahead);
-  call.launch({"scan", tiling.tiles, tiling.threads, settings().scan_resident_groups}, [&] {
-    if (ahead >= 0 && tiling.has_large()) {
-      const int size = tiling.size(tiling.large);
-      if_(group_index() + ahead < tiling.large_tiles(), [&] {
-        call.prefetch_inputs((group_index() + ahead) * size, size, local_index(), group_size(),
-                             settings().prefetch_bytes);
-      });
-    }
+  call.launch({"scan", tiling.tiles, tiling.threads}, [&] {
+    // Tickets follow group numbers closely, so some group will soon want this tile. Drawing it into the cache keeps
+    // memory busy while this group waits for its ticket.
+    call.prefetch_inputs((group_index() + ahead) * tiling.size(), tiling.size(), local_index(), group_size(), 128);
     const Signals::Ticket ticket = signals.take_ticket();
     const Tile tile(job, tiling, ticket.tile);
     const View before = local_array(job.dtype, 1);
@@ -195,6 +207,7 @@ void scan_in_three_passes(const ScanJob& job, const Tiling& tiling) {
     const Tile tile(job, tiling, group_index());
     Var before = tile.total();
     if_(group_index() > 0, [&] { before = totals()[group_index() - 1]; });
+    barrier();
     tile.write(before);
   });
 }
@@ -203,8 +216,7 @@ void scan_in_three_passes(const ScanJob& job, const Tiling& tiling) {
 
 void scan_tiled(const ScanJob& job) {
   const Capabilities& device = job.call.device().capabilities();
-  const Tiling tiling(job.call, job.dtype, device,
-                      device.subgroup_size > 1 ? settings().scan : settings().scan_without_subgroups);
+  const Tiling tiling(job.call, job.dtype, device);
   job.call.want_alignment();
   if (has_signals(device)) {
     scan_in_one_pass(job, tiling);

@@ -81,29 +81,33 @@ void Signals::publish(const Ticket& ticket, const Value& value, int state) const
   });
 }
 
+int Signals::look_back_slots(DType dtype, int lanes) {
+  return lanes * static_cast<int>(std::clamp<int64_t>(2048 / dtype.size() / lanes, 1, 256 / lanes));
+}
+
 Value Signals::look_back(const Ticket& ticket, const Value& total, const Combine& combine) const {
-  const int lanes = subgroup_size();
+  const int lanes = subgroup_size(), slots = look_back_slots(total.dtype(), lanes);
+  const View earlier = local_array(total.dtype(), slots);
   Var before = total, running = total;
   if_(ticket.tile > 0, [&] {
     publish(ticket, total, own_total);
-    // A window of one tile for each lane moves back until it holds a running total, and then forward to this tile.
-    Var window_end = ticket.tile, is_anchored = false;
-    while_([&] { return window_end <= ticket.tile; },
+    // A window of one tile for each lane moves back until it holds a running total. At the first slots, it waits for
+    // one.
+    Var window = slots, anchors(lanes > 32 ? uint64 : uint32);
+    while_([&] { return anchors == 0; },
            [&] {
-             const Status status = await(words_(), ticket, maximum(window_end - lanes + lane(), 0), total.dtype());
-             const Value anchors = ballot(status.is_running_total);
-             is_anchored |= anchors != 0;
-             if_(is_anchored, [&] {
-               for_(
-                   lanes,
-                   [&](Value k) {
-                     const Value value = shuffle(status.value, k);
-                     before = where((anchors >> k & 1) != 0, value, combine(before, value));
-                   },
-                   Loop::unrolled);
-             });
-             window_end += where(is_anchored, lanes, -lanes);
+             if_(window == 0, [] { pause(); }).else_([&] { window -= lanes; });
+             const Value slot = window + lane();
+             const Status status = await(words_(), ticket, maximum(ticket.tile - slots + slot, 0), total.dtype());
+             earlier[slot] = status.value;
+             anchors = ballot(status.is_running_total);
            });
+    subgroup_barrier();
+    const Value anchor = lanes == 1
+                             ? Value(window)
+                             : window + (static_cast<int>(8 * anchors.dtype().size()) - 1) - cast(clz(anchors), int32);
+    before = earlier[anchor];
+    for_(anchor + 1, slots, [&](Value slot) { before = combine(before, earlier[slot]); });
     running = combine(before, total);
   });
   publish(ticket, running, running_total);

@@ -134,6 +134,7 @@ void BoundSnippet::bind(Call& call, const Binding& binding) const {
     const SnippetState::Parameter& parameter = snippet_->parameters[k];
     const Passed& passed = passed_[k];
     call.mix(static_cast<int>(passed.way));
+    if (passed.way == Way::sink) call.forbid_streaming();
     if (passed.way == Way::scalar) {
       call.use_scalar(passed.scalar);
     } else if (passed.way == Way::stored) {
@@ -145,7 +146,8 @@ void BoundSnippet::bind(Call& call, const Binding& binding) const {
       }
       const Pass pass = is_element ? Pass::element : use.at_own_index ? Pass::view : Pass::pointer;
       call.use_array(static_cast<const Stored&>(*passed.code),
-                     {pass, use.is_read, use.is_written, is_own, parameter.name});
+                     {pass, use.is_read, use.is_written, is_own, parameter.name,
+                      use.is_unconditional && parameter.dtype.count() == 0});
     } else if (passed.way == Way::source || passed.way == Way::computed) {
       passed.code->bind(call, {.in_space = binding.in_space});
     }

@@ -30,6 +30,8 @@ struct Access {
   bool at_own_index = false;
   /// For errors and generated code.
   std::string_view name;
+  /// Whether it stores that whole element at every index.
+  bool overwrites = false;
 };
 
 /// One launch of a call.
@@ -126,6 +128,8 @@ class Call {
   void mix(const Key& key) { key_.add(key); }
   /// Specialises kernels on which arrays are aligned to 16 bytes, so that neighbouring accesses can merge.
   void want_alignment() { wants_alignment_ = true; }
+  /// Lets stream_blocks do its work, if the arrays are too large for the cache.
+  void want_streaming();
 
   // For Code::bind. A Cursor gives these back in the same order.
   void use_array(const Stored& array, const Access& access);
@@ -133,6 +137,7 @@ class Call {
   void use_integer(int64_t value) { uses_.push_back({integer(value).position}); }
   const Code& use_code(CodePointer code);
   void forbid_contraction() { contracts_ = false; }
+  void forbid_streaming() { may_stream_ = false; }
   void note_loops() { is_heavy_ = true; }
 
   std::string_view label() const { return label_; }
@@ -163,9 +168,14 @@ class Call {
   Index index(const Value& flat) const;
   /// Loops in order over the flat indices from `begin` to `end`, in a form that a CPU can vectorise.
   void for_each_index(const Value& begin, const Value& end, const std::function<void(const Index&)>& body) const;
+  /// Runs `body(first, last)` over blocks of indices from `begin`, a multiple of 64, on. Arrays that are only
+  /// overwritten get each block by a streaming store. Returns where it stopped: before `end`, or at `begin` if
+  /// streaming cannot pay.
+  Value stream_blocks(const Value& begin, const Value& end,
+                      const std::function<void(const Value&, const Value&)>& body) const;
   /// Prefetches `items` elements, from `first` on, of each dense array that is read at the call's index. Work-item
   /// `worker` of `workers` takes its share of the cache lines.
-  void prefetch_inputs(const Value& first, int64_t items, const Value& worker, int workers, int line_bytes) const;
+  void prefetch_inputs(const Value& first, const Value& items, const Value& worker, int workers, int line_bytes) const;
 
   /// Sees each kernel before it is compiled. Tests use it to compile other dialects too.
   static inline void (*observer)(const Routine& kernel, const KernelTraits& traits) = nullptr;
@@ -201,7 +211,15 @@ class Call {
     bool is_written = false;
   };
   struct Tracing {
+    /// Where the elements of a streamed array go first.
+    struct Stage {
+      Var block;
+      Value first;
+      bool is_used = false;
+    };
+
     std::vector<Value> pointers, scalars;
+    std::unordered_map<int, Stage> stages;
   };
 
   static KernelTable& shared_table();
@@ -225,14 +243,14 @@ class Call {
   SmallVector<ScalarSlot, 16> scalars_;
   SmallVector<Use, 24> uses_;
   SmallVector<CodePointer, 4> kept_;
-  bool contracts_ = true, is_heavy_ = false, wants_alignment_ = false, is_prepared_ = false;
+  bool contracts_ = true, may_stream_ = true, is_heavy_ = false, wants_alignment_ = false, is_prepared_ = false;
 
   /// The number of merged axes, and where the extents of all but the first start among the scalars. With 32-bit
   /// indices, each is followed by the multiplier and shift that divide by it.
   int rank_ = 1, first_extent_ = 0;
   bool is_narrow_ = false;
-  int count_position_ = 0, groups_position_ = 0;
-  const Tracing* tracing_ = nullptr;
+  int count_position_ = 0, groups_position_ = 0, streams_position_ = -1;
+  Tracing* tracing_ = nullptr;
 };
 
 using Port = Call::Port;

@@ -1,7 +1,7 @@
 // What a Call offers to the kernels that it traces.
 
 #include "array/call.hpp"
-#include "core/layout.hpp"
+#include "array/settings.hpp"
 #include "lang/access.hpp"
 #include "treadle/lang/math.hpp"
 
@@ -22,6 +22,10 @@ View Call::view_of(int position) const {
 Value Call::element_address(int position, const Index& index) const {
   const ArraySlot& slot = arrays_[position];
   if (slot.access.pass != Pass::element) return view_of(position)[index.flat].address();
+  if (const auto stage = tracing_->stages.find(position); stage != tracing_->stages.end()) {
+    stage->second.is_used = true;
+    return stage->second.block[index.flat - stage->second.first].address();
+  }
   Value offset = slot.is_strided ? Value() : index.flat;
   for (int axis = 0; axis < rank_; ++axis) {
     if ((slot.moving_axes >> axis & 1) == 0) continue;
@@ -72,13 +76,56 @@ void Call::for_each_index(const Value& begin, const Value& end, const std::funct
          });
 }
 
-void Call::prefetch_inputs(const Value& first, int64_t items, const Value& worker, int workers, int line_bytes) const {
+void Call::want_streaming() {
+  const Capabilities& capabilities = device().capabilities();
+  if (!capabilities.has_streaming_stores || streams_position_ >= 0) return;
+  int64_t bytes = 0;
+  for (const ArraySlot& slot : arrays_) bytes += slot.array != nullptr ? slot.array->end - slot.array->begin : 0;
+  streams_position_ =
+      integer(bytes > std::min(capabilities.cache_bytes, settings().largest_cached_bytes), bool_).position;
+}
+
+Value Call::stream_blocks(const Value& begin, const Value& end,
+                          const std::function<void(const Value&, const Value&)>& body) const {
+  std::vector<int> streamed;
   for (int position = 0; position < arrays_.size(); ++position) {
     const ArraySlot& slot = arrays_[position];
-    if (!slot.access.is_read || slot.access.pass != Pass::element || slot.is_strided) continue;
+    const bool is_dense = slot.access.pass == Pass::element && !slot.is_strided;
+    if (is_dense && slot.access.overwrites && !slot.access.is_read && slot.is_exclusive && slot.dtype.size() <= 64) {
+      streamed.push_back(position);
+    }
+  }
+  if (streams_position_ < 0 || !may_stream_ || is_heavy_ || rank_ > 1 || streamed.empty()) return begin;
+
+  const int size = settings().stream_block;
+  const Value stop = where(tracing_->scalars[streams_position_], end - (end - begin) % size, begin);
+  for_(begin, stop, size, [&](Value first) {
+    for (const int position : streamed) {
+      tracing_->stages.emplace(position,
+                               Tracing::Stage{Var::uninitialized(DType::array(arrays_[position].dtype, size)), first});
+    }
+    body(first, first + size);
+    for (const int position : streamed) {
+      const Tracing::Stage& stage = tracing_->stages.at(position);
+      if (stage.is_used) store_streaming(View(tracing_->pointers[position], {count()})[first], stage.block);
+    }
+    tracing_->stages.clear();
+  });
+  return stop;
+}
+
+void Call::prefetch_inputs(const Value& first, const Value& items, const Value& worker, int workers,
+                           int line_bytes) const {
+  for (int position = 0; position < arrays_.size(); ++position) {
+    const ArraySlot& slot = arrays_[position];
+    if (!slot.access.is_read || !slot.access.at_own_index || slot.is_strided) continue;
     const auto per_line = static_cast<int>(std::max<int64_t>(line_bytes / slot.dtype.size(), 1));
-    const View array(tracing_->pointers[position], {count()});
-    for_(worker * per_line, static_cast<int>(items), workers * per_line, [&](Value k) { prefetch(array[first + k]); });
+    const View array =
+        slot.access.pass == Pass::element ? View(tracing_->pointers[position], {count()}) : view_of(position);
+    if_(first + items <= array.size(), [&] {
+      for_(
+          worker * per_line, items, workers * per_line, [&](Value k) { prefetch(array[first + k]); }, Loop::rolled);
+    });
   }
 }
 

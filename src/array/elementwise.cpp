@@ -57,9 +57,11 @@ void run_tiled(Call& call, const Transfer& transfer) {
 void run_chunked(Call& call, const Transfer& transfer) {
   const int64_t chunk_size = call.is_heavy() ? settings().heavy_chunk : settings().chunk;
   const auto chunk = call.integer(chunk_size);
+  call.want_streaming();
   call.launch({"elementwise", divide_up(call.size(), chunk_size)}, [&] {
-    const Value start = group_index() * chunk();
-    call.for_each_index(start, minimum(start + chunk(), call.count()), transfer);
+    const Value begin = group_index() * chunk(), end = minimum(begin + chunk(), call.count());
+    const auto run = [&](const Value& first, const Value& last) { call.for_each_index(first, last, transfer); };
+    run(call.stream_blocks(begin, end, run), end);
   });
 }
 

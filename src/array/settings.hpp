@@ -20,17 +20,20 @@ struct Settings {
     /// The bytes of one array that each work-item takes from a tile.
     int bytes_per_item;
   };
-  Tile elementwise{256, 16}, reduce{256, 64}, scan{256, 256}, scan_without_subgroups{256, 32};
+  Tile elementwise{256, 16}, reduce{256, 64}, scan{256, 144};
   /// A reduction starts at most this many groups on each multiprocessor.
   int reduce_groups_per_unit = 8;
-  /// Short inputs, and the end of long ones, are scanned in small tiles.
-  int small_scan_bytes_per_item = 32, least_large_scan_tiles = 32;
-  int scan_resident_groups = 0;
-  /// How far ahead of its own tile a scan draws its input into the cache.
-  int scan_prefetch_tiles = 0, prefetch_bytes = 128;
+  /// The wide loads that a scan's work-item has in flight. It is odd, and each costs compile time.
+  int scan_batch_rounds = 3;
+  /// An input of fewer large tiles is scanned in small ones.
+  int least_large_scan_tiles = 32;
+  int scan_prefetch_tiles = 0;
 
   /// The items in a chunk. Code with loops of its own gets short chunks, so that few items still use all threads.
   int64_t chunk = 16384, heavy_chunk = 128;
+  /// A CPU streams its stores, in blocks of this many items, once a call's arrays outgrow its cache or this many bytes.
+  int stream_block = 128;
+  int64_t largest_cached_bytes = 64 << 20;
 };
 
 Settings& settings();

@@ -59,7 +59,8 @@ void Stored::bind(Call& call, const Binding& binding) const {
   call.use_array(*this, {.pass = binding.in_space ? Pass::element : Pass::view,
                          .is_read = !binding.is_sink,
                          .is_written = binding.is_sink,
-                         .at_own_index = binding.in_space});
+                         .at_own_index = binding.in_space,
+                         .overwrites = binding.is_sink});
 }
 
 Value Stored::emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const {

@@ -52,7 +52,7 @@ TEST(CompileError, FallsBackToTheLog) {
 TEST(Nvrtc, CompilesWithoutAGpu) {
   if (!detail::nvrtc_is_present()) GTEST_SKIP() << "NVRTC is missing";
   detail::KernelText text =
-      kernel_text(R"(printf("%d", tr_atomic_add(out, tr_shuffle(k, 1)) + (int)sinf(in[i]));)", Dialect::cuda);
+      kernel_text(R"(printf("%d", tr_atomic_add(out, tr_shuffle_from(k, 1, 0)) + (int)sinf(in[i]));)", Dialect::cuda);
   EXPECT_THAT(compile_cuda(text, 80), testing::StartsWith("\177ELF"));
   text.contracts = false;
   text.fast_math = true;

@@ -46,4 +46,8 @@ class View {
 /// Asks for an element of an array in device memory to be brought into the cache: `prefetch(x[i + 1024])`.
 void prefetch(Ref&& element);
 
+/// Stores a fixed array to consecutive elements of device memory, from `first` on. Where both its size and that address
+/// are multiples of 64 bytes, a CPU writes past its caches, which spares it reading the old contents.
+void store_streaming(Ref&& first, const Var& elements);
+
 }  // namespace treadle

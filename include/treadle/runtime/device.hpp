@@ -30,6 +30,8 @@ struct Capabilities {
   int64_t max_argument_bytes = 1024;
   bool has_float64 = false;
   bool has_atomics64 = false;
+  /// Whether store_streaming saves memory traffic.
+  bool has_streaming_stores = false;
   /// Whether a group that has started keeps running, and its atomics and fenced stores reach other groups.
   bool groups_communicate = false;
 };

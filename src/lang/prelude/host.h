@@ -32,11 +32,6 @@ static int tr_site;
 #define TR_RESTRICT __restrict__
 #define TR_UNROLL _Pragma("GCC unroll 64")
 #define TR_NO_UNROLL _Pragma("GCC unroll 1")
-#ifdef __clang__
-#define TR_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define TR_INDEPENDENT _Pragma("GCC ivdep")
-#endif
 #define TR_LOCAL_VARIABLE(type, name, extents, slot) \
   type(&name) extents = *(type(*) extents)tr_host.local_variable(slot, sizeof(type extents), alignof(type))
 
@@ -46,6 +41,36 @@ static int tr_site;
 #define tr_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define tr_pause() tr_host.pause()
 #define tr_prefetch(pointer) __builtin_prefetch(pointer, 0, 2)
+
+// Streaming stores are ordered by the locked instruction with which each thread ends its share of a launch.
+#if defined(__x86_64__) && !defined(TR_SIM)
+#ifdef __AVX__
+typedef long long tr_stream_unit __attribute__((vector_size(32)));
+#define tr_stream __builtin_ia32_movntdq256
+#else
+typedef long long tr_stream_unit __attribute__((vector_size(16)));
+#define tr_stream __builtin_ia32_movntdq
+#endif
+#ifdef __clang__
+#undef tr_stream
+#define tr_stream(to, unit) __builtin_nontemporal_store(unit, to)
+#endif
+#endif
+
+template <class T>
+TR_FUNCTION void tr_store_streaming(T* to, const T* from, int count) {
+#ifdef tr_stream
+  if (((size_t)to | count * sizeof(T)) % 64 == 0) {
+    for (size_t done = 0; done < count * sizeof(T); done += sizeof(tr_stream_unit)) {
+      tr_stream_unit unit;
+      __builtin_memcpy(&unit, (const char*)from + done, sizeof unit);
+      tr_stream((tr_stream_unit*)((char*)to + done), unit);
+    }
+    return;
+  }
+#endif
+  for (int k = 0; k < count; ++k) to[k] = from[k];
+}
 
 #define TR_ATOMIC(name, native)                                                 \
   template <class T, class U>                                                   \

@@ -24,10 +24,10 @@
 #define tr_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #ifdef TR_PTX
-#define TR_SHUFFLE(name, mode, clamp)                                                                   \
-  TR_FUNCTION uint name(uint word, int other, int lane) {                                                          \
+#define TR_SHUFFLE(name, mode, clamp)                                                                    \
+  TR_FUNCTION uint name(uint word, int other, int lane) {                                                \
     asm volatile("shfl.sync." mode ".b32 %0, %0, %1, " clamp ", 0xffffffff;" : "+r"(word) : "r"(other)); \
-    return word;                                                                                        \
+    return word;                                                                                         \
   }
 TR_SHUFFLE(tr_shuffle_from, "idx", "31")
 TR_SHUFFLE(tr_shuffle_up, "up", "0")
@@ -49,6 +49,9 @@ TR_FUNCTION uint tr_ballot(int predicate) {
 #define tr_pause()
 #define tr_prefetch(pointer) prefetch((const __global uchar*)(pointer), 1)
 #endif
+
+#define tr_store_streaming(to, from, count) \
+  for (int tr_k = 0; tr_k < (count); ++tr_k) (to)[tr_k] = (from)[tr_k]
 
 // OpenCL has no atomic addition of reals, so the printer asks for those that a kernel uses.
 #define TR_ATOMIC_ADD_REAL(real, bits, space, cmpxchg)                                       \

@@ -67,6 +67,7 @@ class CpuBackend final : public Backend {
                     .max_argument_bytes = 64 << 10,
                     .has_float64 = true,
                     .has_atomics64 = true,
+                    .has_streaming_stores = true,
                     .groups_communicate = true};
   }
 
