@@ -35,10 +35,16 @@ namespace {
 constexpr int64_t max_type_bytes = 1 << 20;
 
 struct Composite {
-  std::string name;
+  std::string name, c_name;
   std::vector<Field> fields;
   TypeInfo info;
 };
+
+/// C's int8, int16, uint8 and uint16 are vectors, but those names are NumPy's for numbers.
+std::string vector_name(DType lane, int lanes) {
+  const bool clashes = lane.is_integer() && lane.size() == 4 && lanes >= 8;
+  return clashes ? fmt::format("{}x{}", lane.name(), lanes) : fmt::format("{}{}", lane.c_name(), lanes);
+}
 
 /// Every vector, fixed array and struct made so far. It is never destroyed, so types stay valid during exit.
 struct Registry {
@@ -47,13 +53,15 @@ struct Registry {
     return *registry;
   }
 
-  /// The type of that name, made from `info` and `fields` if it is new.
-  DType intern(const std::string& name, TypeInfo info, std::vector<Field> fields = {}) {
+  /// The type of that name, made from the rest if it is new. Without a `c_name`, the name serves in snippets too.
+  DType intern(const std::string& name, TypeInfo info, std::vector<Field> fields = {}, const std::string& c_name = "") {
     const std::lock_guard lock(mutex);
-    auto [place, is_new] = by_name.try_emplace(name, Composite{name, std::move(fields), info});
+    auto [place, is_new] =
+        by_name.try_emplace(name, Composite{name, c_name.empty() ? name : c_name, std::move(fields), info});
     Composite& type = place->second;
     if (is_new) {
-      type.info.name = type.info.c_name = type.name;
+      type.info.name = type.name;
+      type.info.c_name = type.c_name;
       type.info.fields = type.fields.data();
     }
     return DType(&type.info);
@@ -77,8 +85,8 @@ DType find_built_in(std::string_view name) {
   }
   for (const TypeInfo& info : detail::number_types) {
     for (const int lanes : {2, 3, 4, 8, 16}) {
-      if (name.starts_with(info.c_name) && name.substr(info.c_name.size()) == std::to_string(lanes) &&
-          is_vector(DType(&info), lanes)) {
+      if ((name.starts_with(info.c_name) || name.starts_with(info.name)) && is_vector(DType(&info), lanes) &&
+          name == vector_name(DType(&info), lanes)) {
         return DType::vector(DType(&info), lanes);
       }
     }
@@ -127,8 +135,8 @@ DType DType::vector(DType lane, int lanes) {
     fail<TypeError>("vector: {} lanes of {}; a vector has 2, 3, 4, 8 or 16 integers or reals", lanes, lane);
   }
   const int64_t size = lane.size() * (lanes == 3 ? 4 : lanes);
-  return Registry::instance().intern(fmt::format("{}{}", lane.c_name(), lanes),
-                                     {Kind::vector, size, size, {}, {}, info_of(lane), lanes});
+  return Registry::instance().intern(vector_name(lane, lanes), {Kind::vector, size, size, {}, {}, info_of(lane), lanes},
+                                     {}, fmt::format("{}{}", lane.c_name(), lanes));
 }
 
 DType DType::array(DType element, int count) {

@@ -84,7 +84,9 @@ Scalar convert_argument(const Scalar& value, DType to, const std::function<std::
   if (!value.dtype()) fail<TypeError>("{} is {}, but got an empty Scalar", describe(), to);
   if (!keeps_kind(value.dtype(), to)) {
     // A whole real for an integer, or 0 and 1 for a boolean, lose nothing.
+    // Saturation gives 2^63 - 1 for 2^63, which rounds back to it as a double.
     const bool is_exact = value.dtype().is_number() && to.is_number() &&
+                          !(to.is_integer() && value.as<double>() >= (to == uint64 ? 0x1p64 : 0x1p63)) &&
                           value.astype(to).as<std::complex<double>>() == value.as<std::complex<double>>();
     if (!is_exact) fail<TypeError>("{} is {}, but got the {} {}", describe(), to, value.dtype(), to_string(value));
   }
