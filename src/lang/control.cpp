@@ -66,7 +66,8 @@ void for_(const Operand& start, const Operand& stop, const Operand& step, const 
   }
   if (trace.fixed_integer(step.value) == 0) misuse(where, "for_: the step is 0");
   // A narrow counter could wrap before it reached its bound, and an unsigned one could not count down.
-  const bool may_descend = trace.fixed_integer(step.value).value_or(0) < 0;
+  const bool may_descend =
+      step.value.dtype().kind() == Kind::signed_integer && trace.fixed_integer(step.value).value_or(-1) < 0;
   const DType type = counter.dtype.size() < 4 ? int32 : may_descend && counter.dtype != int32 ? int64 : counter.dtype;
   const auto bound = [&](const Operand& value) {
     return detail::convert_implicitly(value.value, type, detail::Loss::precision, "the loop's counter", where);

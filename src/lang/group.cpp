@@ -122,7 +122,9 @@ Value ballot(const Operand& condition) {
 
 Value subgroup_any(const Operand& condition) { return ballot(condition) != 0; }
 
-Value subgroup_all(const Operand& condition) { return ballot({!condition, condition.where}) == 0; }
+Value subgroup_all(const Operand& condition) {
+  return ballot({!detail::as_condition(condition), condition.where}) == 0;
+}
 
 void subgroup_barrier(Location where) {
   if (subgroup_size(where) > 1) intrinsic("tr_subgroup_barrier", DType(), {}, where);

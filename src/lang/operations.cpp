@@ -79,7 +79,11 @@ class Lowering {
     const bool is_signed = a_.dtype().kind() == Kind::signed_integer, is_bool = a_.dtype() == bool_;
     switch (operation_) {
       case Do::add: return is_bool ? a_ | b_ : c_operator();
-      case Do::multiply: return is_bool ? a_ & b_ : c_operator();
+      // C would multiply uint16 as int, whose overflow it leaves undefined, as it does the negation of the lowest int.
+      case Do::multiply: return is_bool ? a_ & b_ : result_ == uint16 ? as_unsigned() : c_operator();
+      case Do::negative: return is_signed && result_.size() >= 4 ? as_unsigned() : c_operator();
+      case Do::left_shift:
+      case Do::right_shift: return shift();
       case Do::invert: return is_bool ? !a_ : c_operator();
       case Do::divide: return divide_integers("/");
       case Do::remainder:
@@ -105,6 +109,24 @@ class Lowering {
     }
   }
 
+  Value as_unsigned() {
+    const DType bits = result_.size() == 8 ? uint64 : uint32;
+    SmallVector<Value, 2> operands;
+    for (const Value& operand : operands_) operands.push_back(convert(operand, bits, where_));
+    return convert(lower(operation_, operands, bits, where_), result_, where_);
+  }
+
+  /// Devices differ on counts that are negative or too large. As in NumPy, those shift every bit out.
+  Value shift() {
+    const int bits = static_cast<int>(8 * result_.size());
+    const int64_t fixed = trace_.fixed_integer(b_).value_or(-1);
+    if (fixed >= 0 && fixed < bits) return c_operator();
+    const Value is_short = cast(b_, integer_type(false, result_.size())) < constant(uint8, bits, where_);
+    const Value safe[] = {a_, b_ & number(bits - 1)};
+    const bool keeps_sign = operation_ == Do::right_shift && result_.kind() == Kind::signed_integer;
+    return where(is_short, c_operator(symbol_of(operation_), safe), keeps_sign ? a_ >> number(bits - 1) : number(0));
+  }
+
   Value rounds_up(const Value& rest) { return (rest != 0) & differ_in_sign(rest); }
 
   /// A CPU traps on a divisor of 0, and on the lowest integer over -1, so neither reaches the division.
@@ -113,7 +135,8 @@ class Lowering {
     const bool is_signed = a_.dtype().kind() == Kind::signed_integer;
     const Value traps = is_signed ? (b_ == 0) | (b_ == -1) : b_ == 0;
     const Value safe[] = {a_, where(traps, number(1), b_)};
-    return symbol == "%" ? c_operator(symbol, safe) : where(traps, a_ * b_, c_operator(symbol, safe));
+    const Value result = c_operator(symbol, safe);
+    return symbol == "%" ? result : where(b_ == 0, number(0), is_signed ? where(traps, -a_, result) : result);
   }
 
   /// A negative exponent truncates towards zero, as 1 / a^-b does.
@@ -173,6 +196,20 @@ Value power_by_squaring(const Value& base, int64_t exponent) {
 /// Real operands stay real beside complex ones, which saves work and keeps infinities from turning into NaN.
 bool mixes_real_and_complex(Operation operation) { return operation <= Do::divide || operation == Do::pow; }
 
+/// No type holds both uint64 and a signed integer, so a negative operand decides the comparison by itself.
+std::optional<Value> compare_across_signs(Operation operation, const Value& a, const Value& b, Location where) {
+  if (operation < Do::equal || operation > Do::greater_equal) return std::nullopt;
+  const auto is_signed = [](const Value& x) { return x.dtype().kind() == Kind::signed_integer; };
+  if (!(is_signed(a) && b.dtype() == uint64) && !(is_signed(b) && a.dtype() == uint64)) return std::nullopt;
+  const Value& signed_one = is_signed(a) ? a : b;
+  const Value operands[] = {convert(a, uint64, where), convert(b, uint64, where)};
+  const Value compared = lower(operation, operands, bool_, where);
+  if (Trace::current(where).fixed_integer(signed_one).value_or(-1) >= 0) return compared;
+  const bool asks_less = operation == Do::less || operation == Do::less_equal;
+  const bool holds_if_negative = operation == Do::not_equal || (operation != Do::equal && asks_less == is_signed(a));
+  return holds_if_negative ? (signed_one < 0) | compared : (signed_one >= 0) & compared;
+}
+
 }  // namespace
 
 Value lower(Operation operation, std::span<const Value> operands, DType result, Location where) {
@@ -193,6 +230,10 @@ Value apply(Operation operation, std::initializer_list<const Operand*> operands)
   for (const Operand* operand : operands) {
     if (!operand->value.dtype()) trace.materialize(operand->value, where);
     types.push_back({operand->value.dtype(), Trace::literal(operand->value)});
+  }
+  if (const auto compared =
+          compare_across_signs(operation, operands.begin()[0]->value, operands.end()[-1]->value, where)) {
+    return *compared;
   }
   Signature signature;
   try {

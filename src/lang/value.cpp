@@ -91,6 +91,8 @@ Value complex(const Operand& real, const Operand& imag) {
   return make(detail::complex_type(detail::floating_type(common, detail::Rules::kernels)), {real, imag}, real.where);
 }
 
-Value polar(const Operand& radius, const Operand& angle) { return complex(radius * cos(angle), radius * sin(angle)); }
+Value polar(const Operand& radius, const Operand& angle) {
+  return complex({radius * cos(angle), radius.where}, radius * sin(angle));
+}
 
 }  // namespace treadle

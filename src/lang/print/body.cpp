@@ -119,6 +119,8 @@ class BodyPrinter {
   /// A fixed array can only be initialised from a list.
   std::string initializer(int id) {
     const Node& node = node_at(id);
+    // C computes `a & b` as an int, which C++ will not narrow within braces.
+    if (node.type == bool_) return "(uchar)" + value(id).operand();
     if (node.type.kind() != Kind::array) return value(id).text;
     return list(node);
   }
@@ -131,8 +133,8 @@ class BodyPrinter {
 
   Expression make(const Node& node) {
     const std::string type = value_type(node.type);
-    return is_opencl(context_.dialect) ? Expression{"(" + type + ")" + list(node), true}
-                                       : Expression{type + list(node)};
+    // Parentheses also keep its commas from splitting the arguments of a macro.
+    return {(is_opencl(context_.dialect) ? "(" + type + ")" : type) + list(node), true};
   }
 
   Expression part(const Node& node) {
@@ -179,6 +181,8 @@ class BodyPrinter {
 
   void statement(int id) {
     const Node& node = node_at(id);
+    // A prefetch may point past the end of its array, so sim must not check its index.
+    if (context_.dialect == Dialect::sim && node.op == Op::intrinsic && node.text == "tr_prefetch") return;
     if (context_.dialect == Dialect::sim && node.op >= Op::load && node.op <= Op::c_kernel) {
       line(fmt::format("tr_site = {};", site(node)));
     }

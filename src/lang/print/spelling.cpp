@@ -24,7 +24,7 @@ std::string spell_real(const Scalar& number) {
 
 std::string value_type(DType type) {
   // A typedef spares pointers to arrays C's inside-out declarators.
-  if (type.kind() == Kind::array) return fmt::format("tr_{}_of_{}", type.count(), stored_type(type.element()));
+  if (type.kind() == Kind::array) return fmt::format("tr_{}_of_{}", type.count(), value_type(type.element()));
   return std::string(type.c_name());
 }
 
