@@ -1,6 +1,8 @@
 #include "treadle/array/kernel.hpp"
 
+#include <atomic>
 #include <bit>
+#include <mutex>
 
 #include "array/bound_snippet.hpp"
 #include "array/call.hpp"
@@ -21,15 +23,37 @@ class KernelState {
   std::shared_ptr<const CUnit> program;
   const CKernel* c_kernel = nullptr;
   KernelTable table;
+
+  /// The most work-items that an automatic group may have in calls with this key.
+  int64_t group_limit(const Key& key) {
+    if (!has_limits_) return std::numeric_limits<int64_t>::max();
+    const std::lock_guard lock(mutex_);
+    const auto found = group_limits_.find(key);
+    return found == group_limits_.end() ? std::numeric_limits<int64_t>::max() : found->second;
+  }
+
+  void limit_group(const Key& key, int64_t items) {
+    const std::lock_guard lock(mutex_);
+    group_limits_[key] = items;
+    has_limits_ = true;
+  }
+
+ private:
+  std::atomic<bool> has_limits_ = false;
+  std::mutex mutex_;
+  std::unordered_map<Key, int64_t, Key::Hash> group_limits_;
 };
 
 namespace {
 
 using Role = Argument::Role;
 
+/// Ends a trace whose automatic group needs more local memory than the device has, so that a smaller one is tried.
+struct GroupTooLarge {};
+
 /// Fills a group from the last axis up, with powers of two. Where it `must_divide` the grid, it may stay small.
-Shape choose_group(const Shape& grid, const Capabilities& device, bool must_divide) {
-  int64_t room = std::min(device.prefers_tiles ? 256 : 64, device.max_group_size);
+Shape choose_group(const Shape& grid, const Capabilities& device, int64_t limit, bool must_divide) {
+  int64_t room = std::min<int64_t>({device.prefers_tiles ? 256 : 64, device.max_group_size, limit});
   Shape group = grid;
   for (size_t axis = grid.size(); axis-- > 0;) {
     const auto extent = static_cast<uint64_t>(std::max<int64_t>(grid[axis], 1));
@@ -49,12 +73,18 @@ class KernelCall {
       : kernel_(kernel), grid_(grid), call_(kernel.label, grid) {
     const size_t parameters = kernel.c_kernel ? kernel.c_kernel->parameters.size() : kernel.lambda.takes_view.size();
     require_argument_count(kernel.label, parameters, arguments.size());
-    for (size_t k = 0; k < arguments.size(); ++k) passed_.push_back(bind(k, arguments[k]));
+    for (size_t k = 0; k < arguments.size(); ++k) {
+      passed_.push_back(bind(k, arguments[k]));
+      types_.add(passed_.back().dtype.id());
+    }
   }
 
   void run(Shape group) {
     const bool must_divide = kernel_.c_kernel != nullptr && kernel_.c_kernel->needs.barriers;
-    if (group.empty()) group = choose_group(grid_, call_.device().capabilities(), must_divide);
+    const Capabilities& device = call_.device().capabilities();
+    const bool is_automatic = group.empty();
+    types_.add(reinterpret_cast<uintptr_t>(&device)).add(local_bytes_);
+    if (is_automatic) group = choose_group(grid_, device, kernel_.group_limit(types_), must_divide);
     require_possible(group);
     bool is_ragged = false;
     int64_t groups = 1;
@@ -82,13 +112,18 @@ class KernelCall {
     };
     const auto body = [&] {
       Trace& trace = Trace::current(Location());
-      open_grid(trace, group, call_.device().capabilities().subgroup_size, values_of(extents), values_of(counts),
+      open_grid(trace, group, device.subgroup_size, values_of(extents), values_of(counts),
                 is_wide ? first_group() : Value());
       GridFrame& frame = trace.kernel_frame("", Location());
       if (has_local_arguments_) frame.local_start = local_start();
       if (!synchronizes) if_(!is_inside_grid(frame), [] { return_(); });
       if (synchronizes && is_ragged) frame.is_inside = is_inside_grid(frame);
       trace_body(trace, frame);
+      if (is_automatic && element_count(group) > 1 && frame.local_bytes > 0 &&
+          frame.local_bytes + local_bytes_ > device.local_memory_bytes) {
+        kernel_.limit_group(types_, element_count(group) / 2);
+        throw GroupTooLarge();
+      }
     };
     for (int64_t first = 0; first < groups; first += max_groups) {
       call_.change(first_group, first);
@@ -124,12 +159,14 @@ class KernelCall {
     if (argument.role == Role::scalar) {
       if (declared != nullptr && declared->dtype) argument.scalar = scalar_for(*declared, argument, kernel_.label);
       if (!argument.scalar.dtype()) fail<TypeError>("{}: argument {} is an empty Scalar", kernel_.label, k + 1);
-      return {Role::scalar, call_.scalar(argument.scalar).position};
+      return {Role::scalar, call_.scalar(argument.scalar).position, argument.scalar.dtype()};
     }
     if (argument.code->form != Code::Form::stored) argument.code = stored_argument(argument, kernel_.label);
     const auto& array = static_cast<const Stored&>(*argument.code);
-    return {Role::array, declared != nullptr ? call_.array(array, Pass::pointer, declared->name).position
-                                             : call_.array(array, Pass::view, "argument").position};
+    return {Role::array,
+            declared != nullptr ? call_.array(array, Pass::pointer, declared->name).position
+                                : call_.array(array, Pass::view, "argument").position,
+            array.dtype};
   }
 
   Passed bind_local(const Local& local) {
@@ -189,6 +226,8 @@ class KernelCall {
   const Shape& grid_;
   Call call_;
   SmallVector<Passed, 8> passed_;
+  /// What the room for local arrays, and their size for each work-item, can depend on.
+  Key types_;
   int64_t local_bytes_ = 0;
   bool has_local_arguments_ = false;
 };
@@ -230,7 +269,13 @@ void Kernel::Launch::call(std::span<Argument> arguments) const {
     std::reverse(grid.begin(), grid.end());
     std::reverse(group.begin(), group.end());
   }
-  detail::KernelCall(*kernel_, grid, arguments).run(std::move(group));
+  for (;;) {
+    try {
+      return detail::KernelCall(*kernel_, grid, arguments).run(group);
+    } catch (const detail::GroupTooLarge&) {
+      // The kernel now has a lower limit on its groups.
+    }
+  }
 }
 
 }  // namespace treadle
