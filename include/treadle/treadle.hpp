@@ -3,5 +3,6 @@
 #include "treadle/algorithms.hpp"
 #include "treadle/array.hpp"
 #include "treadle/core.hpp"
+#include "treadle/io.hpp"
 #include "treadle/lang.hpp"
 #include "treadle/runtime.hpp"

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "treadle/io/atoms.hpp"
+#include "treadle/io/npy.hpp"

@@ -1,0 +1,86 @@
+#include "io/file.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <random>
+
+#include "core/fail.hpp"
+
+namespace treadle::detail {
+
+namespace fs = std::filesystem;
+
+File::File(std::string_view operation, const fs::path& path) : label_(fmt::format("{}: {}", operation, path.string())) {
+  if (path.empty()) detail::fail<FileError>("{}: the path is empty", operation);
+}
+
+void File::fail(std::string_view cause) const { detail::fail<FileError>("{}: {}", label_, cause); }
+
+void File::fail_to(std::string_view action) const {
+  const int error = errno;
+  fail(fmt::format("cannot {} it: {}", action, std::generic_category().message(error)));
+}
+
+InputFile::InputFile(std::string_view operation, const fs::path& path) : File(operation, path) {
+  stream_.reset(std::fopen(path.c_str(), "rbe"));
+  if (!stream_) fail_to("open");
+}
+
+std::string InputFile::read(size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(std::fread(bytes.data(), 1, count, stream_.get()));
+  if (std::ferror(stream_.get())) fail_to("read");
+  return bytes;
+}
+
+int64_t InputFile::remaining() const {
+  struct stat status {};
+  if (fstat(fileno(stream_.get()), &status) != 0) fail_to("measure");
+  if (!S_ISREG(status.st_mode)) fail("it is a pipe or device, whose size is unknown; copy it to a file first");
+  return status.st_size - ftello(stream_.get());
+}
+
+OutputFile::OutputFile(std::string_view operation, const fs::path& path) : File(operation, path), target_(path) {
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path, ignored);
+  if (fs::exists(old) && !fs::is_regular_file(old)) {
+    stream_.reset(std::fopen(path.c_str(), "wbe"));
+    if (!stream_) fail_to("write");
+    return;
+  }
+  // A rename would get past the old file's permissions, and would replace a link instead of its target.
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail_to("write");
+  while (fs::is_symlink(target_, ignored)) target_ = target_.parent_path() / fs::read_symlink(target_, ignored);
+
+  std::random_device entropy;
+  draft_ = target_.parent_path() / fmt::format(".treadle-{:08x}{:08x}.tmp", entropy(), entropy());
+  stream_.reset(std::fopen(draft_.c_str(), "wbxe"));
+  if (!stream_) fail_to("create");
+  if (fs::exists(old)) fs::permissions(draft_, old.permissions(), ignored);
+}
+
+OutputFile::~OutputFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) fail_to("write");
+}
+
+void OutputFile::commit() {
+  if (std::fclose(stream_.release()) != 0) fail_to("write");
+  if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) fail_to("replace");
+  draft_.clear();
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr size_t longest = 90;
+  std::string shown;
+  for (const unsigned char c : text.substr(0, longest)) {
+    shown += c >= ' ' && c <= '~' ? std::string(1, c) : c == '\t' ? " " : fmt::format("\\x{:02x}", c);
+  }
+  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+}
+
+}  // namespace treadle::detail

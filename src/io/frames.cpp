@@ -1,0 +1,37 @@
+#include "io/frames.hpp"
+
+#include "core/fail.hpp"
+
+namespace treadle::detail {
+
+FrameChooser::FrameChooser(const File& file, const io::ReadOptions& options) : file_(file), wanted_(options.frame) {
+  if (options.dtype != float64 && options.dtype != float32) {
+    fail<TypeError>("{}: cannot read it as {}; the dtype must be float64 or float32", file.label(), options.dtype);
+  }
+}
+
+void FrameChooser::add(HostFrame frame) {
+  ++count_;
+  latest_.push_back(std::move(frame));
+  const int64_t from_back = std::min<int64_t>(wanted_.value_or(-1), -1);
+  if (std::ssize(latest_) + from_back > 0) latest_.pop_front();
+}
+
+HostFrame FrameChooser::chosen() && {
+  if (count_ == 0) file_.fail("it holds no atoms");
+  if (!wanted_ && count_ > 1) {
+    file_.fail(
+        fmt::format("it holds {} frames; choose one with the option `frame`: 0 is the first, -1 the last", count_));
+  }
+  if (wanted_ && (*wanted_ >= count_ || *wanted_ < -count_)) {
+    file_.fail(fmt::format("there is no frame {}; it holds {}, counted from 0", *wanted_, count_));
+  }
+  return std::move(latest_.front());
+}
+
+Array upload_reals(const std::vector<double>& values, const Shape& shape, const io::ReadOptions& options) {
+  if (options.dtype == float64) return asarray(values.data(), shape, float64, options.device);
+  return asarray(std::vector<float>(values.begin(), values.end()).data(), shape, float32, options.device);
+}
+
+}  // namespace treadle::detail
