@@ -19,6 +19,24 @@ set(on_sim_wide TREADLE_DEVICE=sim:wide TREADLE_INDEX64=1)
 set(on_sim_minimal TREADLE_DEVICE=sim:minimal)
 set(backends cpu cuda opencl sim)
 
+# treadle_test(NAME WAY COMMAND...) adds the test NAME.WAY, which runs in a folder of its own.
+# The longest tests should start first, so the cost is a guess from the name and the way.
+set(slow_tests algorithms array lang host)
+function(treadle_test name way)
+  set(cost 1)
+  if(name IN_LIST slow_tests)
+    set(cost 10)
+  endif()
+  if(way MATCHES "opencl|sim")
+    math(EXPR cost "${cost} * 3")
+  endif()
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/scratch/${name}.${way})
+  file(MAKE_DIRECTORY ${folder})
+  add_test(NAME ${name}.${way} COMMAND ${ARGN} WORKING_DIRECTORY ${folder})
+  set_tests_properties(${name}.${way} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST ${cost} ENVIRONMENT
+    "${on_${way}};TREADLE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels;POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl")
+endfunction()
+
 # treadle_suite(FOLDER WAY...) makes one program of a folder, and a test for each way to run it.
 function(treadle_suite suite)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
@@ -28,9 +46,7 @@ function(treadle_suite suite)
   add_executable(test_${suite} ${sources})
   target_link_libraries(test_${suite} PRIVATE treadle_test_support)
   foreach(way IN LISTS ARGN)
-    add_test(NAME ${suite}.${way} COMMAND test_${suite} --gtest_brief=1)
-    set_tests_properties(${suite}.${way} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
-      "${on_${way}};TREADLE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels;POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl")
+    treadle_test(${suite} ${way} test_${suite} --gtest_brief=1)
   endforeach()
 endfunction()
 
@@ -42,3 +58,32 @@ treadle_suite(lang ${backends} sim_wide sim_minimal)
 treadle_suite(array ${backends} sim_wide sim_minimal)
 treadle_suite(algorithms ${backends} sim_wide sim_minimal opencl_tiled)
 treadle_suite(io ${backends})
+
+include(${PROJECT_SOURCE_DIR}/cmake/DocumentedCode.cmake)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set(extracted ${CMAKE_CURRENT_BINARY_DIR}/docs)
+treadle_extract_code(${extracted} programs ${pages})
+foreach(name statements ${programs})
+  add_executable(docs_${name} ${extracted}/${name}.cpp)
+  target_link_libraries(docs_${name} PRIVATE $<IF:$<STREQUAL:${name},statements>,treadle_test_support,treadle>)
+  target_compile_options(docs_${name} PRIVATE -Wno-unused)
+  treadle_test(docs_${name} cpu docs_${name})
+  treadle_test(docs_${name} sim docs_${name})
+endforeach()
+
+if(TARGET coulomb)
+  # The energy of the salt crystal is a sum over its lattice vectors, made with NumPy.
+  foreach(way cpu opencl)
+    treadle_test(example ${way} coulomb)
+    set_tests_properties(example.${way} PROPERTIES PASS_REGULAR_EXPRESSION
+      "charge +0\\.00\n.*\\(0, 0, 0\\) to \\(23, 23, 23\\)\n.*energy +-951\\.99418392\n")
+  endforeach()
+  treadle_test(example_without_file cpu coulomb missing.pqr)
+  set_tests_properties(example_without_file.cpu PROPERTIES PASS_REGULAR_EXPRESSION "missing.pqr: cannot open it")
+endif()
+
+if(TREADLE_INSTALL)
+  treadle_test(package cpu ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/package
+    -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+endif()
