@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Installs the system packages that are missing for the given purposes. If none is, it does nothing.
+# Usage: install-packages.sh build|test|opencl|bench|format|tidy|python...
+set -euo pipefail
+
+# Looking for the thing itself, not for its package, respects what was installed in other ways.
+program() { command -v "$1"; }
+compiler() { ${CXX:-c++} "$@"; }
+header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | compiler -E -x c++ -; }
+library() { [[ $(compiler -print-file-name="$1") == /* ]]; }
+opencl_loader() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F libOpenCL.so.1 || library libOpenCL.so.1; }
+opencl_driver() { [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd'; }
+
+missing=()
+need() { "${@:2}" >/dev/null 2>&1 || missing+=("$1"); }
+
+for purpose in "$@"; do
+  case $purpose in
+    build)
+      need g++ compiler --version
+      need cmake program cmake
+      need ninja-build program ninja
+      need libfmt-dev header fmt/core.h
+      need libxxhash-dev header xxhash.h
+      need libboost-context-dev library libboost_context.so
+      need opencl-c-headers header CL/cl.h
+      ;;
+    test)
+      need libgtest-dev header gtest/gtest.h
+      need libgmock-dev header gmock/gmock.h
+      ;;
+    opencl)
+      need ocl-icd-libopencl1 opencl_loader
+      need pocl-opencl-icd opencl_driver
+      ;;
+    bench) need libtbb-dev header tbb/parallel_for.h ;;
+    format) need clang-format program clang-format ;;
+    tidy) need clang-tidy program clang-tidy ;;
+    python) need python3-venv python3 -c 'import ensurepip, venv' ;;
+    *)
+      echo "install-packages.sh: there is no purpose '$purpose'" >&2
+      exit 2
+      ;;
+  esac
+done
+((${#missing[@]})) || exit 0
+
+give_up() {
+  echo "These packages are missing (by their Debian names), and $1:" >&2
+  printf '  %s\n' "${missing[@]}" >&2
+  echo "Install them, and run make again." >&2
+  exit 1
+}
+
+program apt-get >/dev/null || give_up "this system has no apt-get"
+as_root=()
+if ((EUID != 0)); then
+  program sudo >/dev/null || give_up "you are not root and have no sudo"
+  as_root=(sudo)
+fi
+apt_get() { "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 "$@"; }
+
+echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+# One broken source fails the update, though the others may have all that is needed.
+apt_get update || true
+apt_get install -y --no-install-recommends "${missing[@]}" >/dev/null || give_up "apt-get could not install them"

@@ -1,0 +1,61 @@
+"""Checks the project's C++ and Python, or formats them. `make lint` and `make format` run it."""
+
+import argparse
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tidy import ROOT, Tidy
+
+
+def project_files() -> list[Path]:
+    folders = [path for path in ROOT.iterdir() if path.is_dir() and not path.name.startswith((".", "build"))]
+    return sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
+
+
+def passes(command: list[str], files: list[Path]) -> bool:
+    return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
+
+
+def headers_stand_alone(headers: list[Path], jobs: int) -> bool:
+    compiler = os.environ.get("CXX", "c++").split()
+    command = [*compiler, "-std=c++20", "-Iinclude", "-fsyntax-only", "-x", "c++", os.devnull, "-include"]
+    with ThreadPoolExecutor(jobs) as pool:
+        return all(list(pool.map(lambda header: passes(command, [header]), headers)))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path, help="by default, all")
+    parser.add_argument("--format", action="store_true", help="rewrite the files instead of checking them")
+    parser.add_argument("--build", type=Path, default=ROOT / "build/release", help="a configured build tree")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+
+    files = [path.resolve() for path in options.files] or project_files()
+    cxx = [path for path in files if path.suffix in (".cpp", ".hpp", ".cu") or path.match("src/lang/prelude/*.h")]
+    python = [path for path in files if path.suffix == ".py"]
+    ruff = [sys.executable, "-m", "ruff"]
+    if options.format:
+        return 0 if passes(["clang-format", "-i"], cxx) & passes([*ruff, "format"], python) else 1
+
+    public = [path for path in cxx if path.is_relative_to(ROOT / "include")]
+    typed = [path for path in python if "tests" not in path.relative_to(ROOT).parts]
+    sources = [path for path in cxx if path.suffix == ".cpp"]
+    results = {
+        "clang-format": passes(["clang-format", "--dry-run", "--Werror"], cxx),
+        "ruff format": passes([*ruff, "format", "--check"], python),
+        "ruff check": passes([*ruff, "check"], python),
+        "mypy": passes([sys.executable, "-m", "mypy"], typed),
+        "headers by themselves": headers_stand_alone(public, options.jobs),
+        "clang-tidy": Tidy(options.build.resolve()).passes(sources, options.jobs),
+    }
+    for name, passed in results.items():
+        print(f"{name}: {'passed' if passed else 'FAILED'}")
+    return 0 if all(results.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
