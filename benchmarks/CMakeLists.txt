@@ -1,0 +1,18 @@
+find_package(TBB REQUIRED)
+
+add_executable(treadle_bench main.cpp harness.cpp throughput.cpp latency.cpp python_peers.cpp)
+target_link_libraries(treadle_bench PRIVATE treadle fmt::fmt TBB::tbb)
+target_compile_definitions(treadle_bench PRIVATE TREADLE_PEERS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/peers.py")
+
+# CUB is a peer wherever nvcc is present. Its architectures can be chosen with CMAKE_CUDA_ARCHITECTURES.
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  if(NOT CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 80 90)
+  endif()
+  enable_language(CUDA)
+  target_sources(treadle_bench PRIVATE cuda_peers.cu)
+  target_compile_definitions(treadle_bench PRIVATE TREADLE_HAS_CUDA_PEERS)
+  set_target_properties(treadle_bench PROPERTIES CUDA_STANDARD 20)
+endif()

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "treadle/treadle.hpp"
+
+namespace tr = treadle;
+
+namespace bench {
+
+/// One way to do a piece of work. `run` may return before the work is done; `finish` waits for it.
+struct Contender {
+  std::string name;
+  std::function<void()> run;
+  std::function<void()> finish = [] {};
+};
+
+/// The median milliseconds of a warm run of each contender. They take turns, so that noise hits all alike, and each
+/// sample is a batch of runs that lasts some milliseconds.
+std::vector<double> time_in_turns(const std::vector<Contender>& contenders);
+
+double milliseconds_of(const std::function<void()>& action);
+double median(std::vector<double> samples);
+
+/// Throws unless a contender's result was right.
+void require(bool is_right, const std::string& what);
+
+/// Prints rows as they come, and keeps them for a JSON file.
+class Report {
+ public:
+  /// Only work whose name holds `filter` is wanted.
+  explicit Report(std::string filter);
+
+  bool wants(const std::string& work) const { return work.find(filter_) != std::string::npos; }
+  /// A peer time of 0 means that there is none.
+  void add(const std::string& work, int64_t size, double our_ms, const std::string& peer = "", double peer_ms = 0);
+  void write_json(const std::string& path) const;
+
+ private:
+  std::string filter_;
+  std::vector<std::string> rows_;
+};
+
+}  // namespace bench
