@@ -199,6 +199,8 @@ class Call {
     int first_scalar = 0;
     /// The array to which a contiguous copy goes back.
     const Stored* original = nullptr;
+    /// A second copy, if other arguments may write to the original: only what differs from it then goes back.
+    const Stored* untouched = nullptr;
   };
   struct ScalarSlot {
     DType dtype;
@@ -224,7 +226,9 @@ class Call {
 
   static KernelTable& shared_table();
   int add_array(const Stored& array, const Access& access);
+  const Stored& keep_copy(const Stored& array);
   void replace_by_copy(ArraySlot& slot);
+  static void copy_back(const ArraySlot& slot);
   void separate_overlaps();
   void lay_out_elements();
   void prepare();

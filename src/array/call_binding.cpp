@@ -7,6 +7,8 @@
 #include "array/settings.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "lang/access.hpp"
+#include "treadle/array/elementwise.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -124,18 +126,41 @@ int64_t Call::widest_element() const {
   return widest;
 }
 
+const Stored& Call::keep_copy(const Stored& array) {
+  return static_cast<const Stored&>(*kept_.emplace_back(Array(borrow(array)).copy().code()));
+}
+
 void Call::replace_by_copy(ArraySlot& slot) {
-  const Array original(borrow(*slot.array));
-  slot.array = static_cast<const Stored*>(kept_.emplace_back(original.copy().code()).get());
+  slot.array = &keep_copy(*slot.array);
   slot.buffer = &slot.array->storage->buffer;
+}
+
+void Call::copy_back(const ArraySlot& slot) {
+  const Array copied(borrow(*slot.array)), original(borrow(*slot.original));
+  if (slot.untouched == nullptr) return original.assign(copied);
+  const Array untouched(borrow(*slot.untouched));
+  treadle::for_each(copied.size(), [&](Value i) {
+    const std::vector<Value> now = to_words(copied[i], Location()), before = to_words(untouched[i], Location());
+    Value has_changed = now[0] != before[0];
+    for (size_t k = 1; k < now.size(); ++k) has_changed = has_changed | (now[k] != before[k]);
+    if_(has_changed, [&] { original[i] = copied[i]; });
+  });
 }
 
 /// An input that the call may overwrite at another index is copied first.
 void Call::separate_overlaps() {
   for (ArraySlot& slot : arrays_) {
     if (slot.access.pass != Pass::pointer || slot.array->is_contiguous) continue;
-    slot.original = slot.array;
+    if (slot.access.is_written) slot.original = slot.array;
     replace_by_copy(slot);
+  }
+  for (ArraySlot& slot : arrays_) {
+    if (slot.original == nullptr) continue;
+    const auto writes_there_too = [&](const ArraySlot& other) {
+      return &other != &slot && other.access.is_written &&
+             slot.original->may_overlap(other.original != nullptr ? *other.original : *other.array);
+    };
+    if (std::any_of(arrays_.begin(), arrays_.end(), writes_there_too)) slot.untouched = &keep_copy(*slot.array);
   }
   for (ArraySlot& written : arrays_) {
     if (!written.access.is_written) continue;

@@ -6,7 +6,6 @@
 #include "core/names.hpp"
 #include "lang/grid.hpp"
 #include "runtime/launch.hpp"
-#include "treadle/array/elementwise.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -114,7 +113,7 @@ void Call::run(const CompiledKernel& kernel, const Grid& grid) {
     if (parameter.is_written && slot.original != nullptr) copies.push_back(&slot);
   }
   detail::launch(*kernel.program, {label_, grid.groups, kernel.local_bytes + grid.local_bytes, bytes_moved, arguments});
-  for (const ArraySlot* slot : copies) copy(Source(borrow(*slot->array)), Sink(borrow(*slot->original)));
+  for (const ArraySlot* slot : copies) copy_back(*slot);
 }
 
 }  // namespace treadle::detail
