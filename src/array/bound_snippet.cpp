@@ -82,7 +82,8 @@ BoundSnippet::BoundSnippet(SnippetPointer snippet, std::span<Argument> arguments
   for (size_t k = 0; k < arguments.size(); ++k) {
     const SnippetState::Parameter& parameter = snippet_->parameters[k];
     Argument& argument = arguments[k];
-    if (!parameter.is_array && argument.role == Role::source) {
+    // Users' Sources all have shapes; one without is a scan's look-behind.
+    if (!parameter.is_array && argument.role == Role::source && !argument.code->has_shape) {
       passed_.push_back({parameter.is_mentioned ? Way::computed : Way::unused, argument.code});
       continue;
     }
@@ -101,8 +102,12 @@ BoundSnippet::BoundSnippet(SnippetPointer snippet, std::span<Argument> arguments
 
 BoundSnippet::Passed BoundSnippet::pass_array(const SnippetState::Parameter& parameter, Role role, CodePointer code,
                                               bool consumes, int64_t& fused_bytes) const {
-  if (code->form == Code::Form::stored) return {Way::stored, std::move(code)};
   const CArrayUse& use = parameter.use;
+  if (role == Role::source && use.is_written) {
+    fail<TypeError>("{}: '{}' may be written, so it cannot be a Source; declare it const", snippet_->label,
+                    parameter.name);
+  }
+  if (code->form == Code::Form::stored) return {Way::stored, std::move(code)};
   const bool is_at_index = use.at_own_index && !range_ && (!code->has_shape || (has_shape && code->shape == shape));
   if (role == Role::sink) {
     if (!is_at_index || use.is_read) {
@@ -110,10 +115,6 @@ BoundSnippet::Passed BoundSnippet::pass_array(const SnippetState::Parameter& par
                       snippet_->label, parameter.name);
     }
     return {Way::sink, std::move(code)};
-  }
-  if (role == Role::source && use.is_written) {
-    fail<TypeError>("{}: '{}' may be written, so it cannot be a Source; declare it const", snippet_->label,
-                    parameter.name);
   }
   if (is_at_index && !use.is_written) {
     CodePointer current = unwrap(code);
@@ -145,9 +146,11 @@ void BoundSnippet::bind(Call& call, const Binding& binding) const {
         require_covers(*passed.code, "'" + parameter.name + "'", range_.value_or(Range(call.size())), call.label());
       }
       const Pass pass = is_element ? Pass::element : use.at_own_index ? Pass::view : Pass::pointer;
+      // Sources and operators are pure, even where their text leaves that open by passing a pointer on.
+      const bool is_written = use.is_written && binding.is_sink;
       call.use_array(static_cast<const Stored&>(*passed.code),
-                     {pass, use.is_read, use.is_written, is_own, parameter.name,
-                      use.is_unconditional && parameter.dtype.count() == 0});
+                     {pass, use.is_read, is_written, is_own, parameter.name,
+                      is_written && use.is_unconditional && parameter.dtype.count() == 0});
     } else if (passed.way == Way::source || passed.way == Way::computed) {
       passed.code->bind(call, {.in_space = binding.in_space});
     }

@@ -53,6 +53,21 @@ Value lower_exactly(Operation operation, std::span<const Value> operands, DType 
   return cast(lower(operation, wrapping, bits, here), result);
 }
 
+/// Whether this compares a uint64 with a signed integer. Their common type is float64, which would round them.
+bool compares_across_signs(Operation operation, DType a, DType b) {
+  const auto is_signed = [](DType dtype) { return dtype.kind() == Kind::signed_integer; };
+  return operation >= Operation::equal && operation <= Operation::greater_equal &&
+         ((a == uint64 && is_signed(b)) || (b == uint64 && is_signed(a)));
+}
+
+Value compare_across_signs(Operation operation, const Value& a, const Value& b) {
+  const Value a_is_negative = a < 0, b_is_negative = b < 0, either = a_is_negative | b_is_negative;
+  // A negative operand is the smaller, so 0 and 1 can stand for the two.
+  const Value operands[] = {where(either, cast(b_is_negative, uint64), cast(a, uint64)),
+                            where(either, cast(a_is_negative, uint64), cast(b, uint64))};
+  return lower(operation, operands, bool_, Location());
+}
+
 /// One step of array arithmetic.
 class Expression final : public Code {
  public:
@@ -73,6 +88,10 @@ class Expression final : public Code {
   }
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
+    if (operand_type_ == float64 && compares_across_signs(operation_, operands[0]->dtype, operands.back()->dtype)) {
+      const Value a = operands[0]->emit(cursor, index, {});
+      return compare_across_signs(operation_, a, operands[1]->emit(cursor, index, {}));
+    }
     std::vector<Value> values;
     for (const CodePointer& operand : operands) {
       const bool is_condition = step_ == Step::choice && values.empty();
@@ -229,7 +248,10 @@ Array apply(Operation operation, std::initializer_list<ArrayOperand*> operands) 
   Operands codes;
   const Scalar* exponent = operation == Operation::pow ? types[1].literal : nullptr;
   const bool is_square = exponent != nullptr && exponent->dtype().kind() <= Kind::real && exponent->as<double>() == 2;
-  for (ArrayOperand* operand : operands) codes.push_back(take(*operand, signature.operands));
+  const bool keeps_types =
+      signature.operands == float64 && compares_across_signs(operation, types[0].dtype, types.back().dtype);
+  for (ArrayOperand* operand : operands)
+    codes.push_back(take(*operand, keeps_types ? operand->scalar.dtype() : signature.operands));
   if (is_square) codes[1] = codes[0];
   return combine(name, Step::operation, is_square ? Operation::multiply : operation, signature, std::move(codes));
 }

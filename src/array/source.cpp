@@ -83,7 +83,8 @@ Source Source::astype(DType dtype) const& { return Source(*this).astype(dtype); 
 
 Source Source::astype(DType dtype) && {
   if (dtype == code_->dtype) return std::move(*this);
-  if (code_->form == detail::Code::Form::lazy) return Array(std::move(code_)).astype(dtype);
+  // A Source follows later writes to its array, so only one that nothing else can write gives way to its expression.
+  if (code_->form == detail::Code::Form::lazy && code_.use_count() == 1) return Array(std::move(code_)).astype(dtype);
   return Source(detail::converted(std::move(code_), dtype));
 }
 

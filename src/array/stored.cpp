@@ -59,7 +59,7 @@ void Stored::bind(Call& call, const Binding& binding) const {
   call.use_array(*this, {.pass = binding.in_space ? Pass::element : Pass::view,
                          .is_read = !binding.is_sink,
                          .is_written = binding.is_sink,
-                         .at_own_index = binding.in_space,
+                         .at_own_index = binding.in_space && size == call.size(),
                          .overwrites = binding.is_sink});
 }
 
