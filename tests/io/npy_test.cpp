@@ -65,7 +65,7 @@ TEST_F(Npy, KeepsEveryNumberTypeAndShape) {
     for (const Shape& shape : {Shape(), Shape(0), Shape({2, 0, 3}), Shape({3, 2})}) {
       save(path, asarray(bits.data(), shape, dtype));
       const std::string data(bits.begin(), bits.begin() + element_count(shape) * dtype.size());
-      EXPECT_EQ(contents(), npy(header("'" + code + "'", to_string(shape))) + data);
+      EXPECT_EQ(contents(), npy(header(fmt::format("'{}'", code), to_string(shape))).append(data));
       const Array array = load(path);
       ASSERT_EQ(array.dtype(), dtype);
       ASSERT_EQ(array.shape(), shape);
