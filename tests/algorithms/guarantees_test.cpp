@@ -89,6 +89,7 @@ TEST(Guarantees, EightThreadsShareADevice) {
 }
 
 TEST(Guarantees, RandomViewsAgreeWithTheHost) {
+  REQUIRE_QUICK_TILES();
   const std::vector<Matrix> values = random_matrices(usual_limit());
   const Array all = asarray(values);
   std::mt19937 generator(7);

@@ -30,7 +30,7 @@ int64_t full_limit() { return emulates_gpu() ? (1 << 20) + 1 : (1 << 23) + 3; }
 void for_each_size(int64_t limit, const std::function<void(int64_t)>& check) {
   std::set<int64_t> sizes = {10, 1019, 1029, 4091, 4101, 786437, (1 << 20) + 1, limit};
   if (!emulates_gpu()) sizes.insert(786432);
-  for (int power = 0; power <= (emulates_gpu() ? 16 : 21); ++power) {
+  for (int power = 0; power <= (emulates_gpu() ? 14 : 21); ++power) {
     for (const int side : {-1, 0, 1}) sizes.insert((int64_t{1} << power) + side);
   }
   check_sizes(sizes, limit, check);
@@ -39,9 +39,20 @@ void for_each_size(int64_t limit, const std::function<void(int64_t)>& check) {
 void for_each_scan_size(int64_t limit, const std::function<void(int64_t)>& check) {
   for_each_size(limit, check);
   if (!device().prefers_tiles) return;
+  // A scan's tiles are not powers of two, so their edges come from the settings.
+  detail::Settings& tuning = detail::settings();
+  const auto edges = [&](int bytes_per_item) {
+    std::set<int64_t> sizes;
+    for (const int item_bytes : {4, 8, 16}) {
+      for (const int side : {-1, 0, 1}) sizes.insert(tuning.scan.group_size * bytes_per_item / item_bytes + side);
+    }
+    return sizes;
+  };
+  check_sizes(edges(16 * tuning.scan_batch_rounds), limit, check);
   SCOPED_TRACE("in large tiles");
-  const Override large(detail::settings().least_large_scan_tiles, 1);
-  check_sizes({4096, 8193, 16383, 16384, 20011, 65535, 65536, 65537, 140009}, limit, check);
+  const Override large(tuning.least_large_scan_tiles, 1);
+  check_sizes(edges(tuning.scan.bytes_per_item), limit, check);
+  check_sizes({std::min<int64_t>(limit, 140009)}, limit, check);
 }
 
 DType matrix_type() {

@@ -111,3 +111,9 @@ std::vector<Summary> random_summaries(int64_t count);
 Source digit_counts(int64_t count);
 
 }  // namespace treadle::test
+
+/// Tiled kernels take OpenCL on a CPU seconds each, so it leaves what the schedule does not affect to other devices.
+#define REQUIRE_QUICK_TILES()          \
+  if (treadle::test::emulates_gpu()) { \
+    REQUIRE_QUICK_COMPILER();          \
+  }

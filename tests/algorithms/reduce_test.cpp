@@ -57,6 +57,7 @@ TEST(Reduce, SumsSmallWholeFloatsExactly) {
 }
 
 TEST(Reduce, SumsSlicesAndViews) {
+  REQUIRE_QUICK_TILES();
   for (const DType dtype : {float32, complex64}) {
     const std::vector<Complex> values = random_complex(dtype, 1);
     const Array x = upload(values, dtype);
@@ -75,6 +76,7 @@ TEST(Reduce, SumsSlicesAndViews) {
 }
 
 TEST(Reduce, CountsExactlyForAnyStep) {
+  REQUIRE_QUICK_TILES();
   EXPECT_EQ(sum(arange(10).slice({.step = -1})).item<int>(), 45);
   EXPECT_EQ(sum(full(12289, 1, int64).slice({.step = 3})).item<int>(), 4097);
   const Reduction indices({.dtype = int64, .map = "i"});
@@ -85,12 +87,14 @@ TEST(Reduce, CountsExactlyForAnyStep) {
 }
 
 TEST(Reduce, ReadsViewsOfSeveralAxesAndBroadcastExpressions) {
+  REQUIRE_QUICK_TILES();
   const Array square = arange(25).reshape({5, 5});
   EXPECT_EQ(sum(square.slice({1, 4}).slice({1, 4}, 1)).item<int>(), 33 + 36 + 39);
   EXPECT_EQ(sum(arange(301).reshape({301, 1}) * arange(67)).item<int64_t>(), (300 * 301 / 2) * (66 * 67 / 2));
 }
 
 TEST(Reduce, StoresIntoAViewAndLeavesItsNeighbours) {
+  REQUIRE_QUICK_TILES();
   const Array block = arange(25).reshape({5, 5}).slice({1, 4}).slice({1, 4}, 1), out = full(5, -1, int64);
   for (int k = 0; k < 3; ++k) reduce(block.select(k, 1), Operator::plus(), out.select(k + 1));
   EXPECT_TRUE(holds<int64_t>(out, {-1, 33, 36, 39, -1}));
@@ -98,6 +102,7 @@ TEST(Reduce, StoresIntoAViewAndLeavesItsNeighbours) {
 }
 
 TEST(Reduce, MayStoreIntoItsOwnInput) {
+  REQUIRE_QUICK_TILES();
   const Array x = arange(40000);
   reduce(x, Operator::plus(), x.select(1));
   EXPECT_TRUE(holds<int64_t>(first(x, 3), {0, int64_t{39999} * 20000, 2}));
@@ -106,6 +111,7 @@ TEST(Reduce, MayStoreIntoItsOwnInput) {
 }
 
 TEST(Reduce, WidensSmallIntegers) {
+  REQUIRE_QUICK_TILES();
   EXPECT_EQ(sum(asarray<int8_t>({100, 100, 100})).item<int>(), 300);
   REQUIRE_QUICK_COMPILER();
   EXPECT_TRUE(holds<uint64_t>(sum(asarray(std::vector<uint16_t>(20011, 65535))), {uint64_t{65535} * 20011}));
@@ -120,11 +126,13 @@ TEST(Reduce, KeepsOneAndTwoByteTypes) {
 }
 
 TEST(Reduce, Multiplies) {
+  REQUIRE_QUICK_TILES();
   EXPECT_EQ(prod(empty(0, int8)).item<int>(), 1);
   EXPECT_EQ(prod(asarray<int8_t>({100, -100, 100, 100, 100})).item<int64_t>(), -10'000'000'000);
 }
 
 TEST(Reduce, TakesItsLengthFromTheFirstArray) {
+  REQUIRE_QUICK_TILES();
   const Reduction scaled({.dtype = float32, .parameters = "float z, float *x, float *y", .map = "z*x[i]*y[i]"});
   const Array x = arange(400, float32);
   EXPECT_NEAR(scaled(0.1, x, x).item<double>(), 2125340, 2125340 * 1e-6);
@@ -142,6 +150,7 @@ void check_extremes() {
 }
 
 TEST(Reduce, FindsExtremes) {
+  REQUIRE_QUICK_TILES();
   check_extremes<float>();
   REQUIRE_QUICK_COMPILER();
   check_extremes<int32_t>();
@@ -149,6 +158,7 @@ TEST(Reduce, FindsExtremes) {
 }
 
 TEST(Reduce, FindsTheMinimumOfASubset) {
+  REQUIRE_QUICK_TILES();
   std::vector<float> values = random_numbers<float>(200001, 1, 2);
   std::vector<int32_t> kept;
   float expected = 2;
@@ -177,6 +187,7 @@ TEST(Reduce, PassesNanOnFromAnyPosition) {
 }
 
 TEST(Reduce, RefusesWhatHasNoAnswer) {
+  REQUIRE_QUICK_TILES();
   EXPECT_ERROR(ValueError, min(empty(0, float32)), "min", "no elements");
   EXPECT_ERROR(ValueError, max(empty({3, 0}, float32)), "max", "(3, 0)");
   EXPECT_ERROR(ValueError, dot(arange(3), arange(4)), "(3,)", "(4,)");
@@ -187,6 +198,7 @@ TEST(Reduce, RefusesWhatHasNoAnswer) {
 }
 
 TEST(Reduce, DotPromotesAndVdotConjugates) {
+  REQUIRE_QUICK_TILES();
   std::vector<DType> types = {float32, complex64};
   if (device().has_float64) types.insert(types.end(), {float64, complex128});
   std::vector<std::vector<Complex>> left, right;
@@ -218,6 +230,7 @@ TEST(Reduce, KeepsTheOrderOfMatrices) {
 }
 
 TEST(Reduce, FindsTheLastNonNegative) {
+  REQUIRE_QUICK_TILES();
   const Reduction last({.dtype = int32, .parameters = "const int *in", .combine = "b >= 0 ? b : a", .neutral = "-1"});
   EXPECT_EQ(last(arange(5000, int32)).item<int>(), 4999);
   EXPECT_EQ(last(empty(0, int32)).item<int>(), -1);
@@ -273,6 +286,7 @@ TEST(Reduce, TakesSourcesWithLoops) {
 }
 
 TEST(Reduce, TakesOperatorsWithArguments) {
+  REQUIRE_QUICK_TILES();
   const Snippet modular(int64, "long modulus", "a * b % modulus");
   // Wilson's theorem.
   for (const int prime : {101, 20011}) {

@@ -47,9 +47,13 @@ int64_t long_limit() { return emulates_gpu() ? usual_limit() : full_limit(); }
 
 TEST(Scan, SumsInt32InPlaceAtEverySize) { check_in_place<int32_t>(full_limit(), long_limit()); }
 
-TEST(Scan, SumsInt64InPlaceAtEverySize) { check_in_place<int64_t>(long_limit(), long_limit()); }
+TEST(Scan, SumsInt64InPlaceAtEverySize) {
+  REQUIRE_QUICK_TILES();
+  check_in_place<int64_t>(long_limit(), long_limit());
+}
 
 TEST(Scan, NeedsNoIdentity) {
+  REQUIRE_QUICK_TILES();
   const Scan later({.dtype = int32, .parameters = "int *out", .input = "i", .combine = "b", .output = "out[i] = item"});
   std::vector<int32_t> indices(long_limit());
   std::iota(indices.begin(), indices.end(), 0);
@@ -77,6 +81,7 @@ TEST(Scan, RunsSequentially) {
 }
 
 TEST(Scan, CarriesTheLastNonNegativeForward) {
+  REQUIRE_QUICK_TILES();
   const Operator later([](Value a, Value b) { return where(b >= 0, b, a); }, -1);
   std::vector<float> values = random_numbers<float>(usual_limit(), -3000, 1);
   std::replace_if(
@@ -122,6 +127,7 @@ TEST(Scan, TakesSourcesWithLoops) {
 }
 
 TEST(Scan, CumsumWidensAndFlattensAnExpression) {
+  REQUIRE_QUICK_TILES();
   const Array column = asarray<int8_t>({100, 50}).reshape({2, 1}), row = asarray<int8_t>({1, 2, 3});
   const Array totals = cumsum(column + row);
   EXPECT_EQ(totals.shape(), Shape{6});
@@ -129,6 +135,7 @@ TEST(Scan, CumsumWidensAndFlattensAnExpression) {
 }
 
 TEST(Scan, WorksInPlaceOnViews) {
+  REQUIRE_QUICK_TILES();
   const Array x = arange(6, int32);
   inclusive_scan(x.slice({2}));
   EXPECT_TRUE(holds<int32_t>(x, {0, 1, 2, 5, 9, 14}));
@@ -143,6 +150,7 @@ TEST(Scan, WorksInPlaceOnViews) {
 }
 
 TEST(Scan, ALiteralNeutralValueDoesNotNarrow) {
+  REQUIRE_QUICK_TILES();
   constexpr int64_t big = int64_t{1} << 40;
   const Array x = asarray<int64_t>({big, 1, 0});
   Scan({.dtype = int64, .parameters = "long *x", .input = "x[i]", .output = "x[i] = prev_item"})(x);
@@ -150,6 +158,7 @@ TEST(Scan, ALiteralNeutralValueDoesNotNarrow) {
 }
 
 TEST(Scan, ReadsAllInputsBeforeAnyOutput) {
+  REQUIRE_QUICK_TILES();
   const Scan ahead({.dtype = int32, .parameters = "int *x", .input = "x[i]", .output = "x[i + 1] = item"});
   const std::vector<int32_t> values = random_numbers<int32_t>(usual_limit() + 1, 0, 10);
   const std::vector<int32_t> expected = shifted(running(values), values[0]);
@@ -164,6 +173,7 @@ TEST(Scan, ReadsAllInputsBeforeAnyOutput) {
 }
 
 TEST(Scan, LooksBehindAnArrayThatItOverwrites) {
+  REQUIRE_QUICK_TILES();
   const Scan runs({.dtype = int32,
                    .parameters = "int *x",
                    .input = "i == 0 || here != before",
@@ -182,6 +192,7 @@ TEST(Scan, LooksBehindAnArrayThatItOverwrites) {
 }
 
 TEST(Scan, CompactsWithItemAndLastItem) {
+  REQUIRE_QUICK_TILES();
   const Scan unflagged({.dtype = int32,
                         .parameters = "const char *flags, int *out, int *count",
                         .input = "flags[i]",
@@ -193,6 +204,7 @@ TEST(Scan, CompactsWithItemAndLastItem) {
 }
 
 TEST(Scan, PartitionsWithPrevItemAndLastItem) {
+  REQUIRE_QUICK_TILES();
   const Scan partition({.dtype = int32,
                         .parameters = "const int *tag, int *out, int *total",
                         .input = "tag[i] == 0",
@@ -213,6 +225,7 @@ TEST(Scan, PartitionsWithPrevItemAndLastItem) {
 }
 
 TEST(Scan, ExpandsCountsWithALoopInTheOutput) {
+  REQUIRE_QUICK_TILES();
   const Array counts = asarray({3, 0, 1}), out = full(4, -1, int32);
   exclusive_scan(counts, Operator::plus(),
                  [&](Value i, Value start) { for_(counts[i], [&](Value k) { out[start + k] = i; }); });

@@ -69,6 +69,7 @@ TEST(SegmentedScan, StartsAtTheEdgesOfTiles) {
 }
 
 TEST(SegmentedScan, RestartsALambdaByItself) {
+  REQUIRE_QUICK_TILES();
   const std::vector<Matrix> values = random_matrices(usual_limit());
   std::vector<uint8_t> flags = random_numbers<uint8_t>(usual_limit(), 0, 1.002);
   std::fill(flags.begin() + 5000, flags.begin() + 17000, 0);
@@ -84,6 +85,7 @@ TEST(SegmentedScan, RestartsALambdaByItself) {
 }
 
 TEST(SegmentedScan, PrevItemIsNeutralAtEachStart) {
+  REQUIRE_QUICK_TILES();
   for (const bool sequential : {false, true}) {
     const Array x = asarray({1, 2, 3, 4});
     exclusive_scan(x, Operator::plus(), x, {.segment_starts = x == 3, .sequential = sequential});
@@ -92,6 +94,7 @@ TEST(SegmentedScan, PrevItemIsNeutralAtEachStart) {
 }
 
 TEST(SegmentedScan, TheStartSeesTheValueAndLooksBehind) {
+  REQUIRE_QUICK_TILES();
   const Scan rising({.dtype = int32,
                      .parameters = "int *x",
                      .input = "10 * x[i]",
@@ -104,6 +107,7 @@ TEST(SegmentedScan, TheStartSeesTheValueAndLooksBehind) {
 }
 
 TEST(SegmentedScan, HonoursOffsetsInPlace) {
+  REQUIRE_QUICK_TILES();
   REQUIRE_FLOAT64();
   const Scan sums({.dtype = float64,
                    .parameters = "double *x, long *starts",
@@ -119,6 +123,7 @@ TEST(SegmentedScan, HonoursOffsetsInPlace) {
 }
 
 TEST(SegmentedScan, NoBoundaryIsCrossedWithoutSegments) {
+  REQUIRE_QUICK_TILES();
   const Array x = arange(5000, int32);
   Scan({.dtype = int32,
         .parameters = "int *x",

@@ -145,6 +145,7 @@ TEST(Arithmetic, Broadcasts) {
   EXPECT_EQ(sum(column + row.slice({0, 0})).item<int>(), 0);
 
   std::vector<int32_t> expected;
+  expected.reserve(301 * 257);
   for (int k = 0; k < 301 * 257; ++k) expected.push_back(k / 257 + k % 257);
   EXPECT_TRUE(holds(arange(301, int32).reshape({-1, 1}) + arange(257, int32), expected));
 }

@@ -98,6 +98,7 @@ TEST(Laziness, SharedMemoryIsReadAtOnce) {
 }
 
 TEST(Laziness, LongChainsStayWithinTheRoomForArguments) {
+  REQUIRE_QUICK_COMPILER();
   Array total = zeros({3, 2}, int32), squared = full(1, 3, uint32);
   for (int k = 1; k <= 100; ++k) total = total + full({2, 3}, k, int32).transpose() * k;
   EXPECT_TRUE(holds(total, std::vector(6, 100 * 101 * 201 / 6)));

@@ -41,6 +41,7 @@ TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR)
     ArrayOperand operand(std::move(x));                        \
     return detail::apply(detail::Operation::name, {&operand}); \
   }
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is an operator
 #define TREADLE_OPERATOR(symbol, name) TREADLE_UNARY(operator symbol, name)
 #define TREADLE_FUNCTION(name) TREADLE_UNARY(name, name)
 TREADLE_UNARY_OPERATORS(TREADLE_OPERATOR)
