@@ -19,6 +19,7 @@ Value saturate(const Value& real, DType to, Location where) {
   const Operand x(real, where), zero(constant(from, 0, where), where);
   const Value too_high = x >= constant(from, std::ldexp(1.0, bits), where);
   const Value lowest = constant(from, is_signed ? -std::ldexp(1.0, bits) : 0.0, where);
+  // NOLINTNEXTLINE(misc-redundant-expression): isnan would need the maths prelude
   const Value inside = treadle::where(x < lowest, lowest, treadle::where(too_high | (x != x), zero, x));
   return treadle::where(too_high, constant(to, std::ldexp(1.0, bits), where), c_cast(inside, to, where));
 }

@@ -57,8 +57,10 @@ class Lowering {
       case Do::abs: return builtin("fabs");
       case Do::angle: return atan2(number(0), a_);
       case Do::remainder: return builtin("fmod");
+      // NOLINTBEGIN(misc-redundant-expression): isnan would need the maths prelude
       case Do::minimum: return where((a_ < b_) | (a_ != a_), a_, b_);
       case Do::maximum: return where((a_ > b_) | (a_ != a_), a_, b_);
+      // NOLINTEND(misc-redundant-expression)
       case Do::mod: {
         const Value rest = fmod(a_, b_);
         return where(rest == 0, copysign(number(0), b_), where(differ_in_sign(rest), rest + b_, rest));

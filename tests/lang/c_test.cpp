@@ -90,7 +90,7 @@ TEST(KernelsInC, TakeLocalMemoryScalarsAndAnyName) {
 
 TEST(KernelsInC, ASyntaxErrorQuotesTheLineAndTheNextCallWorks) {
   const auto run = [](const std::string& statement) {
-    const Array x = filled(1, 0);
+    Array x = filled(1, 0);
     Kernel("kernel void f(global int* x) {\n  int a = 4;\n  " + statement + "\n}", "f").over(1)(x);
     return x;
   };

@@ -75,7 +75,7 @@ TEST(Structs, PartsOfValuesAndVars) {
     probe.expect(Var(type), Scalar(type, nullptr));
 
     Var changed = s;
-    const Var before = changed;
+    const Var before = changed;  // NOLINT(performance-unnecessary-copy-initialization): a new variable
     changed.field("inner")[0] = changed.field("inner")[one];
     changed.field("inner")[one].field("cells")[0] = s.field("inner")[0].field("cells")[1];
     changed.field("position")[one] += 10;

@@ -89,7 +89,7 @@ TEST(Subgroups, ShuffleAnyTypeAndVote) {
   Probe::run(4 * lanes, body, 2 * lanes);
 }
 
-constexpr int items = 48;
+constexpr int items = 48, sum_of_items = items * (items - 1) / 2;
 
 /// Work-item `k` of `items` applies each atomic operation to its own cell, and notes what the first one returned.
 void apply_atomics(const View& cells, const Value& k, const View& tickets) {
@@ -126,7 +126,7 @@ void check_cells(const Array& array) {
   for (const int place : {0, 1}) {
     std::vector<T> cells = array.select(place).to_vector<T>(), expected(10, 5);
     cells[4] += std::exchange(cells[3], 5);
-    expected[0] += items, expected[4] += 5 + items * (items - 1) / 2;
+    expected[0] += items, expected[4] += 5 + sum_of_items;
     for (int k = 0; k < items; ++k) {
       expected[1] = std::min(expected[1], static_cast<T>(k - 20));
       expected[2] = std::max(expected[2], static_cast<T>(k - 20));
@@ -145,7 +145,7 @@ void check_atomics() {
     const Value k = local_index();
     int used = 0;
     const auto next_tickets = [&] {
-      const View part(tickets[items * used++].address(), {items});
+      View part(tickets[items * used++].address(), {items});
       return part;
     };
     for (const View& cells : {a, b, c}) {
@@ -163,7 +163,7 @@ void check_atomics() {
   const Array z = filled<std::complex<Real>>(1, 0), tickets = filled(6 * items, 0);
   kernel.over(items, items)(a, b, c, z, tickets);
   check_cells<Signed>(a), check_cells<Unsigned>(b), check_cells<Real>(c);
-  EXPECT_TRUE(holds<std::complex<Real>>(z, {{items * (items - 1) / 2.0, -items}}));
+  EXPECT_TRUE(holds<std::complex<Real>>(z, {{sum_of_items, -items}}));
   EXPECT_TRUE(holds(tickets, std::vector<int>(6 * items, 1)));
 }
 
