@@ -33,7 +33,8 @@ TEST(SmallVectors, OwnEachItemOnceInlineAndOnTheHeap) {
 TEST(SmallVectors, GrowByTheirOwnItems) {
   SmallVector<std::string, 1> words{std::string(40, 'a')};
   for (int k = 0; k < 9; ++k) words.push_back(words[0]);
-  EXPECT_EQ(std::count(words.begin(), words.end(), std::string(40, 'a')), 10);
+  words.resize(99, words[0]);
+  EXPECT_EQ(std::count(words.begin(), words.end(), std::string(40, 'a')), 99);
 }
 
 TEST(Keys, TellShortSequencesApart) {

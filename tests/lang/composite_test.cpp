@@ -128,6 +128,10 @@ TEST(Vars, ChangeWhileValuesDoNot) {
     copy = a;
     a = 0;
     probe.expect(copy, 11);
+    swap(a, copy);
+    probe.expect(a * 100 + copy, 1100);
+    Var spare = 0;
+    EXPECT_ERROR(TypeError, std::swap(spare, copy), "empty");
 
     Value rebound = three;
     for (int k = 0; k < 3; ++k) rebound = rebound * 2;

@@ -119,7 +119,7 @@ DType composite_dtype(const T (*)[Count]);
 /// The DType of a number, Vector or fixed array, or of a struct given to register_struct.
 template <class T>
 constexpr DType dtype_of() {
-  constexpr int width = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
+  constexpr int width = (sizeof(T) > 1) + (sizeof(T) > 2) + (sizeof(T) > 4);
   if constexpr (std::is_same_v<T, bool>) {
     return bool_;
   } else if constexpr (std::is_integral_v<T>) {

@@ -33,7 +33,8 @@ enum class Loop {
   rolled,
 };
 
-/// Loops as Python's `range` does. The bounds are evaluated once, and the counter has their common type.
+/// Loops as Python's `range` does. The bounds are evaluated once, and the counter has their common type,
+/// which must also hold the first value past `stop`.
 void for_(const Operand& stop, const std::function<void(Value)>& body, Loop hint = Loop::plain);
 void for_(const Operand& start, const Operand& stop, const std::function<void(Value)>& body, Loop hint = Loop::plain);
 void for_(const Operand& start, const Operand& stop, const Operand& step, const std::function<void(Value)>& body,

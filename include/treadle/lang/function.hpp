@@ -8,6 +8,7 @@ namespace treadle {
 
 /// A lambda that becomes one function on the device for each set of argument types, where a plain lambda would be
 /// traced anew at each call. return_ leaves it. It may use the Values, Vars and Views around it, but not recurse.
+/// Its captures freeze at the first call, so pass a handle that is rebound between calls as an argument.
 class Function {
  public:
   template <detail::Traceable Lambda>

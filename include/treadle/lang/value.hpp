@@ -76,7 +76,8 @@ Value apply(Operation operation, std::initializer_list<const Operand*> operands)
 }
 
 // Operators follow NumPy's type rules, except that they never slip into double precision and that booleans count as
-// int32 in arithmetic. Integer `/` and `%` truncate as in C++, and give 0 for a divisor of 0.
+// int32 in arithmetic. Integer `/` and `%` truncate as in C++, and give 0 for a divisor of 0. A shift by a negative
+// count, or by the width or more, shifts every bit out. As in C, `+`, `-` and `*` must not overflow int32 or int64.
 #define TREADLE_OPERATOR(symbol, name)                               \
   inline Value operator symbol(const Operand& a, const Operand& b) { \
     return detail::apply(detail::Operation::name, {&a, &b});         \

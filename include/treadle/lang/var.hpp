@@ -38,7 +38,14 @@ class Var {
   explicit Var(DType dtype, Location where = Location());
   static Var uninitialized(DType dtype, Location where = Location());
   Var(const Var& other, Location where = Location()) : Var(Operand(other, where)) {}
-  Var(Var&& other) noexcept : address_(other.address_), where_(other.where_) {}
+  /// Takes over the variable. `other` is left empty, or std::swap would silently lose one of the values.
+  Var(Var&& other) noexcept : address_(std::exchange(other.address_, Value())), where_(other.where_) {}
+  /// Exchanges the values on the device. Call it without `std::`.
+  friend void swap(Var& a, Var& b) {  // NOLINT(bugprone-exception-escape): misuse throws, as everywhere
+    const Value first = a;
+    a = b;
+    b = Operand(first, b.where_);
+  }
 
   /// Narrowing needs a cast.
   void operator=(const Operand& value);

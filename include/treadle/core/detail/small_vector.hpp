@@ -67,7 +67,7 @@ class SmallVector {
   void append(Iterator first, Iterator last) {
     for (; first != last; ++first) emplace_back(*first);
   }
-  void resize(size_t size, const T& filler = T()) {
+  void resize(size_t size, T filler = T()) {
     while (size_ > size) pop_back();
     while (size_ < size) emplace_back(filler);
   }
