@@ -4,15 +4,13 @@ add_executable(treadle_bench main.cpp harness.cpp throughput.cpp latency.cpp pyt
 target_link_libraries(treadle_bench PRIVATE treadle fmt::fmt TBB::tbb)
 target_compile_definitions(treadle_bench PRIVATE TREADLE_PEERS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/peers.py")
 
-# CUB is a peer wherever nvcc is present. Its architectures can be chosen with CMAKE_CUDA_ARCHITECTURES.
+# CUB is a peer wherever nvcc is present.
 include(CheckLanguage)
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)
-  if(NOT CMAKE_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES 80 90)
-  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "80;90" CACHE STRING "The GPUs for which the CUB peers are built")
   enable_language(CUDA)
   target_sources(treadle_bench PRIVATE cuda_peers.cu)
   target_compile_definitions(treadle_bench PRIVATE TREADLE_HAS_CUDA_PEERS)
-  set_target_properties(treadle_bench PROPERTIES CUDA_STANDARD 20)
+  set_target_properties(treadle_bench PROPERTIES CUDA_STANDARD 20 CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 endif()

@@ -11,6 +11,11 @@ namespace treadle {
 namespace detail {
 namespace {
 
+std::string without_blanks(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
 CodePointer neutral_code(const Source& neutral) {
   if (neutral.size() != 1)
     fail<ValueError>("Operator: the neutral value has the shape {}; it must have one element", neutral.shape());
@@ -23,6 +28,9 @@ BoundOperator::BoundOperator(Call& call, const Operator& op, DType dtype)
     : dtype(dtype), is_commutative(op.is_commutative_), op_(op) {
   call.mix(dtype.id() << 8 | static_cast<int>(op.built_in_) << 2 | (op.combine_ != nullptr) << 1 | is_commutative);
   if (!op.combine_) {
+    if (dtype == bool_ && op.built_in_ == Operation::add) {
+      fail<TypeError>("{}: booleans cannot hold their sum; convert them with astype, or use maximum()", call.label());
+    }
     const TypedOperand operands[] = {{dtype}, {dtype}};
     resolve(op.built_in_, operands, Rules::kernels);
     return;
@@ -66,6 +74,13 @@ Value BoundOperator::neutral() const {
   }
 }
 
+CodePointer BoundOperator::widened(Source values, const Operator& op, const Sink& sink) {
+  const Code& target = *sink.code();
+  const bool is_wider = !op.combine_ && target.form == Code::Form::stored && target.dtype != values.dtype() &&
+                        widens(values.dtype(), target.dtype);
+  return is_wider ? std::move(values).astype(target.dtype).code() : std::move(values).code();
+}
+
 DType sum_type(DType dtype) {
   if (dtype.kind() > Kind::signed_integer) return dtype;
   return dtype.kind() == Kind::unsigned_integer ? uint64 : int64;
@@ -79,11 +94,11 @@ OperatorSnippets::OperatorSnippets(DType dtype, const Declaration& parameters, c
   const bool is_complex = dtype.kind() == Kind::complex;
   const auto complex_call = [&](const char* call) { return fmt::format("c{}_{}", dtype.element().c_name(), call); };
   this->combine = std::make_shared<const SnippetState>(
-      dtype, parameters, is_complex && combine == "a + b" ? complex_call("add(a, b)") : combine, preamble, label,
-      "the operator", std::initializer_list<std::string_view>{"a", "b"});
+      dtype, parameters, is_complex && without_blanks(combine) == "a+b" ? complex_call("add(a, b)") : combine, preamble,
+      label, "the operator", std::initializer_list<std::string_view>{"a", "b"});
   this->neutral = std::make_shared<const SnippetState>(
-      dtype, parameters, is_complex && neutral == "0" ? complex_call("new(0, 0)") : neutral, preamble, label,
-      "the neutral value");
+      dtype, parameters, is_complex && without_blanks(neutral) == "0" ? complex_call("new(0, 0)") : neutral, preamble,
+      label, "the neutral value");
 }
 
 }  // namespace detail

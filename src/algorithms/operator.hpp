@@ -14,6 +14,9 @@ class BoundOperator {
  public:
   BoundOperator(Call& call, const Operator& op, DType dtype);
 
+  /// The values, in the type of an array that takes the results of a built-in operator, if that type is wider.
+  static CodePointer widened(Source values, const Operator& op, const Sink& sink);
+
   // While tracing.
   Value operator()(const Value& a, const Value& b) const { return across(a, b, false); }
   /// `b` alone if a segment starts within it.

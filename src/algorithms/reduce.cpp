@@ -30,6 +30,12 @@ Array reduce_widened(std::string_view label, Source values, const Operator& op) 
   return reduce_code(label, *std::move(values).astype(dtype).code(), op);
 }
 
+/// As in NumPy, the products keep their type, so booleans give whether any holds.
+Array sum_of_products(std::string_view label, Source products) {
+  const Operator op = products.dtype() == bool_ ? Operator::maximum() : Operator::plus();
+  return reduce_code(label, *std::move(products).code(), op);
+}
+
 Array extreme(std::string_view label, Source values, const Operator& op) {
   if (values.size() == 0) fail<ValueError>("{}: the shape {} has no elements", label, values.shape());
   return reduce_code(label, *std::move(values).code(), op);
@@ -40,7 +46,7 @@ Array extreme(std::string_view label, Source values, const Operator& op) {
 Array reduce(Source values, const Operator& op) { return reduce_code("reduce", *std::move(values).code(), op); }
 
 void reduce(Source values, const Operator& op, const Sink& result) {
-  reduce_code("reduce", *std::move(values).code(), op, &result);
+  reduce_code("reduce", *detail::BoundOperator::widened(std::move(values), op, result), op, &result);
 }
 
 Array sum(Source values) { return reduce_widened("sum", std::move(values), Operator::plus()); }
@@ -55,13 +61,13 @@ Array dot(Array a, Array b) {
   if (a.ndim() != 1 || !(a.shape() == b.shape())) {
     fail<ValueError>("dot: the shapes {} and {} must be equal, with one axis", a.shape(), b.shape());
   }
-  return reduce_code("dot", *Source(std::move(a) * std::move(b)).code(), Operator::plus());
+  return sum_of_products("dot", std::move(a) * std::move(b));
 }
 
 Array vdot(Array a, Array b) {
   if (a.size() != b.size()) fail<ValueError>("vdot: the shapes {} and {} must have equal sizes", a.shape(), b.shape());
   if (!(a.shape() == b.shape())) b = b.reshape(a.shape());
-  return reduce_code("vdot", *Source(conj(std::move(a)) * std::move(b)).code(), Operator::plus());
+  return sum_of_products("vdot", conj(std::move(a)) * std::move(b));
 }
 
 struct Reduction::State {

@@ -19,7 +19,8 @@ void scan_source(Source values, const Operator& op, const Sink& output, const Sc
   if (starts != nullptr && starts->dtype.kind() > Kind::real) {
     fail<TypeError>("scan: the segment starts are {}; they must be booleans or real numbers", starts->dtype);
   }
-  detail::run_scan({"scan", *std::move(values).code(), op, *output.code(), starts, is_exclusive, options.sequential});
+  detail::run_scan({"scan", *detail::BoundOperator::widened(std::move(values), op, output), op, *output.code(), starts,
+                    is_exclusive, options.sequential});
 }
 
 /// An array's element at or just before the index.

@@ -159,12 +159,10 @@ class Tile {
 void scan_in_one_pass(const ScanJob& job, const Tiling& tiling) {
   Call& call = job.call;
   const Signals signals(call, tiling.tiles, job.dtype);
-  const int ahead = settings().scan_prefetch_tiles;
-  call.mix(ahead);
   call.launch({"scan", tiling.tiles, tiling.threads}, [&] {
     // Tickets follow group numbers closely, so some group will soon want this tile. Drawing it into the cache keeps
     // memory busy while this group waits for its ticket.
-    call.prefetch_inputs((group_index() + ahead) * tiling.size(), tiling.size(), local_index(), group_size(), 128);
+    call.prefetch_inputs(group_index() * tiling.size(), tiling.size(), local_index(), group_size(), 128);
     const Signals::Ticket ticket = signals.take_ticket();
     const Tile tile(job, tiling, ticket.tile);
     const View before = local_array(job.dtype, 1);

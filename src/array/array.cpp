@@ -12,14 +12,8 @@ using detail::fail;
 using detail::Stored;
 using detail::stored;
 
-const detail::CodePointer& Array::code() const& {
-  if (!code_) fail<ValueError>("this Array holds nothing: it was never given a value, or was moved from");
-  return code_;
-}
-
-detail::CodePointer Array::code() && {
-  code();
-  return std::move(code_);
+void Array::refuse_nothing() {
+  fail<ValueError>("this Array holds nothing: it was never given a value, or was moved from");
 }
 
 DType Array::dtype() const { return code()->dtype; }

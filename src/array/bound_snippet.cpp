@@ -78,6 +78,12 @@ BoundSnippet::BoundSnippet(SnippetPointer snippet, std::span<Argument> arguments
     size = element_count(shape);
     range_ = space->range;
   }
+  // A lazy array that is written comes first, so that its other uses see its memory too.
+  for (size_t k = 0; k < arguments.size(); ++k) {
+    const Argument& argument = arguments[k];
+    const bool is_lazy = argument.role == Role::array && argument.code->form == Code::Form::lazy;
+    if (is_lazy && snippet_->parameters[k].use.is_written) stored(argument.code);
+  }
   int64_t fused_bytes = 0;
   for (size_t k = 0; k < arguments.size(); ++k) {
     const SnippetState::Parameter& parameter = snippet_->parameters[k];
@@ -118,6 +124,7 @@ BoundSnippet::Passed BoundSnippet::pass_array(const SnippetState::Parameter& par
   }
   if (is_at_index && !use.is_written) {
     CodePointer current = unwrap(code);
+    if (current->form == Code::Form::stored) return {Way::stored, std::move(current)};
     fused_bytes += argument_bytes(*current, shape.size());
     if (fused_bytes <= settings().fusion_bytes) return {Way::source, consumes ? std::move(current) : std::move(code)};
   }
@@ -142,10 +149,12 @@ void BoundSnippet::bind(Call& call, const Binding& binding) const {
       const CArrayUse& use = parameter.use;
       const bool is_own = use.at_own_index && binding.in_space;
       const bool is_element = is_own && !range_ && passed.code->shape == call.space();
-      if (is_own && !is_element && use.is_unconditional) {
-        require_covers(*passed.code, "'" + parameter.name + "'", range_.value_or(Range(call.size())), call.label());
+      if (use.at_own_index && use.is_unconditional && !is_element && (binding.in_space || binding.is_sink)) {
+        const Range indices = range_.value_or(Range(binding.in_space ? call.size() : 1));
+        require_covers(*passed.code, "'" + parameter.name + "'", indices, call.label());
       }
       const Pass pass = is_element ? Pass::element : use.at_own_index ? Pass::view : Pass::pointer;
+      if (use.is_assigned && !binding.is_sink) refuse_impure(call.label(), snippet_->role, "'" + parameter.name + "'");
       // Sources and operators are pure, even where their text leaves that open by passing a pointer on.
       const bool is_written = use.is_written && binding.is_sink;
       call.use_array(static_cast<const Stored&>(*passed.code),

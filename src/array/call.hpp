@@ -117,7 +117,11 @@ class Call {
   Port sink(const Code& code, std::initializer_list<DType> values) {
     return bind(code, {.is_sink = true, .inputs = {values.begin(), values.size()}});
   }
-  ScalarArgument integer(int64_t value, DType dtype = int64);
+  ScalarArgument integer(int64_t value, DType dtype = int64) {
+    mix(dtype.id());
+    scalars_.emplace_back(dtype, value);
+    return {this, static_cast<int>(scalars_.size()) - 1};
+  }
   ScalarArgument scalar(const Scalar& value);
   void change(const ScalarArgument& argument, int64_t value) { scalars_[argument.position].number = value; }
   /// Memory that no array shares, as `count` elements. It may be added between launches.
@@ -203,9 +207,11 @@ class Call {
     const Stored* untouched = nullptr;
   };
   struct ScalarSlot {
+    ScalarSlot(DType dtype, int64_t number) : dtype(dtype), number(number) {}
+
     DType dtype;
     /// Null if the value is `number`.
-    const void* bytes;
+    const void* bytes = nullptr;
     int64_t number;
   };
   struct Use {

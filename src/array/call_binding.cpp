@@ -30,6 +30,11 @@ void refuse_mixed_devices(std::string_view operation, Device first, Device secon
   fail<ValueError>("{}: one array is on {} and another on {}; move one with to()", operation, first.id(), second.id());
 }
 
+void refuse_impure(std::string_view label, std::string_view code, std::string_view array) {
+  fail<TypeError>("{}: {} writes to {}, but may run more than once for an index; write in a Sink or an Elementwise",
+                  label, code, array);
+}
+
 Device device_for(const Code& source) {
   Call call("Source", source.shape);
   call.source(source);
@@ -52,12 +57,6 @@ Port Call::bind(const Code& code, const Binding& binding) {
   // This ends the code's words in the key.
   mix(~uses_.size());
   return port;
-}
-
-Call::ScalarArgument Call::integer(int64_t value, DType dtype) {
-  mix(dtype.id());
-  scalars_.push_back({dtype, nullptr, value});
-  return {this, static_cast<int>(scalars_.size()) - 1};
 }
 
 Call::ScalarArgument Call::scalar(const Scalar& value) {

@@ -34,8 +34,8 @@ class Code {
  public:
   enum class Form : uint8_t { stored, lazy, constant, expression, other };
 
-  Code(Form form, DType dtype, Shape shape)
-      : form(form), dtype(dtype), size(element_count(shape)), shape(std::move(shape)) {}
+  Code(Form form, DType dtype, const Shape& shape) : Code(form, dtype, shape, element_count(shape)) {}
+  Code(Form form, DType dtype, const Shape& shape, int64_t size) : form(form), dtype(dtype), size(size), shape(shape) {}
   /// Code that takes its shape from the call.
   Code() : form(Form::other), has_shape(false), size(1) {}
   Code(const Code&) = delete;
@@ -59,6 +59,9 @@ class Code {
 
 /// A pointer that does not keep its code alive.
 inline CodePointer borrow(const Code& code) { return {CodePointer(), &code}; }
+
+/// Throws the TypeError for a Source or operator that writes to an array.
+[[noreturn]] void refuse_impure(std::string_view label, std::string_view code, std::string_view array);
 
 /// Throws ValueError unless code that needs its own index has the shape of the call's index space.
 void require_call_shape(const Code& code, const Call& call);

@@ -14,14 +14,6 @@ namespace {
 
 using Operands = SmallVector<CodePointer, 3>;
 
-/// What bounds the size of a fused kernel.
-struct Weight {
-  int nodes = 0, arrays = 0;
-  int64_t scalar_bytes = 0;
-
-  int64_t argument_bytes(size_t rank) const { return scalar_bytes + arrays * static_cast<int64_t>(16 + 8 * rank); }
-};
-
 Weight weight_of(const Code& code);
 
 Weight total_weight(const Operands& operands) {
@@ -33,19 +25,10 @@ Weight total_weight(const Operands& operands) {
   return total;
 }
 
-/// Where C leaves a result undefined, array arithmetic has NumPy's.
+/// C leaves signed overflow undefined. Array arithmetic wraps, as NumPy's does.
 Value lower_exactly(Operation operation, std::span<const Value> operands, DType result) {
   const Location here;
-  const bool is_shift = operation == Operation::left_shift || operation == Operation::right_shift;
-  if (is_shift && result.is_integer()) {
-    const int last_bit = static_cast<int>(8 * result.size()) - 1;
-    const Value is_too_far = cast(operands[1], integer_type(false, result.size())) > last_bit;
-    const Value bounded[] = {operands[0], where(is_too_far, last_bit, operands[1])};
-    const Value shifted = lower(operation, bounded, result, here);
-    const bool keeps_sign = operation == Operation::right_shift && result.kind() == Kind::signed_integer;
-    return keeps_sign ? shifted : where(is_too_far, 0, shifted);
-  }
-  const bool may_overflow = operation <= Operation::multiply || operation == Operation::negative;
+  const bool may_overflow = operation <= Operation::multiply;
   if (!may_overflow || result.kind() != Kind::signed_integer) return lower(operation, operands, result, here);
   const DType bits = integer_type(false, result.size());
   std::vector<Value> wrapping;
@@ -73,9 +56,10 @@ class Expression final : public Code {
  public:
   enum class Step : uint8_t { operation, conversion, choice };
 
-  Expression(Step step, Operation operation, Signature signature, Shape shape, Operands operands)
-      : Code(Form::expression, signature.result, std::move(shape)),
-        weight(total_weight(operands)),
+  Expression(Step step, Operation operation, Signature signature, const Shape& shape, Operands&& operands,
+             Weight weight)
+      : Code(Form::expression, signature.result, shape),
+        weight(weight),
         operands(std::move(operands)),
         step_(step),
         operation_(operation),
@@ -83,7 +67,8 @@ class Expression final : public Code {
 
   void bind(Call& call, const Binding& binding) const override {
     call.mix(operand_type_.id() << 16 | static_cast<int>(operation_) << 8 | static_cast<int>(step_));
-    if (step_ == Step::operation) call.forbid_contraction();
+    if (step_ != Step::conversion || (operands[0]->dtype.is_floating() && !dtype.is_floating()))
+      call.forbid_contraction();
     for (const CodePointer& operand : operands) operand->bind(call, {.in_space = binding.in_space});
   }
 
@@ -114,65 +99,64 @@ using Step = Expression::Step;
 
 Weight weight_of(const Code& code) {
   if (code.form == Code::Form::expression) return static_cast<const Expression&>(code).weight;
+  if (code.form == Code::Form::lazy && !static_cast<const Lazy&>(code).is_evaluated())
+    return static_cast<const Lazy&>(code).weight;
   if (code.form == Code::Form::constant) return {.nodes = 1, .scalar_bytes = round_up(code.dtype.size(), 8)};
   return {.nodes = 1, .arrays = 1};
 }
 
-void find_storages(const Code& code, SmallVector<Storage*, 8>& found) {
-  if (code.form == Code::Form::expression) {
-    for (const CodePointer& operand : static_cast<const Expression&>(code).operands) find_storages(*operand, found);
-  } else if (code.form == Code::Form::stored) {
+inline void find_storages(const Code& code, SmallVector<Storage*, 8>& found) {
+  if (code.form == Code::Form::stored) {
     Storage* storage = static_cast<const Stored&>(code).storage.get();
-    if (std::find(found.begin(), found.end(), storage) == found.end()) found.push_back(storage);
+    if (found.empty() || found.back() != storage) found.emplace_back(storage);
+  } else if (code.form == Code::Form::expression) {
+    for (const CodePointer& operand : static_cast<const Expression&>(code).operands) find_storages(*operand, found);
   }
 }
 
-/// A lazy array of an expression, or its result if laziness is off.
-Array make_lazy(CodePointer expression) {
+/// Computes the heaviest operands until an expression of them is within the limits, and returns its weight.
+Weight lighten(Operands& arrays, size_t rank, const Settings& limits) {
+  const auto is_lighter = [](const CodePointer& a, const CodePointer& b) {
+    return weight_of(*a).nodes < weight_of(*b).nodes;
+  };
+  for (;;) {
+    const Weight total = total_weight(arrays);
+    if (total.nodes <= limits.fusion_nodes && total.argument_bytes(rank) <= limits.fusion_bytes) return total;
+    CodePointer& heaviest = *std::max_element(arrays.begin(), arrays.end(), is_lighter);
+    if (weight_of(*heaviest).nodes == 1) return total;
+    heaviest = stored(heaviest);
+  }
+}
+
+/// Builds an expression from arrays, each lazy or stored, and constants. It stays lazy unless that is ruled out.
+Array combine(std::string_view name, Step step, Operation operation, Signature signature, Operands& arrays) {
+  const Settings& rules = settings();
+  const auto is_array = [](const CodePointer& code) { return code->form != Code::Form::constant; };
+  const CodePointer* first = std::find_if(arrays.begin(), arrays.end(), is_array);
+  const Device device = first == arrays.end() ? Device::current() : device_of(**first);
+  Shape shape = first == arrays.end() ? Shape() : (*first)->shape;
+  for (const CodePointer* other = first; other != arrays.end(); ++other) {
+    if (other == first || !is_array(*other)) continue;
+    if (device_of(**other) != device) refuse_mixed_devices(name, device, device_of(**other));
+    if (shape == (*other)->shape) continue;
+    const std::optional<Shape> common = broadcast_shapes(shape, (*other)->shape);
+    if (!common) fail<ValueError>("{}: the shapes {} and {} do not broadcast together", name, shape, (*other)->shape);
+    shape = *common;
+  }
+
+  const Weight weight = lighten(arrays, shape.size(), rules);
   SmallVector<Storage*, 8> storages;
-  find_storages(*expression, storages);
-  const Device device = storages.empty() ? Device::current() : storages[0]->buffer.device();
-  auto lazy = std::make_shared<const Lazy>(std::move(expression), device);
-  const auto is_shared = [](const Storage* storage) { return storage->is_shared.load(); };
-  if (settings().eager || storages.empty() || std::any_of(storages.begin(), storages.end(), is_shared))
-    return Array(lazy->evaluate());
+  for (CodePointer& array : arrays) {
+    if (array->form == Code::Form::lazy) array = static_cast<const Lazy&>(*array).current();
+    find_storages(*array, storages);
+  }
+  auto lazy = std::make_shared<const Lazy>(
+      std::make_shared<const Expression>(step, operation, signature, shape, std::move(arrays), weight), device, weight);
+  bool is_eager = rules.eager || storages.empty();
+  for (const Storage* storage : storages) is_eager |= storage->is_shared.load(std::memory_order_relaxed);
+  if (is_eager) return Array(lazy->evaluate());
   for (Storage* storage : storages) storage->add_reader(lazy);
   return Array(std::move(lazy));
-}
-
-/// Builds an expression from arrays, each lazy or stored, and constants.
-Array combine(std::string_view name, Step step, Operation operation, Signature signature, Operands arrays) {
-  Shape shape;
-  std::optional<Device> device;
-  Operands operands;
-  for (const CodePointer& array : arrays) {
-    operands.push_back(unwrap(array));
-    if (array->form == Code::Form::constant) continue;
-    if (!device) {
-      shape = array->shape;
-    } else if (!(shape == array->shape)) {
-      const std::optional<Shape> common = broadcast_shapes(shape, array->shape);
-      if (!common) fail<ValueError>("{}: the shapes {} and {} do not broadcast together", name, shape, array->shape);
-      shape = *common;
-    }
-    const Device own = device_of(*array);
-    if (device && own != *device) refuse_mixed_devices(name, *device, own);
-    device = own;
-  }
-
-  const Settings& limits = settings();
-  for (;;) {
-    const Weight total = total_weight(operands);
-    if (total.nodes <= limits.fusion_nodes && total.argument_bytes(shape.size()) <= limits.fusion_bytes) break;
-    const auto is_lighter = [](const CodePointer& a, const CodePointer& b) {
-      return weight_of(*a).nodes < weight_of(*b).nodes;
-    };
-    CodePointer* heaviest = std::max_element(operands.begin(), operands.end(), is_lighter);
-    if ((*heaviest)->form != Code::Form::expression) break;
-    *heaviest = stored(arrays[heaviest - operands.begin()]);
-  }
-  return make_lazy(
-      std::make_shared<const Expression>(step, operation, signature, std::move(shape), std::move(operands)));
 }
 
 void require_conversion(DType from, DType to) {
@@ -185,7 +169,9 @@ TypedOperand type_of(const ArrayOperand& operand, std::string_view name) {
 }
 
 CodePointer take(ArrayOperand& operand, DType scalar_type) {
-  return operand.code ? std::move(operand.code) : std::make_shared<const Constant>(operand.scalar.astype(scalar_type));
+  if (operand.code) return std::move(operand.code);
+  if (operand.scalar.dtype() == scalar_type) return std::make_shared<const Constant>(operand.scalar);
+  return std::make_shared<const Constant>(operand.scalar.astype(scalar_type));
 }
 
 }  // namespace
@@ -203,16 +189,18 @@ Value Lazy::emit(Cursor& cursor, const Index& index, std::span<const Value> inpu
 }
 
 CodePointer Lazy::current() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(expression_lock_);
   return expression_;
 }
 
 StoredPointer Lazy::evaluate() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard evaluating(evaluation_mutex_);
   if (!is_evaluated()) {
     const Array result = empty(shape, dtype, device);
     copy(Source(expression_), result);
-    expression_ = result.code();
+    CodePointer code = result.code();
+    const std::lock_guard lock(expression_lock_);
+    expression_.swap(code);
     is_evaluated_.store(true, std::memory_order_release);
   }
   return std::static_pointer_cast<const Stored>(expression_);
@@ -229,11 +217,12 @@ CodePointer unwrap(CodePointer code) {
 
 CodePointer converted(CodePointer code, DType dtype) {
   require_conversion(code->dtype, dtype);
-  Shape shape = code->shape;
+  const Shape& shape = code->shape;
   Operands operands;
   operands.push_back(std::move(code));
-  return std::make_shared<const Expression>(Step::conversion, Operation(), Signature{dtype, dtype}, std::move(shape),
-                                            std::move(operands));
+  const Weight weight = total_weight(operands);
+  return std::make_shared<const Expression>(Step::conversion, Operation(), Signature{dtype, dtype}, shape,
+                                            std::move(operands), weight);
 }
 
 int64_t argument_bytes(const Code& code, size_t rank) { return weight_of(code).argument_bytes(rank); }
@@ -241,19 +230,19 @@ int64_t argument_bytes(const Code& code, size_t rank) { return weight_of(code).a
 Array apply(Operation operation, std::initializer_list<ArrayOperand*> operands) {
   if (operation == Operation::remainder) operation = Operation::mod;
   const std::string_view name = name_of(operation);
-  SmallVector<TypedOperand, 3> types;
-  for (const ArrayOperand* operand : operands) types.push_back(type_of(*operand, name));
-  const Signature signature = resolve(operation, types, Rules::arrays);
+  const TypedOperand types[] = {type_of(**operands.begin(), name), type_of(*operands.end()[-1], name)};
+  const Signature signature = resolve(operation, {types, operands.size()}, Rules::arrays);
 
   Operands codes;
   const Scalar* exponent = operation == Operation::pow ? types[1].literal : nullptr;
   const bool is_square = exponent != nullptr && exponent->dtype().kind() <= Kind::real && exponent->as<double>() == 2;
   const bool keeps_types =
-      signature.operands == float64 && compares_across_signs(operation, types[0].dtype, types.back().dtype);
-  for (ArrayOperand* operand : operands)
-    codes.push_back(take(*operand, keeps_types ? operand->scalar.dtype() : signature.operands));
+      signature.operands == float64 && compares_across_signs(operation, types[0].dtype, types[1].dtype);
+  for (ArrayOperand* operand : operands) {
+    codes.emplace_back(take(*operand, keeps_types ? operand->scalar.dtype() : signature.operands));
+  }
   if (is_square) codes[1] = codes[0];
-  return combine(name, Step::operation, is_square ? Operation::multiply : operation, signature, std::move(codes));
+  return combine(name, Step::operation, is_square ? Operation::multiply : operation, signature, codes);
 }
 
 }  // namespace detail
@@ -264,7 +253,7 @@ Array Array::astype(DType dtype) && {
   detail::require_conversion(this->dtype(), dtype);
   detail::Operands operands;
   operands.push_back(std::move(code_));
-  return detail::combine("astype", detail::Step::conversion, {}, {dtype, dtype}, std::move(operands));
+  return detail::combine("astype", detail::Step::conversion, {}, {dtype, dtype}, operands);
 }
 
 Array where(Array condition, ArrayOperand a, ArrayOperand b) {
@@ -283,7 +272,7 @@ Array where(Array condition, ArrayOperand a, ArrayOperand b) {
     if (!side->code) side->scalar = detail::convert_argument(side->scalar, dtype, [] { return "where: the result"; });
     operands.push_back(detail::take(*side, dtype));
   }
-  return detail::combine("where", detail::Step::choice, {}, {dtype, dtype}, std::move(operands));
+  return detail::combine("where", detail::Step::choice, {}, {dtype, dtype}, operands);
 }
 
 }  // namespace treadle

@@ -7,7 +7,7 @@ namespace treadle::detail {
 /// A host scalar, passed as a run-time argument.
 class Constant final : public Code {
  public:
-  explicit Constant(Scalar value) : Code(Form::constant, value.dtype(), {}), value(std::move(value)) {}
+  explicit Constant(const Scalar& value) : Code(Form::constant, value.dtype(), {}, 1), value(value) {}
 
   void bind(Call& call, const Binding& binding) const override;
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
@@ -15,11 +15,22 @@ class Constant final : public Code {
   Scalar value;
 };
 
+/// What bounds the size of a fused kernel.
+struct Weight {
+  int nodes = 0, arrays = 0;
+  int64_t scalar_bytes = 0;
+
+  int64_t argument_bytes(size_t rank) const { return scalar_bytes + arrays * static_cast<int64_t>(16 + 8 * rank); }
+};
+
 /// An array that is still an expression, until something needs its elements in memory.
 class Lazy final : public Code {
  public:
-  Lazy(CodePointer expression, Device device)
-      : Code(Form::lazy, expression->dtype, expression->shape), device(device), expression_(std::move(expression)) {}
+  Lazy(CodePointer expression, Device device, Weight weight)
+      : Code(Form::lazy, expression->dtype, expression->shape, expression->size),
+        device(device),
+        weight(weight),
+        expression_(std::move(expression)) {}
 
   void bind(Call& call, const Binding& binding) const override;
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
@@ -30,9 +41,12 @@ class Lazy final : public Code {
   bool is_evaluated() const { return is_evaluated_.load(std::memory_order_acquire); }
 
   const Device device;
+  /// That of the expression.
+  const Weight weight;
 
  private:
-  mutable std::mutex mutex_;
+  mutable std::mutex evaluation_mutex_;
+  mutable SpinLock expression_lock_;
   mutable CodePointer expression_;
   mutable std::atomic<bool> is_evaluated_ = false;
 };

@@ -108,6 +108,7 @@ class KernelCall {
     // Surplus work-items simply leave, unless the first trace shows that others would wait for them.
     bool synchronizes = must_divide;
     call_.needs_retrace = [&](const Routine& routine) {
+      refuse_written_sources(routine);
       return !synchronizes && (synchronizes = routine.needs.barriers || routine.needs.subgroups);
     };
     const auto body = [&] {
@@ -163,10 +164,18 @@ class KernelCall {
     }
     if (argument.code->form != Code::Form::stored) argument.code = stored_argument(argument, kernel_.label);
     const auto& array = static_cast<const Stored&>(*argument.code);
-    return {Role::array,
+    return {argument.role,
             declared != nullptr ? call_.array(array, Pass::pointer, declared->name).position
                                 : call_.array(array, Pass::view, "argument").position,
             array.dtype};
+  }
+
+  /// Arrays are the kernel's first parameters.
+  void refuse_written_sources(const Routine& routine) const {
+    for (size_t k = 0; k < passed_.size(); ++k) {
+      if (passed_[k].role != Role::source || !routine.uses[passed_[k].position].is_written) continue;
+      fail<TypeError>("{}: argument {} may be written, so it cannot be a Source; pass an array", kernel_.label, k + 1);
+    }
   }
 
   Passed bind_local(const Local& local) {
@@ -202,7 +211,7 @@ class KernelCall {
       const auto scalar = [&](int next) { return Call::ScalarArgument{&call_, passed.position + next}(); };
       if (passed.role == Role::scalar) {
         parameters.emplace_back(scalar(0));
-      } else if (passed.role == Role::array) {
+      } else if (passed.role != Role::local) {
         parameters.emplace_back(Call::ArrayArgument{&call_, passed.position}());
       } else {
         const Value address = offset_address(frame.local_memory, scalar(0), false, here);

@@ -50,8 +50,8 @@ class Closure final : Captures {
 
   DType result() const { return routine_->result; }
 
-  /// `indices` are those that the lambda's own index takes, if they are the call's.
-  void bind(Call& call, const Range* indices) const {
+  /// `indices` are those that the lambda's own index takes, if it has one.
+  void bind(Call& call, const Binding& binding, const Range* indices) const {
     call.mix(routine_->key);
     if (routine_->needs.loops) call.note_loops();
     for (const Captured& captured : captured_) {
@@ -60,10 +60,13 @@ class Closure final : Captures {
         continue;
       }
       const ParameterUse& use = routine_->uses[captured.parameter];
-      if (indices != nullptr && use.is_unconditional)
+      if (use.is_written && !binding.is_sink)
+        refuse_impure(call.label(), "the lambda of a Source or Operator", "an array");
+      if (indices != nullptr && use.is_unconditional) {
         require_covers(*captured.array, "a captured array", *indices, call.label());
-      call.use_array(*captured.array,
-                     {Pass::view, use.is_read, use.is_written, indices != nullptr && use.at_own_index, "captured"});
+      }
+      const bool is_own = indices != nullptr && binding.in_space && use.at_own_index;
+      call.use_array(*captured.array, {Pass::view, use.is_read, use.is_written, is_own, "captured"});
     }
   }
 
@@ -129,7 +132,7 @@ class IndexedSource final : public Code {
     if (binding.in_space) require_call_shape(*this, call);
     for (size_t axis = 1; axis < axes_; ++axis) call.use_integer(shape[axis]);
     const Range indices(size);
-    closure_.bind(call, binding.in_space ? &indices : nullptr);
+    closure_.bind(call, binding, &indices);
   }
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
@@ -156,7 +159,7 @@ class MappedSource final : public Code {
 
   void bind(Call& call, const Binding& binding) const override {
     for (const CodePointer& source : sources_) source->bind(call, {.in_space = binding.in_space});
-    closure_.bind(call, nullptr);
+    closure_.bind(call, binding, nullptr);
   }
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
@@ -185,9 +188,9 @@ class TypedConsumer final : public Code {
   }
 
   void bind(Call& call, const Binding& binding) const override {
-    const Range indices = range_.value_or(Range(call.size()));
+    const Range indices = range_.value_or(Range(binding.in_space ? call.size() : 1));
     if (range_) bind_range(call, *range_);
-    closure_.bind(call, takes_index_ && binding.in_space ? &indices : nullptr);
+    closure_.bind(call, binding, takes_index_ ? &indices : nullptr);
   }
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {

@@ -27,7 +27,6 @@ struct Settings {
   int scan_batch_rounds = 3;
   /// An input of fewer large tiles is scanned in small ones.
   int least_large_scan_tiles = 32;
-  int scan_prefetch_tiles = 0;
 
   /// The items in a chunk. Code with loops of its own gets short chunks, so that few items still use all threads.
   int64_t chunk = 16384, heavy_chunk = 128;

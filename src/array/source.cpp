@@ -73,24 +73,33 @@ Source::Source(const Snippet& snippet, std::vector<Argument> arguments)
 Source::Source(const Shape& shape, const Snippet& snippet, std::vector<Argument> arguments)
     : code_(snippet_source(snippet, arguments, detail::SnippetSpace(shape))) {}
 
-DType Source::dtype() const { return code_->dtype; }
+DType Source::dtype() const { return code()->dtype; }
 
-const Shape& Source::shape() const { return code_->shape; }
+const Shape& Source::shape() const { return code()->shape; }
 
-int64_t Source::size() const { return code_->size; }
+int64_t Source::size() const { return code()->size; }
 
 Source Source::astype(DType dtype) const& { return Source(*this).astype(dtype); }
 
 Source Source::astype(DType dtype) && {
-  if (dtype == code_->dtype) return std::move(*this);
+  if (dtype == this->dtype()) return std::move(*this);
   // A Source follows later writes to its array, so only one that nothing else can write gives way to its expression.
   if (code_->form == detail::Code::Form::lazy && code_.use_count() == 1) return Array(std::move(code_)).astype(dtype);
   return Source(detail::converted(std::move(code_), dtype));
 }
 
-CodePointer Source::code() && { return detail::unwrap(std::exchange(code_, nullptr)); }
+const CodePointer& Source::code() const& {
+  if (!code_) fail<ValueError>("this Source holds nothing: it was moved from");
+  return code_;
+}
 
-Sink::Sink(const Array& array) : code_(detail::stored(array.code())) {}
+CodePointer Source::code() && {
+  code();
+  return detail::unwrap(std::move(code_));
+}
+
+Sink::Sink(const Array& array)
+    : code_(array.code()->form == detail::Code::Form::stored ? array.code() : detail::stored(array.code())) {}
 
 Sink::Sink(detail::Callable lambda) : code_(detail::consumer(std::move(lambda), "the lambda of a Sink", true)) {}
 
@@ -102,7 +111,7 @@ Source detail::map(const Callable& lambda, std::vector<Source> sources) {
   std::vector<CodePointer> codes;
   int64_t fused_bytes = 0;
   for (const Source& source : sources) {
-    fused_bytes += argument_bytes(*unwrap(source.code()), source.shape().size());
+    fused_bytes += argument_bytes(*source.code(), source.shape().size());
     const bool is_too_much = source.code()->form == Code::Form::lazy && fused_bytes > settings().fusion_bytes;
     codes.push_back(is_too_much ? stored(source.code()) : source.code());
   }

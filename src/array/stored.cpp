@@ -10,7 +10,7 @@
 namespace treadle::detail {
 
 void Storage::add_reader(const std::shared_ptr<const Lazy>& reader) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   // Most readers are temporaries that are gone by now. Sweeping the rest before the list grows keeps it short.
   while (!readers_.empty() && readers_.back().expired()) readers_.pop_back();
   if (readers_.size() == readers_.capacity()) {
@@ -24,7 +24,7 @@ void Storage::add_reader(const std::shared_ptr<const Lazy>& reader) {
 void Storage::evaluate_listed_readers() {
   // A reader leaves the list only once it is computed, so a failure here loses nothing.
   for (std::shared_ptr<const Lazy> reader;; reader->evaluate()) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     for (; !readers_.empty(); readers_.pop_back()) {
       reader = readers_.back().lock();
       if (reader && !reader->is_evaluated()) break;
@@ -36,8 +36,8 @@ void Storage::evaluate_listed_readers() {
   }
 }
 
-Stored::Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, Shape shape, Strides strides)
-    : Code(Form::stored, dtype, std::move(shape)),
+Stored::Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, const Shape& shape, Strides strides)
+    : Code(Form::stored, dtype, shape),
       storage(std::move(storage)),
       offset(size == 0 ? 0 : offset),
       strides(std::move(strides)),

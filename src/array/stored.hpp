@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "array/code.hpp"
+#include "core/spin_lock.hpp"
 
 namespace treadle::detail {
 
@@ -27,7 +28,7 @@ class Storage {
  private:
   void evaluate_listed_readers();
 
-  std::mutex mutex_;
+  SpinLock lock_;
   std::vector<std::weak_ptr<const Lazy>> readers_;
   std::atomic<bool> has_readers_ = false;
 };
@@ -35,7 +36,7 @@ class Storage {
 /// An array whose elements are in memory.
 class Stored final : public Code {
  public:
-  Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, Shape shape, Strides strides);
+  Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, const Shape& shape, Strides strides);
 
   void bind(Call& call, const Binding& binding) const override;
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;

@@ -14,9 +14,9 @@ using detail::Stored;
 namespace {
 
 /// `shift` counts elements of `base`.
-Array view_of(const Stored& base, int64_t shift, Shape shape, Strides strides) {
-  return Array(std::make_shared<const Stored>(base.storage, base.offset + shift * base.dtype.size(), base.dtype,
-                                              std::move(shape), std::move(strides)));
+Array view_of(const Stored& base, int64_t shift, const Shape& shape, Strides strides) {
+  return Array(std::make_shared<const Stored>(base.storage, base.offset + shift * base.dtype.size(), base.dtype, shape,
+                                              std::move(strides)));
 }
 
 Shape without(const Shape& list, int axis) {
@@ -67,7 +67,7 @@ Array Array::slice(const Slice& slice, int axis) const {
   Strides strides = base->strides;
   extents[axis] = range.size();
   if (extents[axis] > 1) strides[axis] *= range.step;
-  return view_of(*base, range.start * base->strides[axis], std::move(extents), std::move(strides));
+  return view_of(*base, range.start * base->strides[axis], extents, std::move(strides));
 }
 
 Array Array::select(int64_t position, int axis) const {
@@ -97,14 +97,14 @@ Array Array::transpose(const std::vector<int>& axes) const {
     extents.push_back(base->shape[axis]);
     strides.push_back(base->strides[axis]);
   }
-  return view_of(*base, 0, std::move(extents), std::move(strides));
+  return view_of(*base, 0, extents, std::move(strides));
 }
 
 Array Array::reshape(Shape shape) const {
   shape = resolve_shape(std::move(shape), *this);
   const detail::StoredPointer base = detail::stored(code());
   const std::optional<Strides> strides = reshaped_strides(*base, shape);
-  return strides ? view_of(*base, 0, std::move(shape), *strides) : copy().reshape(std::move(shape));
+  return strides ? view_of(*base, 0, shape, *strides) : copy().reshape(std::move(shape));
 }
 
 Array Array::field(std::string_view name) const {
@@ -123,8 +123,8 @@ Array Array::field(std::string_view name) const {
   for (int64_t& stride : strides) stride *= dtype().size() / element.size();
   extents.append(inner.begin(), inner.end());
   for (const int64_t stride : detail::row_major_strides(inner)) strides.push_back(stride);
-  return Array(std::make_shared<const Stored>(base->storage, base->offset + field.offset, element, std::move(extents),
-                                              std::move(strides)));
+  return Array(
+      std::make_shared<const Stored>(base->storage, base->offset + field.offset, element, extents, std::move(strides)));
 }
 
 }  // namespace treadle

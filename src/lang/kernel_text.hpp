@@ -53,6 +53,8 @@ struct KernelText {
   bool uses_local_memory = false;
   /// Whether work-items wait for each other, at barriers or subgroup operations.
   bool synchronizes = false;
+  /// Whether a work-item surely takes little time, having no loop, barrier or C code.
+  bool is_brief = false;
   /// Whether the compiler may fuse a multiplication with an addition.
   bool contracts = true;
   /// Whether the user has asked for fast, inexact maths.

@@ -250,6 +250,11 @@ Value apply(Operation operation, std::initializer_list<const Operand*> operands)
     converted.push_back(
         convert(operand->value, stays_real ? real_type(signature.operands) : signature.operands, where));
   }
+  // Unrolled index arithmetic is full of these, which would only clutter the generated code.
+  if (signature.result.is_integer() && (operation == Do::add || operation == Do::multiply) &&
+      trace.fixed_integer(operands.begin()[1]->value) == (operation == Do::add ? 0 : 1)) {
+    return converted[0];
+  }
   if (operation == Do::pow) {
     const int64_t exponent = trace.fixed_integer(operands.begin()[1]->value).value_or(0);
     if (exponent >= 1 && exponent <= 16) return power_by_squaring(converted[0], exponent);

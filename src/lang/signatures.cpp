@@ -99,6 +99,10 @@ DType common_type(std::span<const TypedOperand> operands, Rules rules, bool lite
 }  // namespace
 
 Signature resolve(Operation operation, std::span<const TypedOperand> operands, Rules rules) {
+  // The commonest case by far, which a warm call should not pay the general rules for.
+  const DType first = operands.front().dtype;
+  if (operation <= divide && first == operands.back().dtype && first.is_floating()) return {first, first};
+
   DType type = common_type(operands, rules, true);
   if (!type) refuse(operation, operands);
   const bool is_shift = operation == left_shift || operation == right_shift;

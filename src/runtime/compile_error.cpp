@@ -9,7 +9,8 @@
 
 // Compilers place an error in one of these ways:
 //   snippet(3): error: message        NVRTC
-//   snippet:3:14: error: message      gcc, clang, NVIDIA's OpenCL
+//   snippet:3:14: error: message      gcc, clang
+//   <kernel>:83:14: error: message    NVIDIA's OpenCL, which ignores #line
 //   error: snippet:3:14: message      PoCL
 namespace treadle::detail {
 namespace {
@@ -47,7 +48,26 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 
 bool is_word_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
+/// Follows the last #line directive before a line of the whole source.
+std::optional<Place> place_of_source_line(int number, const KernelText& kernel) {
+  const std::vector<std::string_view> lines = lines_of(kernel.source);
+  for (int above = std::min<int>(number - 1, lines.size()); above > 0; --above) {
+    if (!lines[above - 1].starts_with("#line 1 ")) continue;
+    for (const UserText& text : kernel.user_texts) {
+      if (!lines[above - 1].ends_with('"' + text.file + '"')) continue;
+      return Place{&text, std::min<int>(number - above, lines_of(text.text).size())};
+    }
+    break;
+  }
+  return std::nullopt;
+}
+
 std::optional<Place> find_place(std::string_view line, const KernelText& kernel) {
+  constexpr std::string_view whole_source = "<kernel>:";
+  if (int number = 0; line.starts_with(whole_source)) {
+    std::from_chars(line.data() + whole_source.size(), line.data() + line.size(), number);
+    return place_of_source_line(number, kernel);
+  }
   for (const UserText& text : kernel.user_texts) {
     const size_t start = line.find(text.file);
     if (start == npos || (start > 0 && is_word_character(line[start - 1]))) continue;

@@ -294,5 +294,13 @@ TEST(Reduce, TakesOperatorsWithArguments) {
   }
 }
 
+TEST(Reduce, ABuiltInOperatorWorksInTheTypeOfAWiderOutput) {
+  REQUIRE_QUICK_COMPILER();
+  const Array total = empty({}, int32);
+  reduce(asarray<int8_t>({100, 100, 100}), Operator::plus(), total);
+  EXPECT_EQ(total.item<int>(), 300);
+  EXPECT_TRUE(dot(asarray({true, false}), asarray({true, true})).item<bool>());
+}
+
 }  // namespace
 }  // namespace treadle::test

@@ -261,5 +261,12 @@ TEST(Scan, RefusesWhatMakesNoSense) {
   EXPECT_TRUE(holds<int32_t>(x, {0, 1, 3, 6}));
 }
 
+TEST(Scan, ABuiltInOperatorWorksInTheTypeOfAWiderOutput) {
+  const Array mask = asarray({true, true, false, true}), places = empty(4, int64);
+  exclusive_scan(mask, Operator::plus(), places);
+  EXPECT_TRUE(holds<int64_t>(places, {0, 1, 2, 2}));
+  EXPECT_ERROR(TypeError, inclusive_scan(mask), "booleans", "astype");
+}
+
 }  // namespace
 }  // namespace treadle::test

@@ -111,5 +111,32 @@ TEST(Compiler, AMissingOneIsNamedAndTheNextCallWorks) {
   EXPECT_TRUE(holds<int32_t>(next, {2, 3}));
 }
 
+TEST_F(Errors, ASourceThatWritesIsRefused) {
+  EXPECT_ERROR(TypeError, Reduction({.dtype = float32, .parameters = "float *x", .map = "x[i] *= 2"})(x), "the map",
+               "'x'");
+  const auto writes = [&](Value i) {
+    x[i] = 0;
+    return i;
+  };
+  EXPECT_ERROR(TypeError, sum(Source(3, writes)), "sum", "writes to an array");
+}
+
+TEST_F(Errors, AKernelCannotWriteToASource) {
+  const Kernel clear = [](View out) { out[index()] = 0; };
+  EXPECT_ERROR(TypeError, clear.over(3)(Source(x + 1)), "argument 1", "Source");
+}
+
+TEST_F(Errors, AReductionChecksTheArraysOfItsSink) {
+  const Array none = empty(0, float32);
+  EXPECT_ERROR(IndexError, reduce(x, Operator::plus(), [&](Value i, Value total) { none[i] = total; }), "0 elements");
+  EXPECT_ERROR(IndexError, reduce(x, Operator::plus(), Sink(Snippet("float *o", "o[i] = item"), {none})), "'o'");
+}
+
+TEST_F(Errors, ASourceThatWasMovedFromIsNamed) {
+  Source source = x;
+  copy(std::move(source), x);
+  EXPECT_ERROR(ValueError, sum(source), "moved from");  // NOLINT(bugprone-use-after-move): that is the test
+}
+
 }  // namespace
 }  // namespace treadle::test

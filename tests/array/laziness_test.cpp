@@ -163,5 +163,19 @@ TEST(Laziness, RandomProgramsGiveTheSameWhetherLazyOrEager) {
   }
 }
 
+TEST(Laziness, AnArrayPassedTwiceIsOneArray) {
+  const Elementwise clear_then_add("const float *x, float *y", "y[i] = 0; y[i] += x[i]");
+  const Array lazy = asarray({1.0F, 2.0F}) + 1;
+  clear_then_add(lazy, lazy);
+  EXPECT_TRUE(holds<float>(lazy, {0, 0}));
+}
+
+TEST(Laziness, FastMathsDoesNotReachAFusedExpression) {
+  const Elementwise fast("const float *x, float *y", "y[i] = x[i]", {.options = {"-cl-fast-relaxed-math"}});
+  const Array a = asarray({NAN, 1e30F, 2.0F}), y = empty(3, float32);
+  fast(where(a != a, 5, (1 + a) - a), y);
+  EXPECT_TRUE(holds<float>(y, {5, 0, 1}));
+}
+
 }  // namespace
 }  // namespace treadle::test

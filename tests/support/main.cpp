@@ -17,6 +17,7 @@ constexpr int skipped = 77;
 
 /// A kernel traced for sim is the one that a CUDA device would get, so NVRTC can check it without a GPU.
 void compile_for_cuda(const Routine& kernel, const KernelTraits& traits) {
+  if (!nvrtc_is_present()) return;
   const KernelText text = print_kernel(kernel, traits, Dialect::cuda);
   const Key key = Key().add("NVRTC accepts").add(text.source);
   if (read_cached_binary(key)) return;
@@ -39,6 +40,6 @@ int main(int argc, char** argv) {
       return skipped;
     }
   }
-  if (environment_flag("TREADLE_TEST_NVRTC") && nvrtc_is_present()) Call::observer = compile_for_cuda;
+  if (environment_flag("TREADLE_TEST_NVRTC")) Call::observer = compile_for_cuda;
   return RUN_ALL_TESTS();
 }

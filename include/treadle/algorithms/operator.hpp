@@ -23,6 +23,7 @@ class Operator {
       : combine_(std::move(combine)), neutral_(std::move(neutral)) {}
 
   /// These four are commutative, and take numbers and vectors. Minimum and maximum pass NaN on.
+  /// They work in the Source's type, or in that of an array that takes their results if it is wider.
   static Operator plus() { return Operator(detail::Operation::add); }
   static Operator times() { return Operator(detail::Operation::multiply); }
   static Operator minimum() { return Operator(detail::Operation::minimum); }

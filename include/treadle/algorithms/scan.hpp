@@ -16,7 +16,7 @@ struct ScanOptions {
 /// Gives the Sink, for each index, `item` (the values up to this one, combined), `prev_item` (those before it, or the
 /// neutral value if there are none) and, without segments, `last_item` (all of them). An array stores `item`.
 void scan(Source values, const Operator& op, const Sink& output, const ScanOptions& options = {});
-/// Gives the Sink `prev_item` alone.
+/// Gives the Sink one value, that of `prev_item`. Being the first, it is `item` to a snippet.
 void exclusive_scan(Source values, const Operator& op, const Sink& output, const ScanOptions& options = {});
 
 /// These two work in place.

@@ -32,7 +32,7 @@ TREADLE_COMPARISONS(TREADLE_OPERATOR)
 #undef TREADLE_OPERATOR
 
 #define TREADLE_OPERATOR(symbol, name) \
-  inline void operator symbol##=(const Array& a, ArrayOperand b) { a.assign(a symbol std::move(b)); }
+  inline void operator symbol##=(const Array& a, ArrayOperand b) { a.assign(operator symbol(a, std::move(b))); }
 TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR)
 #undef TREADLE_OPERATOR
 

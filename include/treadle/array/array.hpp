@@ -100,10 +100,17 @@ class Array {
   Ref operator()(const Operand& i, const Operand& j, const Operand& k) const { return view(i.where)(i, j, k); }
 
   /// Throws ValueError if this is no array.
-  const detail::CodePointer& code() const&;
-  detail::CodePointer code() &&;
+  const detail::CodePointer& code() const& {
+    if (!code_) refuse_nothing();
+    return code_;
+  }
+  detail::CodePointer code() && {
+    if (!code_) refuse_nothing();
+    return std::move(code_);
+  }
 
  private:
+  [[noreturn]] static void refuse_nothing();
   void require_dtype(DType dtype) const;
 
   detail::CodePointer code_;

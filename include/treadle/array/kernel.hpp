@@ -11,8 +11,8 @@ class KernelState;
 /// A whole kernel, which runs once for each point of a grid.
 class Kernel {
  public:
-  /// A lambda of Views, Values and Vars. It is traced when it first meets each device and set of argument types, and
-  /// its captures are constants from then on: pass what changes as an argument.
+  /// A lambda of Views, Values and Vars. It is traced whenever a call needs a new variant, such as for other types,
+  /// strides or groups, so what it captures must never change: capture by value, and pass what varies as an argument.
   template <detail::Traceable Lambda>
   Kernel(Lambda lambda, std::string name = "kernel", Location where = Location())
       : Kernel(detail::Callable(std::move(lambda), where), std::move(name)) {}

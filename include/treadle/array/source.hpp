@@ -36,7 +36,8 @@ class Source {
   Source astype(DType dtype) const&;
   Source astype(DType dtype) &&;
 
-  const detail::CodePointer& code() const& { return code_; }
+  /// Throws ValueError if this was moved from.
+  const detail::CodePointer& code() const&;
   /// Gives up a lazy array, so that writing to what it reads need not compute it first.
   detail::CodePointer code() &&;
 

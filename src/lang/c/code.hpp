@@ -89,6 +89,8 @@ struct CArrayUse {
   bool at_own_index = false;
   /// Whether every run surely touches `name[i]`, so that too short an array is a certain error.
   bool is_unconditional = false;
+  /// Whether it plainly assigns to an element, where `is_written` also covers what it might do.
+  bool is_assigned = false;
 };
 
 /// How translation reaches a parameter that appears only as `name[i]`.

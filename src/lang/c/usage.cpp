@@ -138,6 +138,7 @@ CArrayUse use_of(const Text& body, const Declared& array) {
     }
     const bool is_own = has_index && own_element(body, at).end > 0;
     use.is_read |= !access.is_whole || body[access.range.end] != "=";
+    use.is_assigned |= modifies;
     use.is_written |= modifies || escapes || access.decays;
     use.at_own_index &= is_own && !escapes;
     use.is_unconditional |= is_own && !escapes && reached[at];

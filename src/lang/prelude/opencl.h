@@ -24,6 +24,12 @@
 #define tr_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #ifdef TR_PTX
+// NVIDIA's own spellings of these are not constant expressions.
+#undef INFINITY
+#undef NAN
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+
 #define TR_SHUFFLE(name, mode, clamp)                                                                    \
   TR_FUNCTION uint name(uint word, int other, int lane) {                                                \
     asm volatile("shfl.sync." mode ".b32 %0, %0, %1, " clamp ", 0xffffffff;" : "+r"(word) : "r"(other)); \

@@ -24,7 +24,7 @@ class ProgramPrinter {
     result_.uses_local_memory = needs.local_memory;
     result_.synchronizes = needs.barriers || needs.subgroups;
     result_.contracts = traits_.contracts && !needs.forbids_contraction;
-    result_.fast_math = needs.fast_math;
+    result_.fast_math = needs.fast_math && traits_.contracts;
 
     collect(kernel_);
     std::string code;
@@ -38,6 +38,7 @@ class ProgramPrinter {
     }
     code += entry_point();
 
+    result_.is_brief = !needs.loops && !result_.synchronizes && result_.user_texts.empty();
     result_.source = preludes();
     for (const DType type : types_) result_.source += "\n" + define_type(type);
     for (const std::string& helper : context_.helpers) result_.source += helper;

@@ -11,6 +11,7 @@ struct KernelTraits {
   int subgroup_size = 1;
   /// If not 0, a GPU's compiler limits registers so that this many groups fit one multiprocessor.
   int resident_groups = 0;
+  /// False rules out fast maths too.
   bool contracts = true;
 
   struct Pointer {

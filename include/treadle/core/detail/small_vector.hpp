@@ -39,7 +39,11 @@ class SmallVector {
     }
     return *this;
   }
-  ~SmallVector() { release(); }
+  [[gnu::always_inline]] ~SmallVector() {
+    std::destroy(begin(), end());
+    if (capacity_ > Inline) [[unlikely]]
+      std::allocator<T>().deallocate(data_, capacity_);
+  }
 
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
@@ -56,15 +60,17 @@ class SmallVector {
 
   /// The arguments must not refer to items of this vector.
   template <class... Arguments>
-  T& emplace_back(Arguments&&... arguments) {
+  [[gnu::always_inline]] T& emplace_back(Arguments&&... arguments) {
     reserve(size_ + 1);
-    new (end()) T(std::forward<Arguments>(arguments)...);
-    return data_[size_++];
+    T* place = data_ + size_;
+    new (place) T(std::forward<Arguments>(arguments)...);
+    ++size_;
+    return *place;
   }
-  void push_back(T item) { emplace_back(std::move(item)); }
+  [[gnu::always_inline]] void push_back(T item) { emplace_back(std::move(item)); }
   void pop_back() { std::destroy_at(data_ + --size_); }
   template <class Iterator>
-  void append(Iterator first, Iterator last) {
+  [[gnu::always_inline]] void append(Iterator first, Iterator last) {
     for (; first != last; ++first) emplace_back(*first);
   }
   void resize(size_t size, T filler = T()) {
@@ -87,8 +93,12 @@ class SmallVector {
  private:
   T* inline_data() { return reinterpret_cast<T*>(storage_); }
 
-  void reserve(size_t needed) {
-    if (needed <= capacity_) return;
+  // Warm calls are full of these vectors, so all but growing is inlined.
+  [[gnu::always_inline]] void reserve(size_t needed) {
+    if (needed > capacity_) [[unlikely]]
+      grow(needed);
+  }
+  [[gnu::noinline]] void grow(size_t needed) {
     const size_t size = size_;
     T* larger = std::allocator<T>().allocate(2 * needed);
     std::uninitialized_move(begin(), end(), larger);

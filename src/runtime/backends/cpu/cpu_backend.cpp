@@ -21,7 +21,11 @@ class CpuStream final : public host::HostStream {
   void run(Module& module, int64_t groups, int64_t local_bytes, std::span<const LaunchValue> values) override {
     const auto& kernel = static_cast<const Kernel&>(module);
     const void* const* arguments = bind(values);
-    if (groups == 1) return run_groups(kernel, arguments, 0, 1, local_bytes);
+    // Sharing out this little work would take longer than doing it.
+    constexpr int64_t most_brief_items = 4096;
+    if (groups == 1 || (kernel.is_brief && groups * kernel.group_size <= most_brief_items)) {
+      return run_groups(kernel, arguments, 0, groups, local_bytes);
+    }
 
     std::atomic_flag has_failed;
     std::exception_ptr error;

@@ -150,7 +150,8 @@ Kernel::Kernel(const KernelText& text, std::string_view binary)
     : Library(text, binary, {.barrier = barrier, .pause = pause, .local_variable = local_variable}),
       name(text.entry),
       group_size(text.group_size),
-      needs_fibers(text.synchronizes && text.group_size > 1) {}
+      needs_fibers(text.synchronizes && text.group_size > 1),
+      is_brief(text.is_brief) {}
 
 void run_groups(const Kernel& kernel, const void* const* arguments, int64_t first, int64_t end, int64_t local_bytes) {
   char* local_memory = local_bytes > 0 ? workspace().local_memory.of_launch(local_bytes) : nullptr;

@@ -13,7 +13,7 @@ struct Kernel final : host::Library {
 
   std::string name;
   int group_size;
-  bool needs_fibers;
+  bool needs_fibers, is_brief;
 };
 
 /// Runs groups [first, end) on this thread, one after another. Throws if their items cannot have the stacks they need.

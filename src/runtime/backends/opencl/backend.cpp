@@ -45,7 +45,9 @@ class OpenClBackend final : public Backend {
 
   void free(void* memory, int64_t) noexcept override { Release()(static_cast<cl_mem>(memory)); }
 
-  std::unique_ptr<Stream> make_stream() override { return opencl::make_stream(context_.get(), device_); }
+  std::unique_ptr<Stream> make_stream() override {
+    return opencl::make_stream(context_.get(), device_, dialect == Dialect::opencl_ptx);
+  }
 
   std::string compiler_identity() override {
     return fmt::format("{}; {}; {}; {}; {}", query_text(cl().GetPlatformInfo, platform_, CL_PLATFORM_VERSION), name,

@@ -61,8 +61,9 @@ void finish_queues_at_exit() {
 /// never waits for a marker that another has yet to submit.
 class OpenClStream final : public Stream {
  public:
-  OpenClStream(cl_context context, cl_device_id device)
-      : queue_(
+  OpenClStream(cl_context context, cl_device_id device, bool starts_kernels_at_once)
+      : starts_kernels_at_once_(starts_kernels_at_once),
+        queue_(
             create("create a queue", cl().CreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE).release()) {
     auto* link = new QueueList{queue_, newest_queue};
     while (!newest_queue.compare_exchange_weak(link->older, link)) continue;
@@ -110,9 +111,10 @@ class OpenClStream final : public Stream {
     }
     if (loaded.uses_local_memory) pass(std::max<int64_t>(local_bytes, 1), nullptr);
     const size_t items = groups * loaded.group_size;
-    submit(cl().EnqueueNDRangeKernel(queue_, loaded.kernel.get(), 1, nullptr, &items, &loaded.group_size, 0, nullptr,
-                                     nullptr),
-           "launch a kernel");
+    check(cl().EnqueueNDRangeKernel(queue_, loaded.kernel.get(), 1, nullptr, &items, &loaded.group_size, 0, nullptr,
+                                    nullptr),
+          "launch a kernel");
+    if (!starts_kernels_at_once_) check(cl().Flush(queue_), "launch a kernel");
     finish_queues_at_exit();
   }
 
@@ -135,13 +137,14 @@ class OpenClStream final : public Stream {
     check(cl().Flush(queue_), action);
   }
 
+  bool starts_kernels_at_once_;
   cl_command_queue queue_;
 };
 
 }  // namespace
 
-std::unique_ptr<Stream> make_stream(cl_context context, cl_device_id device) {
-  return std::make_unique<OpenClStream>(context, device);
+std::unique_ptr<Stream> make_stream(cl_context context, cl_device_id device, bool starts_kernels_at_once) {
+  return std::make_unique<OpenClStream>(context, device, starts_kernels_at_once);
 }
 
 }  // namespace treadle::detail::opencl

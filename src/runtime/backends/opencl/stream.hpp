@@ -18,6 +18,7 @@ struct OpenClModule final : Module {
 };
 
 /// A stream that launches such modules.
-std::unique_ptr<Stream> make_stream(cl_context context, cl_device_id device);
+/// A driver that `starts_kernels_at_once`, as NVIDIA's does, is spared a flush after each launch.
+std::unique_ptr<Stream> make_stream(cl_context context, cl_device_id device, bool starts_kernels_at_once);
 
 }  // namespace treadle::detail::opencl
