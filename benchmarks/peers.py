@@ -58,8 +58,9 @@ def time_pyopencl(work: str, arrays: Arrays) -> float:
     if work == "axpy":
         axpy = elementwise.ElementwiseKernel(context, "float a, float *x, float *y, float *z", "z[i] = a*x[i] + y[i]")
         return median_ms(lambda: axpy(FACTOR, x, y, out).wait(), rounds=5)
-    cumsum = scan.InclusiveScanKernel(context, x.dtype, "a + b", neutral="0")
-    return median_ms(lambda: cumsum(x, out, allocator=pool)[0].wait(), rounds=5)
+    name = cl.tools.dtype_to_ctype(x.dtype)
+    cumsum = scan.GenericScanKernel(context, x.dtype, f"{name} *x, {name} *out", "x[i]", "a + b", "0", "out[i] = item")
+    return median_ms(lambda: cumsum(x, out, allocator=pool).wait(), rounds=5)
 
 
 def time_cupy(work: str, _arrays: Arrays) -> float:
@@ -86,7 +87,8 @@ def main(peer: str, work: str, result: str, *paths: str) -> None:
     try:
         arrays = [importlib.import_module("numpy").load(path) for path in paths]
         milliseconds = peers[peer](work, arrays)
-    except ImportError:
+    except ImportError as error:
+        print(f"{peer} is left out: {error}", file=sys.stderr)
         milliseconds = 0.0
     Path(result).write_text(str(milliseconds))
 

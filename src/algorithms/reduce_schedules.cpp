@@ -122,21 +122,22 @@ struct Reducer {
   }
 
   void run_chunked() const {
-    // Chunks depend on the size alone, so the result is the same for any number of threads.
-    constexpr int64_t max_chunks = 1 << 16;
-    const int64_t least = call.is_heavy() ? settings().heavy_chunk : settings().chunk;
-    const int64_t chunk_size = round_up(std::max<int64_t>(divide_up(call.size(), max_chunks), 1), least);
-    const auto chunk = call.integer(chunk_size);
+    constexpr int64_t max_groups = 1 << 16;
+    const int64_t least = settings().stretch(call.size(), call.is_heavy());
+    const int64_t stretch_size = round_up(std::max<int64_t>(divide_up(call.size(), max_groups), 1), least);
+    const auto stretch = call.integer(stretch_size), chunk = call.integer(settings().chunk);
     const auto fold_share = [&] {
-      const Value begin = group_index() * chunk(), end = minimum(begin + chunk(), call.count());
+      const Value begin = group_index() * stretch(), end = minimum(begin + stretch(), call.count());
+      const auto read_one = [&](const Value& i) { return read(i); };
       Var total = op.neutral();
-      if_(begin < end, [&] {
-        total = fold_chunk(
-            begin, end, [&](const Value& i) { return read(i); }, op.dtype, op, op.is_commutative, call.is_heavy());
+      // Starting afresh for each chunk keeps rounding errors small.
+      for_(begin, end, chunk(), [&](Value first) {
+        total = op(total, fold_chunk(first, minimum(first + chunk(), end), read_one, op.dtype, op, op.is_commutative,
+                                     call.is_heavy()));
       });
       return total;
     };
-    launch(std::max<int64_t>(divide_up(call.size(), chunk_size), 1), 1, fold_share, [&](const View& partials) {
+    launch(std::max<int64_t>(divide_up(call.size(), stretch_size), 1), 1, fold_share, [&](const View& partials) {
       return fold_chunk(
           cast(0, int64), partials.size(), [&](const Value& k) { return partials[k]; }, op.dtype, op, op.is_commutative,
           false);

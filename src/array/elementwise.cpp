@@ -55,7 +55,7 @@ void run_tiled(Call& call, const Transfer& transfer) {
 }
 
 void run_chunked(Call& call, const Transfer& transfer) {
-  const int64_t chunk_size = call.is_heavy() ? settings().heavy_chunk : settings().chunk;
+  const int64_t chunk_size = settings().stretch(call.size(), call.is_heavy());
   const auto chunk = call.integer(chunk_size);
   call.want_streaming();
   call.launch({"elementwise", divide_up(call.size(), chunk_size)}, [&] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace treadle::detail {
@@ -33,6 +34,12 @@ struct Settings {
   /// A CPU streams its stores, in blocks of this many items, once a call's arrays outgrow its cache or this many bytes.
   int stream_block = 128;
   int64_t largest_cached_bytes = 64 << 20;
+
+  /// The items that one group of a chunked schedule takes: several chunks of a long input, since the hardware's
+  /// prefetching starts slowly. It depends on the size alone, so that results are the same for any number of threads.
+  int64_t stretch(int64_t size, bool is_heavy) const {
+    return is_heavy ? heavy_chunk : chunk * std::clamp<int64_t>(size / chunk / 128, 1, 16);
+  }
 };
 
 Settings& settings();
