@@ -20,23 +20,19 @@ Value fold_chunk(const Value& begin, const Value& end, const std::function<Value
   } else if (is_commutative) {
     if_(end - begin < lanes, [&] { next += 1; }).else_([&] {
       const Var partial = Var::uninitialized(DType::array(dtype, lanes));
-      for_(
-          lanes, [&](Value k) { partial[k] = read(begin + k); }, Loop::rolled);
+      for_(Loop::rolled, lanes, [&](Value k) { partial[k] = read(begin + k); });
       next = end - (end - begin) % lanes;
       for_(begin + lanes, next, lanes, [&](Value first) {
-        for_(
-            lanes, [&](Value k) { partial[k] = combine(partial[k], read(first + k)); }, Loop::rolled);
+        for_(Loop::rolled, lanes, [&](Value k) { partial[k] = combine(partial[k], read(first + k)); });
       });
       total = partial[0];
-      for_(
-          1, lanes, [&](Value k) { total = combine(total, partial[k]); }, Loop::rolled);
+      for_(Loop::rolled, 1, lanes, [&](Value k) { total = combine(total, partial[k]); });
     });
   } else {
     constexpr int block = 8;
     next = end - (end - begin - 1) % block;
     for_(begin + 1, next, block, [&](Value first) {
       std::vector<Value> values;
-      values.reserve(block);
       for (int k = 0; k < block; ++k) values.push_back(read(first + k));
       total = combine(total, fold_tree(values, combine));
     });

@@ -64,9 +64,8 @@ struct Reducer {
     launch(groups, threads, fold_share, [&](const View& partials) {
       const Value each = (partials.size() + (threads - 1)) / threads, first = each * local_index();
       Var total = op.neutral();
-      for_(
-          first, minimum(first + each, partials.size()), [&](Value k) { total = op(total, partials[k]); },
-          Loop::rolled);
+      for_(Loop::rolled, first, minimum(first + each, partials.size()),
+           [&](Value k) { total = op(total, partials[k]); });
       return group_reduce(total, op);
     });
   }
@@ -76,21 +75,17 @@ struct Reducer {
     const Value n = call.count(), tiled_end = n - n % tile;
     Var total = op.neutral();
     if (share.items() > 1) {
-      for_(
-          group_index() * tile, tiled_end, group_count() * tile,
-          [&](Value start) {
-            std::vector<Value> values;
-            for (int round = 0; round < share.rounds; ++round) {
-              const Value first = start + (round * group_size() + local_index()) * share.run;
-              for (int k = 0; k < share.run; ++k) values.push_back(read(first + k));
-            }
-            total = op(total, fold_tree(values, op));
-          },
-          Loop::rolled);
+      for_(Loop::rolled, group_index() * tile, tiled_end, group_count() * tile, [&](Value start) {
+        std::vector<Value> values;
+        for (int round = 0; round < share.rounds; ++round) {
+          const Value first = start + (round * group_size() + local_index()) * share.run;
+          for (int k = 0; k < share.run; ++k) values.push_back(read(first + k));
+        }
+        total = op(total, fold_tree(values, op));
+      });
     }
     const Value rest = share.items() > 1 ? tiled_end + index() : index();
-    for_(
-        rest, n, grid_size(), [&](Value i) { total = op(total, read(i)); }, Loop::rolled);
+    for_(Loop::rolled, rest, n, grid_size(), [&](Value i) { total = op(total, read(i)); });
     return group_reduce(total, op);
   }
 
@@ -98,26 +93,20 @@ struct Reducer {
   Value fold_in_order(int run) const {
     const int step = subgroup_size() * run, subgroups = group_size() / subgroup_size();
     const Value n = call.count(), steps = (n + (step - 1)) / step, workers = group_count() * subgroups;
-    const Value stretch = (steps + workers - 1) / workers * step,
-                begin = (group_index() * subgroups + subgroup_index()) * stretch;
+    const Value each = (steps + workers - 1) / workers, begin = (group_index() * subgroups + subgroup_index()) * each;
     Var total = op.neutral();
-    for_(
-        begin, minimum(begin + stretch, n), step,
-        [&](Value start) {
-          const Value first = start + lane() * run;
-          Var own = op.neutral();
-          if_(start + step <= n, [&] {
-            std::vector<Value> values;
-            values.reserve(run);
-            for (int k = 0; k < run; ++k) values.push_back(read(first + k));
-            own = fold_tree(values, op);
-          }).else_([&] {
-            for_(
-                first, minimum(first + run, n), [&](Value i) { own = op(own, read(i)); }, Loop::rolled);
-          });
-          total = op(total, subgroup_reduce(own, op));
-        },
-        Loop::rolled);
+    // Counting steps rather than items lets the compiler see that each run is aligned.
+    for_(Loop::rolled, begin, minimum(begin + each, steps), [&](Value number) {
+      const Value start = number * step;
+      const Value first = start + lane() * run;
+      Var own = op.neutral();
+      if_(start + step <= n, [&] {
+        std::vector<Value> values;
+        for (int k = 0; k < run; ++k) values.push_back(read(first + k));
+        own = fold_tree(values, op);
+      }).else_([&] { for_(Loop::rolled, first, minimum(first + run, n), [&](Value i) { own = op(own, read(i)); }); });
+      total = op(total, subgroup_reduce(own, op));
+    });
     return scan_subgroups(total, op).total;
   }
 

@@ -24,20 +24,17 @@ class Walk {
 
   /// The items of a run are combined among themselves first, so that the next run waits for one operation only.
   void advance(const Value& begin, const Value& end, int run) {
-    for_(
-        begin, end, run,
-        [&](Value first) {
-          const Value carry = running_;
-          Value within, previous = carry;
-          for (int k = 0; k < run; ++k) {
-            within = k == 0 ? job_.read(first) : job_(within, job_.read(first + k));
-            const Value item = job_(carry, within);
-            job_.write(first + k, item, previous);
-            previous = item;
-          }
-          running_ = previous;
-        },
-        Loop::rolled);
+    for_(Loop::rolled, begin, end, run, [&](Value first) {
+      const Value carry = running_;
+      Value within, previous = carry;
+      for (int k = 0; k < run; ++k) {
+        within = k == 0 ? job_.read(first) : job_(within, job_.read(first + k));
+        const Value item = job_(carry, within);
+        job_.write(first + k, item, previous);
+        previous = item;
+      }
+      running_ = previous;
+    });
   }
 
  private:

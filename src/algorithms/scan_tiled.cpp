@@ -22,15 +22,16 @@ struct Tiling {
     rounds = share.rounds >= tuning.scan_batch_rounds ? tuning.scan_batch_rounds : 1;
     int batches = (std::min(share.rounds, max_runs) / rounds - 1) | 1;
     const auto fits = [&] {
-      const int64_t per_item = rounds * batches * run + 1, others = threads / device.subgroup_size + 2;
-      return (threads * per_item + others + Signals::look_back_slots(dtype, device.subgroup_size)) * dtype.size() +
-                 1024 <=
-             device.local_memory_bytes;
+      constexpr int padding_bytes = 1024;
+      const int items = threads * rounds * batches * run, totals = threads + threads / device.subgroup_size + 2;
+      const int values = items + totals + Signals::look_back_slots(dtype, device.subgroup_size);
+      return values * dtype.size() + padding_bytes <= device.local_memory_bytes;
     };
     while (!fits() && batches > 1) batches -= 2;
     if (!fits()) rounds = 1;
-    while (!fits() && threads > device.subgroup_size)
+    while (!fits() && threads > device.subgroup_size) {
       threads = static_cast<int>(round_up(threads / 2, device.subgroup_size));
+    }
     largest = threads * run * rounds * batches;
 
     // One kernel serves all sizes: a short input takes one batch, so that it still spreads over the device.
@@ -87,9 +88,8 @@ class Tile {
       }
     };
     scan_run(first, true);
-    for_(
-        first + 1, first + tiling.runs(), 2, [&](Value run) { scan_run(run, false), scan_run(run + 1, false); },
-        Loop::rolled);
+    for_(Loop::rolled, first + 1, first + tiling.runs(), 2,
+         [&](Value run) { scan_run(run, false), scan_run(run + 1, false); });
 
     const Value through_lane = subgroup_scan(running, job);
     const GroupScan subgroups = scan_subgroups(shuffle(through_lane, subgroup_size() - 1), job);
@@ -136,14 +136,11 @@ class Tile {
   void for_each_batch(const std::function<void(const std::vector<Value>& runs, bool is_bounded)>& body) const {
     const int threads = tiling_.threads;
     const auto loop = [&](int rounds, bool is_bounded) {
-      for_(
-          local_index(), tiling_.runs() * threads, rounds * threads,
-          [&](Value first) {
-            std::vector<Value> batch;
-            for (int round = 0; round < rounds; ++round) batch.push_back(first + round * threads);
-            body(batch, is_bounded);
-          },
-          Loop::rolled);
+      for_(Loop::rolled, local_index(), tiling_.runs() * threads, rounds * threads, [&](Value first) {
+        std::vector<Value> batch;
+        for (int round = 0; round < rounds; ++round) batch.push_back(first + round * threads);
+        body(batch, is_bounded);
+      });
     };
     if_(start_ + tiling_.size() <= job_.call.count(), [&] { loop(tiling_.rounds, false); }).else_([&] {
       loop(1, true);

@@ -24,7 +24,6 @@ struct Status {
 Status await(const View& words, const Signals::Ticket& ticket, const Value& tile, DType dtype) {
   const int count = word_count(dtype);
   std::vector<Var> seen;
-  seen.reserve(count);
   for (int k = 0; k < count; ++k) seen.emplace_back(uint64);
   const auto tag_of = [&](int k) { return cast(seen[k] >> 32, uint32); };
   const auto is_missing = [&] {
@@ -36,7 +35,6 @@ Status await(const View& words, const Signals::Ticket& ticket, const Value& tile
   while_(is_missing, [] { pause(); });
 
   std::vector<Value> parts;
-  parts.reserve(count);
   for (const Var& word : seen) parts.push_back(cast(word, uint32));
   return {from_words(dtype, parts, Location()), tag_of(0) == tag(ticket, running_total)};
 }

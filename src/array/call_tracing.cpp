@@ -123,8 +123,7 @@ void Call::prefetch_inputs(const Value& first, const Value& items, const Value& 
     const View array =
         slot.access.pass == Pass::element ? View(tracing_->pointers[position], {count()}) : view_of(position);
     if_(first + items <= array.size(), [&] {
-      for_(
-          worker * per_line, items, workers * per_line, [&](Value k) { prefetch(array[first + k]); }, Loop::rolled);
+      for_(Loop::rolled, worker * per_line, items, workers * per_line, [&](Value k) { prefetch(array[first + k]); });
     });
   }
 }

@@ -49,8 +49,7 @@ void run_tiled(Call& call, const Transfer& transfer) {
         return_();
       });
     }
-    for_(
-        first, end, threads, [&](Value flat) { transfer(call.index(flat)); }, Loop::rolled);
+    for_(Loop::rolled, first, end, threads, [&](Value flat) { transfer(call.index(flat)); });
   });
 }
 

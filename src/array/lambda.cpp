@@ -164,7 +164,6 @@ class MappedSource final : public Code {
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
     std::vector<Value> values;
-    values.reserve(sources_.size());
     for (const CodePointer& source : sources_) values.push_back(source->emit(cursor, index, {}));
     return closure_.emit(cursor, std::move(values));
   }

@@ -47,16 +47,7 @@ Branch Branch::elif_(const std::function<Value()>& condition, const std::functio
 
 void Branch::else_(const std::function<void()>& body, Location where) && { in_else(chain_, where, body); }
 
-void for_(const Operand& stop, const std::function<void(Value)>& body, Loop hint) {
-  for_({0, stop.where}, stop, body, hint);
-}
-
-void for_(const Operand& start, const Operand& stop, const std::function<void(Value)>& body, Loop hint) {
-  for_(start, stop, {1, stop.where}, body, hint);
-}
-
-void for_(const Operand& start, const Operand& stop, const Operand& step, const std::function<void(Value)>& body,
-          Loop hint) {
+void for_(Loop hint, const Operand& start, const Operand& stop, const Operand& step, const LoopBody& body) {
   const Location where = start.where;
   Trace& trace = Trace::current(where);
   detail::Typed counter{int32, true};

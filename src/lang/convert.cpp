@@ -49,7 +49,6 @@ Value word_to_number(DType dtype, const Value*& word, Location where) {
 Value take_words(DType dtype, const Value*& word, Location where) {
   if (dtype.count() == 0) return word_to_number(dtype, word, where);
   std::vector<Value> parts;
-  parts.reserve(dtype.count());
   for (int position = 0; position < dtype.count(); ++position) {
     parts.push_back(take_words(part_type(dtype, position), word, where));
   }
@@ -72,7 +71,6 @@ Value convert(const Value& value, DType to, Location where) {
   if (to.is_number()) return convert_number(value, to, where);
 
   std::vector<Value> lanes;
-  lanes.reserve(to.count());
   for (int lane = 0; lane < to.count(); ++lane) {
     lanes.push_back(convert(is_vector ? part(value, lane, where) : value, to.element(), where));
   }

@@ -10,8 +10,8 @@ using Do = Operation;
 
 std::string_view symbol_of(Operation operation) {
 #define TREADLE_OPERATOR(symbol, name) #symbol,
-  static constexpr std::string_view symbols[] = {TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR) TREADLE_COMPARISONS(
-      TREADLE_OPERATOR) TREADLE_UNARY_OPERATORS(TREADLE_OPERATOR)};
+#define TREADLE_FUNCTION(name) "",
+  static constexpr std::string_view symbols[] = {TREADLE_OPERATIONS(TREADLE_OPERATOR, TREADLE_FUNCTION)};
   return symbols[static_cast<int>(operation)];
 }
 

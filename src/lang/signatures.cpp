@@ -138,11 +138,7 @@ Signature resolve(Operation operation, std::span<const TypedOperand> operands, R
 std::string_view name_of(Operation operation) {
 #define TREADLE_OPERATOR(symbol, name) #name,
 #define TREADLE_FUNCTION(name) #name,
-  static constexpr std::string_view names[] = {
-      TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR) TREADLE_COMPARISONS(TREADLE_OPERATOR)
-          TREADLE_UNARY_OPERATORS(TREADLE_OPERATOR) TREADLE_UNARY_FUNCTIONS(TREADLE_FUNCTION)
-              TREADLE_BINARY_FUNCTIONS(TREADLE_FUNCTION) "fma",
-      "popcount", "clz", "mul_hi"};
+  static constexpr std::string_view names[] = {TREADLE_OPERATIONS(TREADLE_OPERATOR, TREADLE_FUNCTION)};
   return names[static_cast<int>(operation)];
 }
 

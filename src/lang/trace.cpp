@@ -65,7 +65,6 @@ Value Trace::constant(const Scalar& value) {
   const DType type = value.dtype();
   if (type.count() > 0) {
     std::vector<Value> parts;
-    parts.reserve(type.count());
     for (int position = 0; position < type.count(); ++position) parts.push_back(constant(value[position]));
     return add({Op::make, type}, parts, Location());
   }
@@ -227,7 +226,6 @@ View view_parameter(Trace& trace, DType dtype, Space space, int ndim, bool with_
   const Value address = trace.parameter(dtype, space, name);
   const auto per_axis = [&](int count, const char* what) {
     std::vector<Value> values;
-    values.reserve(count);
     for (int axis = 0; axis < count; ++axis) values.push_back(trace.parameter(int64, Space::none, what));
     return values;
   };

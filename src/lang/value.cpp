@@ -16,7 +16,6 @@ Value detail::part(const Value& whole, int position, Location where) {
   if (type.kind() != Kind::array) return result;
   // C cannot copy an array, so its value is always a list of its elements.
   std::vector<Value> elements;
-  elements.reserve(type.count());
   for (int k = 0; k < type.count(); ++k) elements.push_back(part(result, k, where));
   return assemble(type, elements, where);
 }
@@ -62,7 +61,6 @@ Value make(DType dtype, const std::vector<Operand>& parts, Location where) {
     misuse(where, "make: {} has {} parts, but {} were given", dtype, dtype ? dtype.count() : 0, parts.size());
   }
   std::vector<Value> converted;
-  converted.reserve(parts.size());
   for (int position = 0; position < dtype.count(); ++position) {
     converted.push_back(detail::convert_implicitly(parts[position].value, detail::part_type(dtype, position),
                                                    detail::Loss::precision, "a part given to make", where));

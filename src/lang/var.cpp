@@ -62,7 +62,6 @@ Value load(const Value& address, Location where) {
   const DType type = address.dtype();
   if (type.kind() != Kind::array) return Trace::current(where).add({Op::load, type}, {address}, where);
   std::vector<Value> elements;
-  elements.reserve(type.count());
   for (int k = 0; k < type.count(); ++k) elements.push_back(load(part_address(address, {k, where}), where));
   return assemble(type, elements, where);
 }
@@ -103,12 +102,10 @@ void clear(const Value& address, Location where) {
     detail::store(address, Trace::current(where).constant(Scalar(type, nullptr)), where);
     return;
   }
-  for_(
-      {detail::constant(int32, type.count(), where), where},
-      [&](Value k) {
-        clear(detail::part_address(address, {k, where}), where);
-      },
-      type.count() <= 64 ? Loop::unrolled : Loop::plain);
+  for_(type.count() <= 64 ? Loop::unrolled : Loop::plain, {detail::constant(int32, type.count(), where), where},
+       [&](Value k) {
+         clear(detail::part_address(address, {k, where}), where);
+       });
 }
 
 void assign(const Value& address, const Operand& value) {

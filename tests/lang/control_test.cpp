@@ -12,8 +12,7 @@ uint32_t digest(int64_t start, int64_t stop, int64_t step) {
 
 Value traced_digest(const Value& start, const Value& stop, const Value& step, Loop hint = Loop::plain) {
   Var sum = 1U;
-  for_(
-      start, stop, step, [&](Value k) { sum = sum * 31 + cast(k, uint32); }, hint);
+  for_(hint, start, stop, step, [&](Value k) { sum = sum * 31 + cast(k, uint32); });
   return sum;
 }
 

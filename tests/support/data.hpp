@@ -58,10 +58,12 @@ template <class T>
 testing::AssertionResult begins(const Array& array, const std::vector<T>& expected) {
   const std::vector<T> actual = array.to_vector<T>();
   if (actual.size() > expected.size()) return testing::AssertionFailure() << "too many elements: " << actual.size();
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits of reals must match too
   if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size() * sizeof(T)) == 0) {
     return testing::AssertionSuccess();
   }
   size_t k = 0;
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits of reals must match too
   while (std::memcmp(&actual[k], &expected[k], sizeof(T)) == 0) ++k;
   return testing::AssertionFailure() << "element " << k << " of " << actual.size() << " is "
                                      << to_string(Scalar::of(actual[k])) << ", not "

@@ -98,7 +98,7 @@ DType result_type(DType a, DType b);
 
 /// The host's form of a short vector: `Vector<float, 4>` is a float4.
 template <class T, int Lanes>
-struct alignas(sizeof(T) * (Lanes == 3 ? 4 : Lanes)) Vector : std::array<T, Lanes> {};
+struct alignas(sizeof(T) * (Lanes + (Lanes == 3))) Vector : std::array<T, Lanes> {};
 
 /// The C++ types that are numbers to Treadle.
 template <class T>

@@ -33,12 +33,23 @@ enum class Loop {
   rolled,
 };
 
+using LoopBody = std::function<void(Value counter)>;
+
 /// Loops as Python's `range` does. The bounds are evaluated once, and the counter has their common type,
 /// which must also hold the first value past `stop`.
-void for_(const Operand& stop, const std::function<void(Value)>& body, Loop hint = Loop::plain);
-void for_(const Operand& start, const Operand& stop, const std::function<void(Value)>& body, Loop hint = Loop::plain);
-void for_(const Operand& start, const Operand& stop, const Operand& step, const std::function<void(Value)>& body,
-          Loop hint = Loop::plain);
+void for_(Loop hint, const Operand& start, const Operand& stop, const Operand& step, const LoopBody& body);
+inline void for_(Loop hint, const Operand& start, const Operand& stop, const LoopBody& body) {
+  for_(hint, start, stop, {1, stop.where}, body);
+}
+inline void for_(Loop hint, const Operand& stop, const LoopBody& body) { for_(hint, {0, stop.where}, stop, body); }
+inline void for_(const Operand& start, const Operand& stop, const Operand& step, const LoopBody& body) {
+  for_(Loop::plain, start, stop, step, body);
+}
+inline void for_(const Operand& start, const Operand& stop, const LoopBody& body) {
+  for_(Loop::plain, start, stop, body);
+}
+inline void for_(const Operand& stop, const LoopBody& body) { for_(Loop::plain, stop, body); }
+
 void while_(const std::function<Value()>& condition, const std::function<void()>& body, Location where = Location());
 
 void break_(Location where = Location());

@@ -100,7 +100,7 @@ class BodyPrinter {
       case Op::make: return make(node);
       case Op::part: return part(node);
       case Op::load: {
-        const Expression loaded = from_stored(node.type, place(node.operands[0]));
+        Expression loaded = from_stored(node.type, place(node.operands[0]));
         if (node.operands.size() == 1) return loaded;
         return narrowed(node.type, fmt::format("{} ? {} : {}", operand(node, 1), loaded.operand(), operand(node, 2)));
       }
