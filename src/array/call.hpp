@@ -65,8 +65,12 @@ class KernelTable {
   const CompiledKernel& insert(const Key& key, CompiledKernel kernel);
 
  private:
+  using Kernels = std::unordered_map<Key, CompiledKernel, Key::Hash>;
+
   std::shared_mutex mutex_;
-  std::unordered_map<Key, CompiledKernel, Key::Hash> kernels_;
+  Kernels kernels_;
+  /// Entries never move or change, so recent ones can be found without the lock.
+  std::array<std::atomic<const Kernels::value_type*>, 64> recent_{};
 };
 
 /// One call of an algorithm. It gathers the arguments of Sources and Sinks into a key, and launches kernels that are

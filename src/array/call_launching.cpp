@@ -27,9 +27,14 @@ void require_features(const Needs& needs, int group_size, Device device, std::st
 }  // namespace
 
 const CompiledKernel* KernelTable::find(const Key& key) {
+  auto& recent = recent_[key.high % recent_.size()];
+  if (const auto* entry = recent.load(std::memory_order_acquire); entry != nullptr && entry->first == key)
+    return &entry->second;
   const std::shared_lock lock(mutex_);
   const auto found = kernels_.find(key);
-  return found == kernels_.end() ? nullptr : &found->second;
+  if (found == kernels_.end()) return nullptr;
+  recent.store(&*found, std::memory_order_release);
+  return &found->second;
 }
 
 const CompiledKernel& KernelTable::insert(const Key& key, CompiledKernel kernel) {
