@@ -14,6 +14,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall> $<$<COMPILE_LANGUAGE:CXX>:-Wextra>
                     $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers> $<$<COMPILE_LANGUAGE:CXX>:-Wno-sign-compare>
                     $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${TREADLE_WARNINGS_AS_ERRORS}>>:-Werror>)
+# GCC 13 takes a reference from a temporary Device or DType to dangle, though what they stand for is never destroyed.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
