@@ -84,9 +84,8 @@ class Trace {
   const std::vector<Value>& imports() const { return imports_; }
   std::shared_ptr<const Routine> finish();
 
-  /// The host value, if this is a literal; `may_vary` if it need not be one in the user's program.
+  /// The host value, if this is a literal.
   static const Scalar* literal(const Value& value) { return value.literal_.dtype() ? &value.literal_ : nullptr; }
-  static bool may_vary(const Value& value) { return value.may_vary_; }
   /// A literal of another type, which varies if the first does.
   static Value retyped(const Value& literal, DType dtype);
   /// The integer that a value is while tracing, unless it is to be a run-time argument.
