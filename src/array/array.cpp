@@ -33,11 +33,24 @@ bool Array::is_contiguous() const {
   return code()->form == Code::Form::lazy || static_cast<const Stored&>(*code_).is_contiguous;
 }
 
+bool Array::is_writeable() const {
+  return code()->form == Code::Form::lazy || static_cast<const Stored&>(*code_).is_writeable;
+}
+
 Device Array::device() const { return detail::device_of(*code()); }
 
-void Array::assign(Source source) const { treadle::copy(std::move(source), *this); }
+void Array::assign(Source source) const {
+  // As in NumPy, the source may have more axes, if they lead and have an extent of 1.
+  const Shape& from = source.shape();
+  const int surplus = static_cast<int>(from.size()) - ndim();
+  if (surplus <= 0 || std::count(from.begin(), from.begin() + surplus, 1) != surplus) {
+    return treadle::copy(std::move(source), *this);
+  }
+  treadle::copy(std::move(source), at(std::vector<Subscript>(surplus, newaxis)));
+}
 
-Array Array::copy() const {
+Array Array::copy(Layout order) const {
+  if (order == Layout::fortran) return transpose().copy().transpose();
   Array result = empty(shape(), dtype(), device());
   result.assign(*this);
   return result;

@@ -99,7 +99,10 @@ CodePointer Source::code() && {
 }
 
 Sink::Sink(const Array& array)
-    : code_(array.code()->form == detail::Code::Form::stored ? array.code() : detail::stored(array.code())) {}
+    : code_(array.code()->form == detail::Code::Form::stored ? array.code() : detail::stored(array.code())) {
+  const auto& target = static_cast<const detail::Stored&>(*code_);
+  if (!target.is_writeable) detail::refuse_write("Sink", target);
+}
 
 Sink::Sink(detail::Callable lambda) : code_(detail::consumer(std::move(lambda), "the lambda of a Sink", true)) {}
 

@@ -36,12 +36,14 @@ void Storage::evaluate_listed_readers() {
   }
 }
 
-Stored::Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, const Shape& shape, Strides strides)
+Stored::Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, const Shape& shape, Strides strides,
+               bool is_writeable)
     : Code(Form::stored, dtype, shape),
       storage(std::move(storage)),
       offset(size == 0 ? 0 : offset),
       strides(std::move(strides)),
-      is_contiguous(is_row_major(this->shape, this->strides)) {
+      is_contiguous(is_row_major(this->shape, this->strides)),
+      is_writeable(is_writeable) {
   if (size == 0) return;
   const Reach reach = reach_of(this->shape, this->strides);
   begin = offset + reach.lowest * dtype.size();
@@ -87,6 +89,11 @@ bool Stored::interleaves_with(const Stored& other) const {
   if (period == 0) return false;
   const int64_t gap = ((other.offset - offset) % period + period) % period;
   return gap >= dtype.size() && gap + other.dtype.size() <= period;
+}
+
+void refuse_write(std::string_view label, const Stored& array) {
+  fail<ValueError>("{}: an array of shape {} is read-only, as all views of a broadcast array are; write to a copy()",
+                   label, array.shape);
 }
 
 StoredPointer stored(const CodePointer& array) {

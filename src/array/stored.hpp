@@ -36,7 +36,8 @@ class Storage {
 /// An array whose elements are in memory.
 class Stored final : public Code {
  public:
-  Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, const Shape& shape, Strides strides);
+  Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, const Shape& shape, Strides strides,
+         bool is_writeable = true);
 
   void bind(Call& call, const Binding& binding) const override;
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
@@ -53,7 +54,7 @@ class Stored final : public Code {
   /// In bytes from the start of the storage: the first element, and the range that holds all elements.
   int64_t offset, begin = 0, end = 0;
   Strides strides;
-  bool is_contiguous;
+  bool is_contiguous, is_writeable;
 
  private:
   bool interleaves_with(const Stored& other) const;
@@ -63,5 +64,8 @@ using StoredPointer = std::shared_ptr<const Stored>;
 
 /// The elements of a stored or lazy array, computed if need be.
 StoredPointer stored(const CodePointer& array);
+
+/// Throws the ValueError for a write to an array that is not writeable.
+[[noreturn]] void refuse_write(std::string_view label, const Stored& array);
 
 }  // namespace treadle::detail

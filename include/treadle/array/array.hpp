@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "treadle/array/subscript.hpp"
 #include "treadle/core/scalar.hpp"
 #include "treadle/core/shape.hpp"
 #include "treadle/lang/view.hpp"
@@ -17,6 +18,9 @@ namespace detail {
 class Code;
 using CodePointer = std::shared_ptr<const Code>;
 }  // namespace detail
+
+/// The order in which elements are counted: with the last axis fastest, or the first.
+enum class Layout : uint8_t { c, fortran };
 
 /// An n-dimensional array on a device. As in NumPy, copies of the handle and views share its elements, so `const`
 /// protects only the handle. The result of arithmetic is computed when it is needed, fused into whatever reads it.
@@ -41,8 +45,12 @@ class Array {
   Strides strides() const;
   /// Whether the elements are dense, with the last axis fastest.
   bool is_contiguous() const;
+  /// False for the result of broadcast_to, and for its views.
+  bool is_writeable() const;
   Device device() const;
 
+  /// A view by NumPy's basic indexing: `a.at({-1, Slice{.step = 2}, newaxis})` is `a[-1, ::2, None]`.
+  Array at(const std::vector<Subscript>& subscripts) const;
   /// A view of `a[start:stop:step]` along one axis.
   Array slice(const Slice& slice, int axis = 0) const;
   /// A view of one position along an axis, without that axis. A negative position counts from the back.
@@ -50,15 +58,20 @@ class Array {
   /// A view with the axes in this order; by default, reversed.
   Array transpose(const std::vector<int>& axes = {}) const;
   /// A view where the strides allow one, else a copy. One extent may be -1.
-  Array reshape(Shape shape) const;
-  /// A view of one field of an array of structs.
+  Array reshape(Shape shape, Layout order = Layout::c) const;
+  /// A view of one field of an array of structs, or of a nested one such as "position.x". A fixed array adds axes.
   Array field(std::string_view name) const;
+  /// Views of the parts of complex numbers. Other numbers are their own real part, and have read-only zeros as `imag`.
+  Array real() const;
+  Array imag() const;
+  /// A view of the same bytes as another type. If its size differs, the last axis must be dense, and is rescaled.
+  Array view(DType dtype) const;
 
   /// Writes a Source, broadcast to this shape, into the elements. If they overlap, it acts as if it had been copied.
   /// This may lose range or precision, but not a fraction or an imaginary part: use astype for that.
   void assign(Source source) const;
-  /// A contiguous copy.
-  Array copy() const;
+  /// A dense copy.
+  Array copy(Layout order = Layout::c) const;
   /// Converts as Scalar::astype does.
   Array astype(DType dtype) const&;
   Array astype(DType dtype) &&;
