@@ -20,6 +20,8 @@ struct Capabilities {
   int max_group_size = 1;
   /// Lanes that shuffle and vote together; 1 on a device without subgroups.
   int subgroup_size = 1;
+  /// The width of a CPU's vector registers.
+  int simd_bytes = 16;
   /// Local memory that one group may use.
   int64_t local_memory_bytes = 0;
   int64_t memory_bytes = 0;

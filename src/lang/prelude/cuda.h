@@ -20,6 +20,9 @@ typedef unsigned long ulong;
 #define tr_aligned(type, pointer, bytes) ((type)__builtin_assume_aligned(pointer, bytes))
 extern __shared__ __align__(128) uchar tr_local_memory[];
 
+#define tr_multiply_add fma
+#define tr_multiply_add_lanes fma
+
 #define tr_barrier() __syncthreads()
 #define tr_subgroup_barrier() __syncwarp()
 #define tr_fence() __threadfence()

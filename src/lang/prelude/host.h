@@ -42,6 +42,30 @@ static int tr_site;
 #define tr_pause() tr_host.pause()
 #define tr_prefetch(pointer) __builtin_prefetch(pointer, 0, 2)
 
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define tr_multiply_add fma
+#else
+#define tr_multiply_add(a, b, c) ((a) * (b) + (c))
+#endif
+
+// The instructions are named, since a compiler may split wide vectors, or be forbidden to contract.
+template <class T, class Vector>
+TR_FUNCTION Vector tr_multiply_add_lanes(T a, Vector b, Vector c) {
+  typedef T Lanes __attribute__((vector_size(sizeof(Vector))));
+  const Lanes x = a - Lanes{}, y = *(Lanes*)&b, z = *(Lanes*)&c;
+  Lanes sum = x * y + z;
+#ifdef __AVX512F__
+  if constexpr (sizeof sum == 64 && sizeof a == 4) sum = __builtin_ia32_vfmaddps512_mask(x, y, z, -1, 4);
+  if constexpr (sizeof sum == 64 && sizeof a == 8) sum = __builtin_ia32_vfmaddpd512_mask(x, y, z, -1, 4);
+#endif
+#ifdef __FMA__
+  if constexpr (sizeof sum == 32 && sizeof a == 4) sum = __builtin_ia32_vfmaddps256(x, y, z);
+  if constexpr (sizeof sum == 32 && sizeof a == 8) sum = __builtin_ia32_vfmaddpd256(x, y, z);
+#endif
+  *(Lanes*)&c = sum;
+  return c;
+}
+
 // Streaming stores are ordered by the locked instruction with which each thread ends its share of a launch.
 #if defined(__x86_64__) && !defined(TR_SIM)
 #ifdef __AVX__

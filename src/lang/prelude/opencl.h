@@ -21,6 +21,9 @@
 #define tr_item() ((int)get_local_id(0))
 #define tr_aligned(type, pointer, bytes) (pointer)
 
+#define tr_multiply_add fma
+#define tr_multiply_add_lanes(a, b, c) fma((__typeof__(c))(a), b, c)
+
 #define tr_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #ifdef TR_PTX

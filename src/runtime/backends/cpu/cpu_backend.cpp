@@ -64,6 +64,7 @@ class CpuBackend final : public Backend {
                     .compute_units = host::usable_threads(),
                     .max_group_size = max_group_size,
                     .subgroup_size = 1,
+                    .simd_bytes = host::simd_bytes(),
                     .local_memory_bytes = local_memory_bytes,
                     .memory_bytes = host::usable_memory_bytes(),
                     .max_buffer_bytes = host::usable_memory_bytes(),

@@ -75,7 +75,7 @@ std::string read_processor_features() {
     features += fmt::format("{:x}.{:x}.{:x}.{:x} ", a, b, c, d);
   }
   // The operating system can withhold registers that the processor has.
-  return features + (__builtin_cpu_supports("avx512f") ? "zmm" : __builtin_cpu_supports("avx") ? "ymm" : "xmm");
+  return features + std::to_string(simd_bytes());
 #else
   std::string model;
   std::ifstream("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") >> model;
@@ -118,6 +118,14 @@ int64_t last_level_cache_bytes() {
 #endif
   constexpr int64_t typical = 8 << 20;
   return typical;
+}
+
+int simd_bytes() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f")) return 64;
+  if (__builtin_cpu_supports("avx")) return 32;
+#endif
+  return 16;
 }
 
 std::string processor_name() {

@@ -14,6 +14,8 @@ int64_t usable_memory_bytes();
 
 int64_t last_level_cache_bytes();
 
+int simd_bytes();
+
 std::string processor_name();
 
 /// Text that differs between processors for which the compiler's "native" means different things.

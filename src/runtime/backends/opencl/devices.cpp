@@ -82,6 +82,7 @@ Capabilities capabilities_of(cl_device_id device) {
       .compute_units = static_cast<int>(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .max_group_size = max_group_size(device),
       .subgroup_size = takes_ptx ? 32 : 1,
+      .simd_bytes = std::clamp<int>(4 * device_info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 16, 64),
       // NVIDIA's compiler takes a little of it for each kernel.
       .local_memory_bytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE) - (takes_ptx ? 256 : 0),
       .memory_bytes = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
