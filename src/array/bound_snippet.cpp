@@ -185,9 +185,9 @@ Value BoundSnippet::emit(Cursor& cursor, const Index& index, std::span<const Val
     offer(SnippetState::stop, range.stop);
     offer(SnippetState::step, range.step);
   } else {
-    offer(SnippetState::n, cursor.call().count());
+    offer(SnippetState::n, cursor.call().count(index.space));
   }
-  offer(SnippetState::N, cursor.call().count());
+  offer(SnippetState::N, cursor.call().count(index.space));
   offer(SnippetState::i, own.flat);
   for (size_t k = 0; k < std::min(inputs.size(), inputs_.size()); ++k) offer(inputs_[k], inputs[k]);
 

@@ -81,6 +81,9 @@ class KernelTable {
 ///     call.launch({"copy", groups, group_size}, [&] { ... out(index, {in(index)}); ... });
 ///
 /// Whatever else the traced lambda depends on must be an argument, or be given to `mix`.
+///
+/// Code in the call's own index space may work in place, so a kernel must read an index before it writes it. Code that
+/// is reached in any other pattern is bound with a shape of its own; an input is then copied if an output overlaps it.
 class Call {
  public:
   /// Code that is bound to a call. It is called while tracing.
@@ -90,10 +93,15 @@ class Call {
       return (*this)(index, std::span(inputs.begin(), inputs.size()));
     }
     Value operator()(const Index& index, std::span<const Value> inputs) const;
+    /// At a flat index of the space that it was bound to.
+    Value at(const Value& flat, std::initializer_list<Value> inputs = {}) const {
+      return (*this)(call->index(flat, space), inputs);
+    }
 
     Call* call = nullptr;
     const Code* code = nullptr;
     size_t first_use = 0;
+    int space = 0;
   };
 
   /// An argument that the algorithm itself adds. It is read while tracing.
@@ -111,7 +119,7 @@ class Call {
   };
 
   /// `label` names the operation in errors and profiles. Codes and arrays must outlive the call.
-  Call(std::string_view label, const Shape& space) : label_(label), space_(space), size_(element_count(space)) {}
+  Call(std::string_view label, const Shape& space) : label_(label) { spaces_.emplace_back(space); }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
@@ -120,6 +128,12 @@ class Call {
   Port source(const Code& code) { return bind(code, {}); }
   Port sink(const Code& code, std::initializer_list<DType> values) {
     return bind(code, {.is_sink = true, .inputs = {values.begin(), values.size()}});
+  }
+  /// The same over another index space.
+  Port bind(const Code& code, const Binding& binding, const Shape& space);
+  Port source(const Code& code, const Shape& space) { return bind(code, {}, space); }
+  Port sink(const Code& code, std::initializer_list<DType> values, const Shape& space) {
+    return bind(code, {.is_sink = true, .inputs = {values.begin(), values.size()}}, space);
   }
   ScalarArgument integer(int64_t value, DType dtype = int64) {
     mix(dtype.id());
@@ -140,21 +154,26 @@ class Call {
   void want_streaming();
 
   // For Code::bind. A Cursor gives these back in the same order.
-  void use_array(const Stored& array, const Access& access);
+  void use_array(const Stored& array, const Access& wanted);
   void use_scalar(const Scalar& value) { uses_.push_back({scalar(value).position}); }
   void use_integer(int64_t value) { uses_.push_back({integer(value).position}); }
   const Code& use_code(CodePointer code);
+  /// Binds a part of the code over an index space of its own, for Cursor::emit_at.
+  void use_over(const Code& code, const Binding& binding, const Shape& space);
   void forbid_contraction() { contracts_ = false; }
   void forbid_streaming() { may_stream_ = false; }
   void note_loops() { is_heavy_ = true; }
 
   std::string_view label() const { return label_; }
-  const Shape& space() const { return space_; }
-  int64_t size() const { return size_; }
+  /// The call's own, except while code is being bound to another.
+  const Shape& space() const { return spaces_[bound_space_].shape; }
+  int64_t size() const { return spaces_[bound_space_].size; }
   /// That of the arrays bound so far; else the current one.
   Device device();
   /// Whether the code of one element may take long.
   bool is_heavy() const { return is_heavy_; }
+  /// Whether the code bound so far may read or write an element of this array.
+  bool may_touch(const Stored& array) const;
   /// The size of the largest element that is reached at the call's index, or 0.
   int64_t widest_element() const;
 
@@ -172,8 +191,8 @@ class Call {
 
   // While tracing.
   /// The size of the index space.
-  Value count() const { return tracing_->scalars[count_position_]; }
-  Index index(const Value& flat) const;
+  Value count(int space = 0) const { return tracing_->scalars[spaces_[space].count_position]; }
+  Index index(const Value& flat, int space = 0) const;
   /// Loops in order over the flat indices from `begin` to `end`, in a form that a CPU can vectorise.
   void for_each_index(const Value& begin, const Value& end, const std::function<void(const Index&)>& body) const;
   /// Runs `body(first, last)` over blocks of indices from `begin`, a multiple of 64, on. Arrays that are only
@@ -181,9 +200,10 @@ class Call {
   /// streaming cannot pay.
   Value stream_blocks(const Value& begin, const Value& end,
                       const std::function<void(const Value&, const Value&)>& body) const;
-  /// Prefetches `items` elements, from `first` on, of each dense array that is read at the call's index. Work-item
+  /// Prefetches `items` elements, from `first` on, of each dense array that is read at the index. Work-item
   /// `worker` of `workers` takes its share of the cache lines.
-  void prefetch_inputs(const Value& first, const Value& items, const Value& worker, int workers, int line_bytes) const;
+  void prefetch_inputs(const Value& first, const Value& items, const Value& worker, int workers, int line_bytes,
+                       int space = 0) const;
 
   /// Sees each kernel before it is compiled. Tests use it to compile other dialects too.
   static inline void (*observer)(const Routine& kernel, const KernelTraits& traits) = nullptr;
@@ -191,12 +211,24 @@ class Call {
  private:
   friend class Cursor;
 
+  struct IndexSpace {
+    explicit IndexSpace(const Shape& shape) : shape(shape), size(element_count(shape)) {}
+    int extent_position(int axis) const { return first_extent + (axis - 1) * (is_narrow ? 3 : 1); }
+
+    Shape shape;
+    int64_t size;
+    /// The number of merged axes, and where the extents of all but the first start among the scalars. With 32-bit
+    /// indices, each is followed by the multiplier and shift that divide by it.
+    int rank = 1, first_extent = 0, count_position = 0;
+    bool is_narrow = false;
+  };
   struct ArraySlot {
     /// Null for scratch memory, which is `buffer`.
     const Stored* array;
     const Buffer* buffer;
     DType dtype;
     Access access;
+    int space = 0;
     bool is_exclusive = true, is_aligned = false;
     /// For a View, whether it has strides; for an element, whether it is not simply at the flat index.
     bool is_strided = false;
@@ -240,7 +272,7 @@ class Call {
   void replace_by_copy(ArraySlot& slot);
   static void copy_back(const ArraySlot& slot);
   void separate_overlaps();
-  void lay_out_elements();
+  void lay_out_elements(int position);
   void prepare();
   Key key_for(const void* site, const Grid& grid);
   CompiledKernel compile(const Grid& grid, const std::function<void()>& body);
@@ -249,8 +281,8 @@ class Call {
   Value element_address(int position, const Index& index) const;
 
   std::string_view label_;
-  const Shape& space_;
-  int64_t size_;
+  SmallVector<IndexSpace, 2> spaces_;
+  int bound_space_ = 0;
   std::optional<Device> device_;
   Key key_;
   SmallVector<ArraySlot, 8> arrays_;
@@ -258,12 +290,7 @@ class Call {
   SmallVector<Use, 24> uses_;
   SmallVector<CodePointer, 4> kept_;
   bool contracts_ = true, may_stream_ = true, is_heavy_ = false, wants_alignment_ = false, is_prepared_ = false;
-
-  /// The number of merged axes, and where the extents of all but the first start among the scalars. With 32-bit
-  /// indices, each is followed by the multiplier and shift that divide by it.
-  int rank_ = 1, first_extent_ = 0;
-  bool is_narrow_ = false;
-  int count_position_ = 0, groups_position_ = 0, streams_position_ = -1;
+  int groups_position_ = 0, streams_position_ = -1;
   Tracing* tracing_ = nullptr;
 };
 
@@ -279,6 +306,10 @@ class Cursor {
   /// The address of an array's element.
   Value element(const Index& index) { return call_.element_address(take(), index); }
   const Code& code() { return *call_.kept_[take()]; }
+  /// Traces code that was given to Call::use_over, at a flat index of its own space.
+  Value emit_at(const Code& code, const Value& flat, std::span<const Value> inputs = {}) {
+    return code.emit(*this, call_.index(flat, take()), inputs);
+  }
   bool next_is_written() const { return call_.uses_[next_].is_written; }
   const Call& call() const { return call_; }
 

@@ -49,14 +49,28 @@ void require_call_shape(const Code& code, const Call& call) {
 
 Port Call::bind(const Code& code, const Binding& binding) {
   if (binding.in_space && code.has_shape &&
-      !(binding.is_sink ? code.shape == space_ : broadcasts_to(code.shape, space_))) {
-    fail<ValueError>("{}: the shapes {} and {} do not match", label_, code.shape, space_);
+      !(binding.is_sink ? code.shape == space() : broadcasts_to(code.shape, space()))) {
+    fail<ValueError>("{}: the shapes {} and {} do not match", label_, code.shape, space());
   }
-  const Port port{this, &code, uses_.size()};
+  const Port port{this, &code, uses_.size(), bound_space_};
   code.bind(*this, binding);
   // This ends the code's words in the key.
   mix(~uses_.size());
   return port;
+}
+
+Port Call::bind(const Code& code, const Binding& binding, const Shape& space) {
+  const int outer = std::exchange(bound_space_, static_cast<int>(spaces_.size()));
+  spaces_.push_back(IndexSpace(space));
+  mix(~static_cast<uint64_t>(bound_space_) << 32);
+  const Port port = bind(code, binding);
+  bound_space_ = outer;
+  return port;
+}
+
+void Call::use_over(const Code& code, const Binding& binding, const Shape& space) {
+  uses_.push_back({static_cast<int>(spaces_.size())});
+  bind(code, binding, space);
 }
 
 Call::ScalarArgument Call::scalar(const Scalar& value) {
@@ -85,14 +99,17 @@ int Call::add_array(const Stored& array, const Access& access) {
                      .buffer = &array.storage->buffer,
                      .dtype = array.dtype,
                      .access = access,
+                     .space = bound_space_,
                      .is_strided = access.pass == Pass::view && !array.is_contiguous});
   return static_cast<int>(arrays_.size()) - 1;
 }
 
-void Call::use_array(const Stored& array, const Access& access) {
+void Call::use_array(const Stored& array, const Access& wanted) {
+  Access access = wanted;
+  if (bound_space_ != 0) access.at_own_index = access.overwrites = false;
   const auto matches = [&](const ArraySlot& slot) {
     return slot.buffer == &array.storage->buffer && slot.dtype == array.dtype && slot.array->coincides_with(array) &&
-           can_merge(slot.access, access);
+           can_merge(slot.access, access) && (access.pass != Pass::element || slot.space == bound_space_);
   };
   const auto position = static_cast<int>(std::find_if(arrays_.begin(), arrays_.end(), matches) - arrays_.begin());
   if (position == arrays_.size()) {
@@ -115,6 +132,11 @@ const Code& Call::use_code(CodePointer code) {
 Device Call::device() {
   if (!device_) device_ = Device::current();
   return *device_;
+}
+
+bool Call::may_touch(const Stored& array) const {
+  return std::any_of(arrays_.begin(), arrays_.end(),
+                     [&](const ArraySlot& slot) { return slot.array != nullptr && slot.array->may_overlap(array); });
 }
 
 int64_t Call::widest_element() const {
@@ -177,31 +199,35 @@ void Call::separate_overlaps() {
 }
 
 /// Merges the axes along which all elements move evenly, and adds the extents and strides that are left.
-void Call::lay_out_elements() {
-  const auto is_dense = [&](const ArraySlot& slot) { return slot.array->is_contiguous && slot.array->size == size_; };
+void Call::lay_out_elements(int position) {
+  IndexSpace& space = spaces_[position];
+  space.count_position = integer(space.size).position;
+  const auto is_dense = [&](const ArraySlot& slot) {
+    return slot.array->is_contiguous && slot.array->size == space.size;
+  };
   SmallVector<ArraySlot*, 8> strided;
   for (ArraySlot& slot : arrays_) {
-    if (slot.access.pass == Pass::element && !is_dense(slot)) strided.push_back(&slot);
+    if (slot.space == position && slot.access.pass == Pass::element && !is_dense(slot)) strided.push_back(&slot);
   }
   if (strided.empty()) return;
 
   constexpr int64_t narrow_limit = std::numeric_limits<int32_t>::max();
-  Shape extents = space_;
+  Shape extents = space.shape;
   SmallVector<Strides, 4> strides;
-  is_narrow_ = size_ <= narrow_limit && !settings().wide_indices;
+  space.is_narrow = space.size <= narrow_limit && !settings().wide_indices;
   for (const ArraySlot* slot : strided) {
-    strides.push_back(broadcast_strides(slot->array->shape, slot->array->strides, space_));
-    is_narrow_ &= (slot->array->end - slot->array->begin) / slot->dtype.size() <= narrow_limit;
+    strides.push_back(broadcast_strides(slot->array->shape, slot->array->strides, space.shape));
+    space.is_narrow &= (slot->array->end - slot->array->begin) / slot->dtype.size() <= narrow_limit;
   }
   merge_axes(extents, strides);
-  rank_ = static_cast<int>(extents.size());
-  is_narrow_ &= rank_ > 1;
-  const DType index_type = is_narrow_ ? int32 : int64;
+  space.rank = static_cast<int>(extents.size());
+  space.is_narrow &= space.rank > 1;
+  const DType index_type = space.is_narrow ? int32 : int64;
 
-  first_extent_ = static_cast<int>(scalars_.size());
-  for (int axis = 1; axis < rank_; ++axis) {
+  space.first_extent = static_cast<int>(scalars_.size());
+  for (int axis = 1; axis < space.rank; ++axis) {
     integer(extents[axis], index_type);
-    if (!is_narrow_) continue;
+    if (!space.is_narrow) continue;
     // For n below 2^31, n / extent = (high half of n * multiplier, plus n) >> shift (Granlund and Montgomery, 1994).
     const auto extent = static_cast<uint64_t>(std::max<int64_t>(extents[axis], 1));
     const int shift = static_cast<int>(std::bit_width(extent - 1));
@@ -213,7 +239,7 @@ void Call::lay_out_elements() {
     slot.is_strided = true;
     slot.ends_dense = strides[k].back() == 1;
     slot.first_scalar = static_cast<int>(scalars_.size());
-    for (int axis = 0; axis < rank_; ++axis) {
+    for (int axis = 0; axis < space.rank; ++axis) {
       slot.moving_axes |= static_cast<uint64_t>(strides[k][axis] != 0) << axis;
       integer(strides[k][axis], index_type);
     }
@@ -223,10 +249,9 @@ void Call::lay_out_elements() {
 
 void Call::prepare() {
   is_prepared_ = true;
-  count_position_ = integer(size_).position;
   groups_position_ = integer(0).position;
   separate_overlaps();
-  lay_out_elements();
+  for (int space = 0; space < spaces_.size(); ++space) lay_out_elements(space);
   for (ArraySlot& slot : arrays_) {
     if (slot.array == nullptr) continue;
     slot.is_aligned = wants_alignment_ && slot.array->offset % 16 == 0;

@@ -70,7 +70,7 @@ CompiledKernel Call::compile(const Grid& grid, const std::function<void()>& body
     }
     for (const ScalarSlot& slot : scalars_) {
       tracing.scalars.push_back(
-          trace.parameter(slot.dtype, Space::none, tracing.scalars.size() == count_position_ ? "count" : ""));
+          trace.parameter(slot.dtype, Space::none, tracing.scalars.size() == spaces_[0].count_position ? "count" : ""));
     }
     const Value groups = tracing.scalars[groups_position_];
     open_grid(trace, grid.group_size, subgroup_size, {groups * grid.group_size}, {groups});

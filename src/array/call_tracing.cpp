@@ -27,28 +27,30 @@ Value Call::element_address(int position, const Index& index) const {
     return stage->second.block[index.flat - stage->second.first].address();
   }
   Value offset = slot.is_strided ? Value() : index.flat;
-  for (int axis = 0; axis < rank_; ++axis) {
+  const int rank = spaces_[slot.space].rank;
+  for (int axis = 0; axis < rank; ++axis) {
     if ((slot.moving_axes >> axis & 1) == 0) continue;
-    const Value coordinate = rank_ == 1 ? index.flat : index.coordinates[axis];
-    const bool is_unit = slot.ends_dense && axis == rank_ - 1;
+    const Value coordinate = rank == 1 ? index.flat : index.coordinates[axis];
+    const bool is_unit = slot.ends_dense && axis == rank - 1;
     const Value step = is_unit ? coordinate : coordinate * tracing_->scalars[slot.first_scalar + axis];
     offset = offset.dtype() ? offset + step : step;
   }
   return offset_address(tracing_->pointers[position], offset.dtype() ? offset : 0, false, Location());
 }
 
-Index Call::index(const Value& flat) const {
-  Index index{cast(flat, int64)};
-  if (rank_ == 1) return index;
-  index.coordinates.resize(rank_);
-  Value rest = cast(flat, is_narrow_ ? int32 : int64);
-  for (int axis = rank_ - 1; axis > 0; --axis) {
-    const Value* extent = &tracing_->scalars[first_extent_ + (axis - 1) * (is_narrow_ ? 3 : 1)];
+Index Call::index(const Value& flat, int space) const {
+  const IndexSpace& layout = spaces_[space];
+  Index index{.flat = cast(flat, int64), .space = space};
+  if (layout.rank == 1) return index;
+  index.coordinates.resize(layout.rank);
+  Value rest = cast(flat, layout.is_narrow ? int32 : int64);
+  for (int axis = layout.rank - 1; axis > 0; --axis) {
+    const Value* extent = &tracing_->scalars[layout.extent_position(axis)];
     const auto by_multiplying = [&, dividend = cast(rest, uint32)] {
       const Value high = cast((cast(dividend, uint64) * extent[1]) >> 32, uint32);
       return cast((high + dividend) >> extent[2], int32);
     };
-    const Value quotient = is_narrow_ ? by_multiplying() : rest / extent[0];
+    const Value quotient = layout.is_narrow ? by_multiplying() : rest / extent[0];
     index.coordinates[axis] = rest - quotient * extent[0];
     rest = quotient;
   }
@@ -57,9 +59,10 @@ Index Call::index(const Value& flat) const {
 }
 
 void Call::for_each_index(const Value& begin, const Value& end, const std::function<void(const Index&)>& body) const {
-  if (rank_ == 1) return for_(begin, end, [&](Value flat) { body(index(flat)); });
+  const IndexSpace& layout = spaces_[0];
+  if (layout.rank == 1) return for_(begin, end, [&](Value flat) { body(index(flat)); });
   // Only the start of each row needs divisions.
-  const Value row_length = tracing_->scalars[first_extent_ + (rank_ - 2) * (is_narrow_ ? 3 : 1)];
+  const Value row_length = tracing_->scalars[layout.extent_position(layout.rank - 1)];
   Var next = begin;
   while_([&] { return next < end; },
          [&] {
@@ -95,7 +98,7 @@ Value Call::stream_blocks(const Value& begin, const Value& end,
       streamed.push_back(position);
     }
   }
-  if (streams_position_ < 0 || !may_stream_ || is_heavy_ || rank_ > 1 || streamed.empty()) return begin;
+  if (streams_position_ < 0 || !may_stream_ || is_heavy_ || spaces_[0].rank > 1 || streamed.empty()) return begin;
 
   const int size = settings().stream_block;
   const Value stop = where(tracing_->scalars[streams_position_], end - (end - begin) % size, begin);
@@ -114,14 +117,15 @@ Value Call::stream_blocks(const Value& begin, const Value& end,
   return stop;
 }
 
-void Call::prefetch_inputs(const Value& first, const Value& items, const Value& worker, int workers,
-                           int line_bytes) const {
+void Call::prefetch_inputs(const Value& first, const Value& items, const Value& worker, int workers, int line_bytes,
+                           int space) const {
   for (int position = 0; position < arrays_.size(); ++position) {
     const ArraySlot& slot = arrays_[position];
-    if (!slot.access.is_read || !slot.access.at_own_index || slot.is_strided) continue;
+    const bool is_at_index = slot.access.at_own_index || slot.access.pass == Pass::element;
+    if (slot.space != space || !slot.access.is_read || !is_at_index || slot.is_strided) continue;
     const auto per_line = static_cast<int>(std::max<int64_t>(line_bytes / slot.dtype.size(), 1));
     const View array =
-        slot.access.pass == Pass::element ? View(tracing_->pointers[position], {count()}) : view_of(position);
+        slot.access.pass == Pass::element ? View(tracing_->pointers[position], {count(space)}) : view_of(position);
     if_(first + items <= array.size(), [&] {
       for_(Loop::rolled, worker * per_line, items, workers * per_line, [&](Value k) { prefetch(array[first + k]); });
     });

@@ -15,6 +15,8 @@ struct Index {
   Value flat;
   /// Along the call's merged axes, if there are several.
   std::vector<Value> coordinates;
+  /// Which of the call's index spaces it lies in.
+  int space = 0;
 };
 
 /// How a piece of code takes part in a call.
