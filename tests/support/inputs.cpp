@@ -1,4 +1,4 @@
-#include "algorithms/inputs.hpp"
+#include "support/inputs.hpp"
 
 #include <set>
 

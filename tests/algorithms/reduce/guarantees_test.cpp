@@ -3,8 +3,8 @@
 #include <numeric>
 #include <thread>
 
-#include "algorithms/inputs.hpp"
 #include "array/settings.hpp"
+#include "support/inputs.hpp"
 #include "support/process.hpp"
 
 namespace treadle::test {

@@ -1,7 +1,7 @@
 #include <bit>
 #include <numeric>
 
-#include "algorithms/inputs.hpp"
+#include "support/inputs.hpp"
 
 namespace treadle::test {
 namespace {
