@@ -2,7 +2,7 @@
 #
 #   make run      [FILE=atoms.pqr] [DEVICE=cpu]          the example
 #   make test     [ONLY=regex]                           the tests, on every backend
-#   make bench    [DEVICE=cpu] [JSON=file] [ONLY=word]   Treadle against its peers
+#   make bench    [DEVICE=cpu] [JSON=file] [ONLY=regex]  Treadle against its peers
 #   make lint, make format
 #   make install  [PREFIX=/usr/local]
 #   make clean

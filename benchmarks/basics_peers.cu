@@ -3,37 +3,12 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_transform.cuh>
-#include <memory>
-#include <stdexcept>
 
-#include "cuda_peers.hpp"
+#include "basics_peers.hpp"
+#include "cuda.cuh"
 
 namespace bench::cuda {
 namespace {
-
-void check(cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
-}
-
-cudaStream_t stream() {
-  static const cudaStream_t created = [] {
-    cudaStream_t result = nullptr;
-    check(cudaStreamCreateWithFlags(&result, cudaStreamNonBlocking));
-    return result;
-  }();
-  return created;
-}
-
-/// `call(scratch, bytes)` follows CUB's convention of first being asked for its scratch size.
-template <class Call>
-Work with_scratch(Call call) {
-  size_t bytes = 0;
-  void* memory = nullptr;
-  check(call(nullptr, bytes));
-  check(cudaMalloc(&memory, bytes));
-  return
-      [call, bytes, scratch = std::shared_ptr<void>(memory, cudaFree)]() mutable { check(call(scratch.get(), bytes)); };
-}
 
 template <class T>
 Work scan_of(const T* x, T* out, int64_t size) {
@@ -84,7 +59,5 @@ Work bare_launch(float* x, float* y, int64_t size) {
     }
   };
 }
-
-void finish() { check(cudaStreamSynchronize(stream())); }
 
 }  // namespace bench::cuda

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <regex>
 #include <stdexcept>
 
 namespace bench {
@@ -60,11 +61,13 @@ void require(bool is_right, const std::string& what) {
 Report::Report(std::string filter) : filter_(std::move(filter)) {
   const tr::Device device = tr::Device::current();
   fmt::print("{} ({}, {} compute units)\n", device.id(), device.name(), device.capabilities().compute_units);
-  fmt::print("{:<26}{:>11}{:>11}  {:<18}{:>11}{:>8}\n", "work", "items", "ours, ms", "peer", "peer, ms", "ratio");
+  fmt::print("{:<36}{:>11}{:>11}  {:<18}{:>11}{:>8}\n", "work", "items", "ours, ms", "peer", "peer, ms", "ratio");
 }
 
+bool Report::wants(const std::string& work) const { return std::regex_search(work, std::regex(filter_)); }
+
 void Report::add(const std::string& work, int64_t size, double our_ms, const std::string& peer, double peer_ms) {
-  std::string line = fmt::format("{:<26}{:>11}{:>11.4g}", work, size, our_ms);
+  std::string line = fmt::format("{:<36}{:>11}{:>11.4g}", work, size, our_ms);
   std::string row = fmt::format(R"({{"work": {}, "items": {}, "ours_ms": {:.5g})", quoted(work), size, our_ms);
   if (peer_ms > 0) {
     line += fmt::format("  {:<18}{:>11.4g}{:>8.3f}", peer, peer_ms, peer_ms / our_ms);

@@ -30,10 +30,10 @@ void require(bool is_right, const std::string& what);
 /// Prints rows as they come, and keeps them for a JSON file.
 class Report {
  public:
-  /// Only work whose name holds `filter` is wanted.
+  /// Only work whose name holds a match of the regular expression `filter` is wanted.
   explicit Report(std::string filter);
 
-  bool wants(const std::string& work) const { return work.find(filter_) != std::string::npos; }
+  bool wants(const std::string& work) const;
   /// A peer time of 0 means that there is none.
   void add(const std::string& work, int64_t size, double our_ms, const std::string& peer = "", double peer_ms = 0);
   void write_json(const std::string& path) const;

@@ -1,9 +1,11 @@
+// What a warm small call and a first call cost.
+
 #include <fmt/core.h>
 
 #include <random>
 
-#include "cuda_peers.hpp"
-#include "suites.hpp"
+#include "basics_peers.hpp"
+#include "work.hpp"
 
 namespace bench {
 namespace {
@@ -87,15 +89,16 @@ void measure_first_calls(Report& report, const PythonPeers& python) {
     }
     const bool has_peer = is_on("cuda") && kind.first != "scan";
     report.add("first call, " + kind.first, size, median(samples), "CuPy",
-               has_peer ? python.time("CuPy", kind.first, {}) : 0);
+               has_peer ? python.time("latency.cupy_" + kind.first, {}) : 0);
   }
 }
 
-}  // namespace
-
-void measure_latency(Report& report, const PythonPeers& python) {
-  if (report.wants("small call")) measure_small_calls(report);
-  if (report.wants("first call")) measure_first_calls(report, python);
+void measure(Run& run) {
+  if (run.report.wants("small call")) measure_small_calls(run.report);
+  if (run.report.wants("first call")) measure_first_calls(run.report, run.python);
 }
 
+const Suite suite("latency", measure);
+
+}  // namespace
 }  // namespace bench

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "suites.hpp"
+#include "work.hpp"
 
 namespace {
 
@@ -30,7 +30,7 @@ int main(int argc, char** argv) try {
       {"--json", ""}, {"--only", ""}, {"--python", "python3"}, {"--peers", TREADLE_PEERS_SCRIPT}};
   for (int k = 1; k < argc; k += 2) {
     if (!options.contains(argv[k]) || k + 1 == argc) {
-      throw std::runtime_error("usage: treadle_bench [--json FILE] [--only WORD] [--python PATH] [--peers peers.py]");
+      throw std::runtime_error("usage: treadle_bench [--json FILE] [--only REGEX] [--python PATH] [--peers SCRIPT]");
     }
     options[argv[k]] = argv[k + 1];
   }
@@ -38,10 +38,10 @@ int main(int argc, char** argv) try {
   const ScratchFolder scratch;
   setenv("TREADLE_CACHE_DIR", (scratch.path / "kernels").c_str(), 1);
 
-  const bench::PythonPeers python{options["--python"], options["--peers"], scratch.path};
+  const bench::PythonPeers python(options["--python"], options["--peers"], scratch.path);
   bench::Report report(options["--only"]);
-  bench::measure_throughput(report, python);
-  bench::measure_latency(report, python);
+  bench::Run run{report, python};
+  bench::Suite::measure_all(run);
   if (!options["--json"].empty()) report.write_json(options["--json"]);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

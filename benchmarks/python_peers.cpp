@@ -1,33 +1,48 @@
 #include "python_peers.hpp"
 
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <fstream>
 #include <stdexcept>
 
 namespace bench {
 
-double PythonPeers::time(const std::string& peer, const std::string& work, const std::vector<tr::Array>& arrays) const {
-  const std::filesystem::path result = folder / "milliseconds";
-  std::vector<std::string> words = {python, script, peer, work, result};
-  for (const tr::Array& array : arrays) {
-    words.push_back(folder / (std::to_string(words.size()) + ".npy"));
-    tr::io::save(words.back(), array);
-  }
-  std::vector<char*> command;
-  command.reserve(words.size() + 1);
-  for (std::string& word : words) command.push_back(word.data());
-  command.push_back(nullptr);
+PythonPeers::PythonPeers(std::string python, std::string script, std::filesystem::path folder)
+    : folder_(std::move(folder)) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw std::runtime_error("socketpair failed");
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
+  char* const command[] = {python.data(), script.data(), nullptr};
+  if (posix_spawnp(&child_, command[0], &actions, nullptr, command, environ) != 0) child_ = 0;
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  channel_ = fdopen(ends[0], "r");
+}
 
-  pid_t child = 0;
-  int status = 0;
-  if (posix_spawnp(&child, command[0], nullptr, nullptr, command.data(), environ) != 0) return 0;
-  if (waitpid(child, &status, 0) != child || status != 0) throw std::runtime_error(peer + " failed on " + work);
-  double milliseconds = 0;
-  std::ifstream(result) >> milliseconds;
-  return milliseconds;
+PythonPeers::~PythonPeers() {
+  std::fclose(channel_);
+  if (child_ != 0) waitpid(child_, nullptr, 0);
+}
+
+double PythonPeers::time(const std::string& function, const std::vector<tr::Array>& arrays) const {
+  if (child_ == 0) return 0;
+  std::string request = function;
+  for (size_t k = 0; k < arrays.size(); ++k) {
+    const std::filesystem::path path = folder_ / (std::to_string(k) + ".npy");
+    tr::io::save(path, arrays[k]);
+    request += '\t' + path.string();
+  }
+  request += '\n';
+  char answer[64];
+  if (send(fileno(channel_), request.data(), request.size(), MSG_NOSIGNAL) != request.size() ||
+      std::fgets(answer, sizeof answer, channel_) == nullptr) {
+    throw std::runtime_error(function + " failed");
+  }
+  return std::stod(answer);
 }
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -8,15 +9,22 @@
 
 namespace bench {
 
-/// Runs the peers that live in Python, through peers.py.
-struct PythonPeers {
-  /// The peer's median milliseconds on these arrays, or 0 if it is not installed.
-  double time(const std::string& peer, const std::string& work, const std::vector<tr::Array>& arrays) const;
+/// Runs the peers that live in Python. One process of serve_peers.py times them all, since their imports take seconds.
+class PythonPeers {
+ public:
+  /// `folder` is a private one for the arrays.
+  PythonPeers(std::string python, std::string script, std::filesystem::path folder);
+  PythonPeers(const PythonPeers&) = delete;
+  PythonPeers& operator=(const PythonPeers&) = delete;
+  ~PythonPeers();
 
-  std::string python;
-  std::filesystem::path script;
-  /// A private folder for the arrays.
-  std::filesystem::path folder;
+  /// The median milliseconds of a function in peers/, such as "basics.numpy_sum", or 0 if that peer is not installed.
+  double time(const std::string& function, const std::vector<tr::Array>& arrays) const;
+
+ private:
+  std::filesystem::path folder_;
+  pid_t child_ = 0;
+  std::FILE* channel_ = nullptr;
 };
 
 }  // namespace bench
