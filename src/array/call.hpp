@@ -157,6 +157,7 @@ class Call {
   void use_array(const Stored& array, const Access& wanted);
   void use_scalar(const Scalar& value) { uses_.push_back({scalar(value).position}); }
   void use_integer(int64_t value) { uses_.push_back({integer(value).position}); }
+  void use_scratch(const ArrayArgument& memory) { uses_.push_back({memory.position}); }
   const Code& use_code(CodePointer code);
   /// Binds a part of the code over an index space of its own, for Cursor::emit_at.
   void use_over(const Code& code, const Binding& binding, const Shape& space);
@@ -279,6 +280,7 @@ class Call {
   void run(const CompiledKernel& kernel, const Grid& grid);
   View view_of(int position) const;
   Value element_address(int position, const Index& index) const;
+  Value element_offset(int position, const Index& index) const;
 
   std::string_view label_;
   SmallVector<IndexSpace, 2> spaces_;
@@ -305,6 +307,8 @@ class Cursor {
   View view() { return call_.view_of(take()); }
   /// The address of an array's element.
   Value element(const Index& index) { return call_.element_address(take(), index); }
+  /// How many elements it lies from the first, for an array that is passed by element.
+  Value offset(const Index& index) { return call_.element_offset(take(), index); }
   const Code& code() { return *call_.kept_[take()]; }
   /// Traces code that was given to Call::use_over, at a flat index of its own space.
   Value emit_at(const Code& code, const Value& flat, std::span<const Value> inputs = {}) {

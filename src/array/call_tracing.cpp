@@ -26,6 +26,11 @@ Value Call::element_address(int position, const Index& index) const {
     stage->second.is_used = true;
     return stage->second.block[index.flat - stage->second.first].address();
   }
+  return offset_address(tracing_->pointers[position], element_offset(position, index), false, Location());
+}
+
+Value Call::element_offset(int position, const Index& index) const {
+  const ArraySlot& slot = arrays_[position];
   Value offset = slot.is_strided ? Value() : index.flat;
   const int rank = spaces_[slot.space].rank;
   for (int axis = 0; axis < rank; ++axis) {
@@ -35,7 +40,7 @@ Value Call::element_address(int position, const Index& index) const {
     const Value step = is_unit ? coordinate : coordinate * tracing_->scalars[slot.first_scalar + axis];
     offset = offset.dtype() ? offset + step : step;
   }
-  return offset_address(tracing_->pointers[position], offset.dtype() ? offset : 0, false, Location());
+  return offset.dtype() ? offset : 0;
 }
 
 Index Call::index(const Value& flat, int space) const {
