@@ -3,3 +3,4 @@
 #include "treadle/algorithms/operator.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/scan.hpp"
+#include "treadle/algorithms/sort.hpp"

@@ -1,0 +1,61 @@
+#include "algorithms/sort/job.hpp"
+
+#include "treadle/lang.hpp"
+
+namespace treadle::detail {
+namespace {
+
+class Positions final : public Code {
+ public:
+  Positions(const Shape& shape, const Lines& lines, DType dtype) : Code(Form::other, dtype, shape), lines(lines) {}
+
+  void bind(Call& call, const Binding& binding) const override {
+    if (binding.in_space) require_call_shape(*this, call);
+    call.mix(dtype.id() << 2 | (lines.inner > 1) << 1 | (lines.outer > 1));
+    call.use_integer(lines.inner);
+    call.use_integer(lines.length);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
+    const Value inner = cursor.scalar(), length = cursor.scalar();
+    const Value row = lines.inner > 1 ? index.flat / inner : index.flat;
+    return cast(lines.outer > 1 ? row % length : row, dtype);
+  }
+
+  const Lines lines;
+};
+
+}  // namespace
+
+Lines::Lines(const Shape& shape, int axis) : length(shape[axis]) {
+  for (int k = 0; k < axis; ++k) outer *= shape[k];
+  for (size_t k = axis + 1; k < shape.size(); ++k) inner *= shape[k];
+}
+
+BoundLines::BoundLines(Call& call, const Lines& lines) : length_(call.integer(lines.length)) {
+  call.mix(lines.inner > 1);
+  if (lines.inner > 1) inner_ = call.integer(lines.inner);
+}
+
+Value BoundLines::start(const Value& line) const {
+  if (!inner_) return line * length();
+  return line + line / step() * (length() - 1) * step();
+}
+
+CodePointer positions_along(const Shape& shape, const Lines& lines, DType dtype) {
+  return std::make_shared<const Positions>(shape, lines, dtype);
+}
+
+bool gives_positions(const Code& code, const Lines& lines) {
+  const auto* positions = dynamic_cast<const Positions*>(&code);
+  return positions != nullptr && code.dtype == int64 && positions->lines.length == lines.length &&
+         positions->lines.inner == lines.inner;
+}
+
+void run_sort(const SortJob& job) {
+  if (has_short_lines(job)) return sort_short_lines(job);
+  if (job.device.capabilities().prefers_tiles) return radix_sort_tiled(job);
+  radix_sort_chunked(job);
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,183 @@
+// The front of the sorts: it checks the arguments, and decides whether values travel with their keys or follow them.
+
+#include "treadle/algorithms/sort.hpp"
+
+#include <limits>
+
+#include "algorithms/sort/job.hpp"
+#include "array/expression.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "treadle/array/elementwise.hpp"
+
+namespace treadle {
+namespace detail {
+namespace {
+
+/// Values, and where they go.
+struct Column {
+  CodePointer values, output;
+};
+
+const Stored* as_stored(const Code& code) {
+  return code.form == Code::Form::stored ? static_cast<const Stored*>(&code) : nullptr;
+}
+
+bool are_same(const Code& a, const Code& b) {
+  const Stored *first = as_stored(a), *second = as_stored(b);
+  return &a == &b || (first != nullptr && second != nullptr && a.dtype == b.dtype && first->coincides_with(*second));
+}
+
+/// Refuses bad arguments before anything is written, and finds the device.
+Device check(std::string_view label, const Code& keys, std::span<const Column> columns) {
+  Call call(label, keys.shape);
+  call.source(keys);
+  for (const Column& column : columns) {
+    call.source(*column.values);
+    if (column.output) call.sink(*column.output, {column.values->dtype});
+  }
+  for (size_t k = 0; k < columns.size(); ++k) {
+    const Stored* output = columns[k].output ? as_stored(*columns[k].output) : nullptr;
+    for (size_t j = 0; j < k && output != nullptr; ++j) {
+      const Stored* other = as_stored(*columns[j].output);
+      if (other != nullptr && other->may_overlap(*output))
+        fail<ValueError>("{}: outputs {} and {} overlap; give each its own array", label, j, k);
+    }
+  }
+  return call.device();
+}
+
+/// Gives each column's values, taken at the flat indices in `origins`, to its output.
+void gather(const Array& origins, std::span<const Column> columns) {
+  class Gathered final : public Code {
+   public:
+    Gathered(const Code& origins, const Code& values)
+        : Code(Form::other, values.dtype, origins.shape), origins_(origins), values_(values) {}
+
+    void bind(Call& call, const Binding& binding) const override {
+      origins_.bind(call, binding);
+      call.use_over(values_, {}, shape);
+    }
+    Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
+      return cursor.emit_at(values_, origins_.emit(cursor, index, {}));
+    }
+
+   private:
+    const Code &origins_, &values_;
+  };
+  std::vector<Source> sources;
+  std::vector<Sink> sinks;
+  for (const Column& column : columns) {
+    sources.emplace_back(std::make_shared<const Gathered>(*origins.code(), *column.values));
+    sinks.emplace_back(column.output);
+  }
+  if (columns.size() == 1) return copy(sources[0], sinks[0]);
+  if (!columns.empty()) copy(zip(std::move(sources)), unzip(std::move(sinks)));
+}
+
+/// Sorts the flat indices and then gathers. Arrays are written one at a time, so that working in place needs a copy of
+/// just one. Other Sinks may write anywhere, so they come last, and together.
+void sort_and_gather(SortJob job, std::vector<Column> columns) {
+  const auto others = std::stable_partition(columns.begin(), columns.end(),
+                                            [](const Column& column) { return as_stored(*column.output) != nullptr; });
+  for (auto column = columns.begin(); column != columns.end(); ++column) {
+    Call reads(job.label, job.keys.shape);
+    reads.source(*column->values);
+    const auto spoils = [&](const Column& earlier) { return reads.may_touch(*as_stored(*earlier.output)); };
+    if (std::any_of(columns.begin(), std::min(column, others), spoils))
+      column->values = evaluate(Source(column->values)).code();
+  }
+
+  const Shape& shape = job.keys.shape;
+  const DType index_type = job.keys.size <= std::numeric_limits<uint32_t>::max() ? uint32 : int64;
+  const Array origins = empty(shape, index_type, job.device);
+  const CodePointer flat_indices = positions_along(shape, Lines(job.keys.size, 0), index_type);
+  job.sorted_keys = nullptr;
+  job.carried = {{job.lines.count() == 1 ? nullptr : flat_indices.get(), origins.code().get()}};
+  run_sort(job);
+  for (auto column = columns.begin(); column != others; ++column) gather(origins, {column, 1});
+  gather(origins, {others, columns.end()});
+}
+
+/// Columns without an output get a new array.
+std::vector<Array> sort_columns(std::string_view label, const CodePointer& keys, std::vector<Column> columns,
+                                const SortOptions& options) {
+  const KeyOrder order(label, keys->dtype, options);
+  const Lines lines(keys->shape, checked_axis(options.axis, keys->shape, label));
+  SortJob job{label, check(label, *keys, columns), *keys, nullptr, {}, lines, order};
+
+  std::vector<Array> results;
+  int64_t carried_bytes = 0;
+  for (Column& column : columns) {
+    if (!column.output)
+      column.output = results.emplace_back(empty(keys->shape, column.values->dtype, job.device)).code();
+    if (job.sorted_keys == nullptr && are_same(*column.values, *keys)) {
+      job.sorted_keys = column.output.get();
+    } else {
+      job.carried.push_back(
+          {gives_positions(*column.values, lines) ? nullptr : column.values.get(), column.output.get()});
+      carried_bytes += column.values->dtype.size();
+    }
+  }
+  if (keys->size == 0 || columns.empty()) return results;
+  if (job.carried.size() <= SortJob::most_carried && carried_bytes <= SortJob::most_carried_bytes) {
+    run_sort(job);
+  } else {
+    sort_and_gather(std::move(job), std::move(columns));
+  }
+  return results;
+}
+
+CodePointer positions_for(std::string_view label, const Shape& shape, int axis) {
+  return positions_along(shape, Lines(shape, checked_axis(axis, shape, label)), int64);
+}
+
+std::vector<Column> columns_of(std::vector<Source> values, const std::vector<Sink>& outputs) {
+  std::vector<Column> columns;
+  for (size_t k = 0; k < values.size(); ++k)
+    columns.push_back({std::move(values[k]).code(), outputs.empty() ? nullptr : outputs[k].code()});
+  return columns;
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::CodePointer;
+using detail::sort_columns;
+
+Array sort(Source values, const SortOptions& options) {
+  const CodePointer keys = std::move(values).code();
+  return sort_columns("sort", keys, {{keys}}, options)[0];
+}
+
+void sort(Source values, const Sink& output, const SortOptions& options) {
+  const CodePointer keys = std::move(values).code();
+  sort_columns("sort", keys, {{keys, output.code()}}, options);
+}
+
+Array argsort(Source keys, const SortOptions& options) {
+  const CodePointer origins = detail::positions_for("argsort", keys.shape(), options.axis);
+  return sort_columns("argsort", std::move(keys).code(), {{origins}}, options)[0];
+}
+
+void argsort(Source keys, const Sink& output, const SortOptions& options) {
+  const CodePointer origins = detail::positions_for("argsort", keys.shape(), options.axis);
+  sort_columns("argsort", std::move(keys).code(), {{origins, output.code()}}, options);
+}
+
+std::vector<Array> sort_by_key(Source keys, std::vector<Source> values, const SortOptions& options) {
+  return sort_columns("sort_by_key", std::move(keys).code(), detail::columns_of(std::move(values), {}), options);
+}
+
+void sort_by_key(Source keys, std::vector<Source> values, const std::vector<Sink>& outputs,
+                 const SortOptions& options) {
+  if (values.size() != outputs.size()) {
+    detail::fail<ValueError>("sort_by_key: {} Sources of values but {} outputs; the numbers must match", values.size(),
+                             outputs.size());
+  }
+  sort_columns("sort_by_key", std::move(keys).code(), detail::columns_of(std::move(values), outputs), options);
+}
+
+Source positions(const Shape& shape, int axis) { return Source(detail::positions_for("positions", shape, axis)); }
+
+}  // namespace treadle
