@@ -40,6 +40,8 @@ extern __shared__ __align__(128) uchar tr_local_memory[];
 #define tr_prefetch(pointer) asm volatile("prefetch.global.L2 [%0];" ::"l"(pointer))
 #define tr_store_streaming(to, from, count) \
   for (int tr_k = 0; tr_k < (count); ++tr_k) (to)[tr_k] = (from)[tr_k]
+#define tr_compress(to, from, flags, count) \
+  for (int tr_k = 0, tr_at = 0; tr_k < (count); tr_at += (flags)[tr_k++]) (to)[tr_at] = (from)[tr_k]
 
 // CUDA spells its 64-bit atomics with `long long`.
 template <class T>

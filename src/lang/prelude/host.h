@@ -96,6 +96,67 @@ TR_FUNCTION void tr_store_streaming(T* to, const T* from, int count) {
   for (int k = 0; k < count; ++k) to[k] = from[k];
 }
 
+#if defined(__AVX2__) && !defined(TR_SIM)
+#ifdef __AVX512F__
+typedef int tr_words __attribute__((vector_size(64)));
+typedef long long tr_longs __attribute__((vector_size(64)));
+
+/// Moves the elements that have a bit in `mask` to the front.
+template <int Bytes>
+TR_FUNCTION tr_words tr_pack(tr_words words, uint mask) {
+  return Bytes == 4 ? __builtin_ia32_compresssi512_mask(words, words, mask)
+                    : (tr_words)__builtin_ia32_compressdi512_mask((tr_longs)words, (tr_longs)words, mask);
+}
+#else
+typedef int tr_words __attribute__((vector_size(32)));
+
+/// For each mask, the numbers of the words to move to the front, in four bits each.
+template <int Bytes>
+struct tr_pack_table {
+  constexpr tr_pack_table() : sources() {
+    for (int mask = 0; mask < 1 << 32 / Bytes; ++mask) {
+      for (int word = 7; word >= 0; --word) {
+        if (mask >> word * 4 / Bytes & 1) sources[mask] = sources[mask] << 4 | word;
+      }
+    }
+  }
+  uint sources[1 << 32 / Bytes];
+};
+
+template <int Bytes>
+TR_FUNCTION tr_words tr_pack(tr_words words, uint mask) {
+  static constexpr tr_pack_table<Bytes> table;
+  const tr_words sources = tr_words{} + (int)table.sources[mask];
+  return __builtin_ia32_permvarsi256(words, sources >> tr_words{0, 4, 8, 12, 16, 20, 24, 28});
+}
+#endif
+#endif
+
+template <class T>
+TR_FUNCTION void tr_compress(T* to, const T* from, const uchar* flags, int count) {
+#if defined(__AVX2__) && !defined(TR_SIM)
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    typedef char Flags __attribute__((vector_size(16)));
+    constexpr int lanes = sizeof(tr_words) / sizeof(T);
+    for (int first = 0; first < count; first += 16) {
+      Flags some;
+      __builtin_memcpy(&some, flags + first, sizeof some);
+      const uint bits = __builtin_ia32_pmovmskb128(-some);
+      for (int k = 0; k < 16; k += lanes) {
+        const uint mask = bits >> k & ((1 << lanes) - 1);
+        tr_words words;
+        __builtin_memcpy(&words, from + first + k, sizeof words);
+        words = tr_pack<sizeof(T)>(words, mask);
+        __builtin_memcpy(to, &words, sizeof words);
+        to += __builtin_popcount(mask);
+      }
+    }
+    return;
+  }
+#endif
+  for (int k = 0; k < count; to += flags[k++]) *to = from[k];
+}
+
 #define TR_ATOMIC(name, native)                                                 \
   template <class T, class U>                                                   \
   static inline TR_UNCHECKED T tr_atomic_##name(volatile T* pointer, U value) { \

@@ -61,6 +61,8 @@ TR_FUNCTION uint tr_ballot(int predicate) {
 
 #define tr_store_streaming(to, from, count) \
   for (int tr_k = 0; tr_k < (count); ++tr_k) (to)[tr_k] = (from)[tr_k]
+#define tr_compress(to, from, flags, count) \
+  for (int tr_k = 0, tr_at = 0; tr_k < (count); tr_at += (flags)[tr_k++]) (to)[tr_at] = (from)[tr_k]
 
 // OpenCL has no atomic addition of reals, so the printer asks for those that a kernel uses.
 #define TR_ATOMIC_ADD_REAL(real, bits, space, cmpxchg)                                       \

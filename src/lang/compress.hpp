@@ -1,0 +1,12 @@
+#pragma once
+
+#include "treadle/lang/var.hpp"
+
+namespace treadle::detail {
+
+/// Stores those of the items whose flags are 1, in order, from `first` on, and returns their number. Both are fixed
+/// arrays of one length: a multiple of 16, below 256. The flags are uint8, and 0 or 1. It may overwrite as many
+/// elements as there are items. A CPU does it with vector permutations.
+Value compress(Ref&& first, const Var& items, const Var& flags);
+
+}  // namespace treadle::detail
