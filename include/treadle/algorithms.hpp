@@ -3,4 +3,5 @@
 #include "treadle/algorithms/operator.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/scan.hpp"
+#include "treadle/algorithms/select.hpp"
 #include "treadle/algorithms/sort.hpp"

@@ -112,4 +112,25 @@ Value Signals::look_back(const Ticket& ticket, const Value& total, const Combine
   return before;
 }
 
+Value Signals::count_before(const Ticket& ticket, const Value& count) const {
+  const int lanes = subgroup_size();
+  Var before(count.dtype());
+  if_(ticket.tile > 0, [&] {
+    publish(ticket, count, own_total);
+    // A window of one tile for each lane, the nearest first, moves back until it holds a running total.
+    Var nearest = ticket.tile - 1, anchors(lanes > 32 ? uint64 : uint32);
+    while_([&] { return anchors == 0; },
+           [&] {
+             const Status status = await(words_(), ticket, maximum(nearest - lane(), 0), count.dtype());
+             anchors = ballot(status.is_running_total);
+             const Value nearer_anchors = anchors & ((cast(1, anchors.dtype()) << lane()) - 1);
+             before += where(nearer_anchors == 0, status.value, 0);
+             nearest -= lanes;
+           });
+    before = subgroup_reduce(before, [](const Value& a, const Value& b) { return a + b; });
+  });
+  publish(ticket, before + count, running_total);
+  return before;
+}
+
 }  // namespace treadle::detail

@@ -33,6 +33,8 @@ class Signals {
   /// tile the result means nothing. This is decoupled look-back (Merrill and Garland, 2016), except that totals are
   /// always folded from left to right, so that rounding does not depend on timing.
   Value look_back(const Ticket& ticket, const Value& total, const Combine& combine) const;
+  /// The same for counts, which may be added in any order. The first tile gets 0.
+  Value count_before(const Ticket& ticket, const Value& count) const;
   /// The values that look_back keeps in local memory.
   static int look_back_slots(DType dtype, int lanes);
 

@@ -1,0 +1,85 @@
+#include "support/inputs.hpp"
+
+namespace treadle::test {
+namespace {
+
+using Longs = std::vector<int64_t>;
+
+TEST(Extract, GivesTheExactSizeFromAFusedCondition) {
+  REQUIRE_QUICK_TILES();
+  const auto a = random_numbers<float>(usual_limit(), 0, 1), b = random_numbers<float>(usual_limit(), 0, 1, 2);
+  std::vector<float> expected;
+  for (size_t k = 0; k < a.size(); ++k) {
+    if (a[k] > b[k]) expected.push_back(a[k]);
+  }
+  const Array x = asarray(a), y = asarray(b);
+  EXPECT_TRUE(holds(extract(x > y, x), expected));
+  EXPECT_EQ(extract(x > x.copy(), x).shape(), Shape(0));
+  EXPECT_EQ(extract(first(x, 0) > first(y, 0), first(x, 0)).shape(), Shape(0));
+}
+
+TEST(Extract, HoldsAndNeedsLittleMemoryForFewValues) {
+  REQUIRE_QUICK_TILES();
+  const Device current = Device::current();
+  const Array values = arange(1 << 18, int32);
+  const int64_t before = current.memory_usage().in_use;
+  const Array few = extract(values > values.size() - 3, values);
+  EXPECT_LT(current.memory_usage().in_use - before, values.size());
+
+  current.release_memory();
+  current.limit_memory(current.memory_usage().in_use + values.size());
+  Array same;
+  EXPECT_NO_THROW(same = extract(values > values.size() - 3, values));
+  current.limit_memory(-1);
+  for (const Array& result : {few, same}) EXPECT_TRUE(holds(result, std::vector{(1 << 18) - 2, (1 << 18) - 1}));
+}
+
+TEST(Extract, KeepsBooleansAndSingleValues) {
+  REQUIRE_QUICK_COMPILER();
+  const auto numbers = random_numbers<int>(1500, 0, 6);
+  std::vector<bool> expected;
+  for (const int number : numbers) {
+    if (number > 1) expected.push_back(number > 3);
+  }
+  const Array values = asarray(numbers), one = asarray({4}).reshape({});
+  EXPECT_TRUE(holds(extract(values > 1, values > 3), expected));
+  EXPECT_EQ(extract(one > 1, one > 3).shape(), Shape(1));
+}
+
+TEST(Extract, NamesBothShapes) {
+  EXPECT_ERROR(ValueError, extract(zeros(3, bool_), zeros({3, 3}, int32)), "extract", "(3,)", "(3, 3)");
+}
+
+TEST(Nonzero, FindsWhatIsNotZero) {
+  REQUIRE_QUICK_TILES();
+  const Array values = asarray({0.0F, NAN, -0.0F, -2.0F, 0.0F, 1e-30F});
+  EXPECT_TRUE(holds(flatnonzero(values), Longs{1, 3, 5}));
+  EXPECT_TRUE(holds(flatnonzero(first(values, 1)), Longs{}));
+  EXPECT_TRUE(holds(flatnonzero(first(values, 0)), Longs{}));
+  const Array two = empty(2, int64);
+  EXPECT_EQ(flatnonzero(values, two).item<int64_t>(), 3);
+  EXPECT_TRUE(holds(two, Longs{1, 3}));
+}
+
+TEST(Nonzero, GivesIndicesAlongEachAxis) {
+  REQUIRE_QUICK_TILES();
+  const auto values = random_numbers<int>(int64_t{7} * 30 * 50, -1, 2);
+  std::vector<Longs> expected(3);
+  for (int k = 0; k < values.size(); ++k) {
+    if (values[k] == 0) continue;
+    expected[0].push_back(k / 1500), expected[1].push_back(k / 50 % 30), expected[2].push_back(k % 50);
+  }
+  const std::vector<Array> indices = nonzero(asarray(values).astype(float32).evaluate().reshape({7, 30, 50}));
+  ASSERT_EQ(indices.size(), 3);
+  for (int axis = 0; axis < 3; ++axis) EXPECT_TRUE(holds(indices[axis], expected[axis]));
+  EXPECT_EQ(nonzero(zeros({4, 0}, float32))[1].shape(), Shape(0));
+  EXPECT_ERROR(ValueError, nonzero(zeros({}, float32)), "nonzero", "no axes");
+}
+
+TEST(Nonzero, SeesImaginaryParts) {
+  REQUIRE_QUICK_COMPILER();
+  EXPECT_TRUE(holds(flatnonzero(asarray<std::complex<float>>({{0, 0}, {0, 1}, {2, 0}})), Longs{1, 2}));
+}
+
+}  // namespace
+}  // namespace treadle::test
