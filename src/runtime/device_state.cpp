@@ -21,7 +21,9 @@ void DeviceState::fail_after_fork(std::string_view id) {
 QueueState& DeviceState::take_queue() {
   require_usable();
   for (QueueState* queue : other_queues()) {
-    if (queue->is_spare.exchange(false)) return *queue;
+    if (!queue->is_spare.exchange(false)) continue;
+    queue->faults.clear(*queue->stream);
+    return *queue;
   }
   auto* queue = new QueueState(*this, backend->make_stream());
   const std::lock_guard lock(queues_mutex_);

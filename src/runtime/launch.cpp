@@ -41,11 +41,13 @@ void launch(const Program& program, const Launch& work) {
   if (work.groups == 0) return;
 
   SmallVector<LaunchValue, inline_launch_values> values;
+  bool may_fault = false;
   for (const LaunchArgument& argument : work.arguments) {
     void* memory = nullptr;
     if (argument.block != nullptr) {
       argument.block->acquire(queue, argument.is_written);
       memory = argument.block->memory;
+      may_fault |= queue.faults.is_kept_in(argument.block);
     }
     values.push_back({argument.scalar, {memory, argument.offset}, argument.begin, argument.end});
   }
@@ -57,6 +59,7 @@ void launch(const Program& program, const Launch& work) {
       stream.launch(*program.module, work.groups, work.local_bytes, values);
     }
   });
+  if (may_fault) queue.faults.note_launch();
   counters.launches.fetch_add(1, std::memory_order_relaxed);
 }
 

@@ -84,7 +84,7 @@ Device Queue::device() const { return Device(state_->device); }
 
 void Queue::synchronize() const {
   state_->device.require_usable();
-  state_->run([](detail::Stream& stream) { stream.synchronize(); });
+  state_->synchronize([](detail::Stream& stream) { stream.synchronize(); });
 }
 
 Event Queue::record() const {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "runtime/backend.hpp"
+#include "runtime/fault_log.hpp"
 #include "runtime/fork_safe_mutex.hpp"
 #include "treadle/runtime/buffer.hpp"
 
@@ -26,12 +27,22 @@ class QueueState {
     }
   }
 
+  /// Runs an action that waits for the stream, unless a kernel has found a fault in its data.
+  template <class Action>
+  void synchronize(const Action& action) {
+    run([&](Stream& stream) {
+      faults.raise(stream);
+      action(stream);
+    });
+  }
+
   /// See detail::signal_memory. This must be the thread's current queue for its device.
   std::shared_ptr<const Buffer> signal_memory(int64_t bytes);
   void drop_signal_memory();
 
   DeviceState& device;
   const std::unique_ptr<Stream> stream;
+  FaultLog faults;
   /// Whether no handle refers to it.
   std::atomic<bool> is_spare = false;
 

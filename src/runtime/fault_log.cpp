@@ -1,0 +1,83 @@
+#include "runtime/fault_log.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "runtime/device_state.hpp"
+
+namespace treadle::detail {
+namespace {
+
+/// The messages that codes stand for. A program has few.
+class Messages {
+ public:
+  static Messages& shared() {
+    static auto* messages = new Messages;
+    return *messages;
+  }
+
+  uint32_t code_of(std::string_view operation, const char* problem) {
+    const std::lock_guard lock(mutex_);
+    const auto is_same = [&](const Message& known) { return known.problem == problem && known.operation == operation; };
+    const size_t position = std::ranges::find_if(list_, is_same) - list_.begin();
+    if (position == list_.size()) list_.push_back({std::string(operation), problem});
+    return position + 1;
+  }
+
+  std::string describe(const FaultRecord& record) {
+    const std::lock_guard lock(mutex_);
+    const Message& message = list_.at(record.code - 1);
+    const std::string value =
+        record.is_unsigned != 0 ? std::to_string(static_cast<uint64_t>(record.value)) : std::to_string(record.value);
+    return message.operation + ": " + fmt::vformat(message.problem, fmt::make_format_args(value, record.bound));
+  }
+
+ private:
+  struct Message {
+    std::string operation;
+    const char* problem;
+  };
+
+  ForkSafeMutex mutex_;
+  std::vector<Message> list_;
+};
+
+}  // namespace
+
+uint32_t fault_code(std::string_view operation, const char* problem) {
+  return Messages::shared().code_of(operation, problem);
+}
+
+const Buffer& fault_memory(Device device) { return current_queue(device.state()).faults.memory(device); }
+
+const Buffer& FaultLog::memory(Device device) {
+  const Buffer* known = memory_.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  auto fresh = std::make_unique<Buffer>(sizeof(FaultRecord), device);
+  fresh->zero();
+  return memory_.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+}
+
+Address FaultLog::address() const { return {memory_.load()->native_handle(), 0}; }
+
+void FaultLog::clear(Stream& stream) {
+  if (may_hold_fault_.exchange(false)) stream.zero(address(), sizeof(FaultRecord));
+}
+
+void FaultLog::raise_recorded(Stream& stream) {
+  const std::lock_guard lock(raising_mutex_);
+  if (!may_hold_fault_.exchange(false)) return;
+  FaultRecord record{};
+  try {
+    stream.download(&record, address(), sizeof record);
+  } catch (...) {
+    // The device's own error comes first, and the next synchronisation looks again.
+    note_launch();
+    throw;
+  }
+  if (record.code == 0) return;
+  stream.zero(address(), sizeof record);
+  throw IndexError(Messages::shared().describe(record));
+}
+
+}  // namespace treadle::detail
