@@ -113,6 +113,7 @@ class Call {
   };
   struct ArrayArgument {
     View operator()() const { return call->view_of(position); }
+    Value address() const { return call->tracing_->pointers[position]; }
 
     Call* call;
     int position;
@@ -177,6 +178,20 @@ class Call {
   bool may_touch(const Stored& array) const;
   /// The size of the largest element that is reached at the call's index, or 0.
   int64_t widest_element() const;
+
+  // Layouts. These settle the aliasing, so all code must have been bound.
+  /// Whether the elements of the call's own space cannot be reached along one axis.
+  bool has_several_axes() {
+    if (!is_prepared_) prepare();
+    return spaces_[0].rank > 1;
+  }
+  struct ElementArray {
+    const Stored* array;
+    ArrayArgument argument;
+    bool is_read, is_written;
+  };
+  /// The arrays that are passed by element in one space.
+  SmallVector<ElementArray, 4> element_arrays(int space);
 
   /// Launches the kernel that `body` traces.
   template <class Body>

@@ -147,6 +147,17 @@ int64_t Call::widest_element() const {
   return widest;
 }
 
+SmallVector<Call::ElementArray, 4> Call::element_arrays(int space) {
+  if (!is_prepared_) prepare();
+  SmallVector<ElementArray, 4> found;
+  for (int position = 0; position < arrays_.size(); ++position) {
+    const ArraySlot& slot = arrays_[position];
+    if (slot.space == space && slot.access.pass == Pass::element)
+      found.push_back({slot.array, {this, position}, slot.access.is_read, slot.access.is_written});
+  }
+  return found;
+}
+
 const Stored& Call::keep_copy(const Stored& array) {
   return static_cast<const Stored&>(*kept_.emplace_back(Array(borrow(array)).copy().code()));
 }

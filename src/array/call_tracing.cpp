@@ -22,6 +22,9 @@ View Call::view_of(int position) const {
 Value Call::element_address(int position, const Index& index) const {
   const ArraySlot& slot = arrays_[position];
   if (slot.access.pass != Pass::element) return view_of(position)[index.flat].address();
+  for (const Index::Element& element : index.elements) {
+    if (element.array == position) return element.address;
+  }
   if (const auto stage = tracing_->stages.find(position); stage != tracing_->stages.end()) {
     stage->second.is_used = true;
     return stage->second.block[index.flat - stage->second.first].address();
@@ -30,6 +33,9 @@ Value Call::element_address(int position, const Index& index) const {
 }
 
 Value Call::element_offset(int position, const Index& index) const {
+  for (const Index::Element& element : index.elements) {
+    if (element.array == position) return element.offset;
+  }
   const ArraySlot& slot = arrays_[position];
   Value offset = slot.is_strided ? Value() : index.flat;
   const int rank = spaces_[slot.space].rank;

@@ -17,6 +17,16 @@ struct Index {
   std::vector<Value> coordinates;
   /// Which of the call's index spaces it lies in.
   int space = 0;
+
+  /// Where one of the call's arrays has its element.
+  struct Element {
+    int array;
+    Value offset, address;
+  };
+  /// An algorithm that does its own addressing gives these instead of `coordinates`.
+  std::vector<Element> elements;
+  /// Along each axis of the space, as int64s, if they are at hand.
+  std::vector<Value> position;
 };
 
 /// How a piece of code takes part in a call.

@@ -114,17 +114,8 @@ class IndexedSource final : public Code {
   IndexedSource(const Shape& shape, const Callable& lambda)
       : Code(Form::other, DType(), shape),
         axes_(lambda.takes_view.size() == shape.size() && shape.size() > 1 ? shape.size() : 1),
-        closure_(lambda, "source", std::vector(axes_, int64), true, [&](std::vector<Traced> indices) {
-          // The inputs are the flat index and the extents of all axes but the first.
-          Value rest = indices[0].value;
-          for (size_t axis = axes_ - 1; axis > 0; --axis) {
-            const Value extent = indices[axis].value, quotient = rest / extent;
-            indices[axis].value = rest - quotient * extent;
-            rest = quotient;
-          }
-          indices[0].value = rest;
-          return lambda("the lambda of a Source", indices);
-        }) {
+        closure_(lambda, "source", std::vector(axes_, int64), axes_ == 1,
+                 [&](const std::vector<Traced>& indices) { return lambda("the lambda of a Source", indices); }) {
     dtype = value_type_of(closure_, lambda);
   }
 
@@ -136,9 +127,16 @@ class IndexedSource final : public Code {
   }
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
-    std::vector<Value> arguments = {index.flat};
-    while (arguments.size() < axes_) arguments.push_back(cursor.scalar());
-    return closure_.emit(cursor, std::move(arguments));
+    std::vector<Value> indices = {index.flat};
+    while (indices.size() < axes_) indices.push_back(cursor.scalar());
+    if (axes_ > 1 && index.position.size() == axes_) return closure_.emit(cursor, index.position);
+    // From the back, each axis's extent gives way to its index.
+    for (size_t axis = axes_ - 1; axis > 0; --axis) {
+      const Value rest = indices[0], quotient = rest / indices[axis];
+      indices[axis] = rest - quotient * indices[axis];
+      indices[0] = quotient;
+    }
+    return closure_.emit(cursor, std::move(indices));
   }
 
  private:
