@@ -35,7 +35,7 @@ Needs needs_of(const Node& node) {
   if (node.op == Op::intrinsic) {
     needs.barriers |= node.text == "tr_barrier";
     needs.subgroups |=
-        node.text.starts_with("tr_shuffle") || node.text == "tr_ballot" || node.text == "tr_subgroup_barrier";
+        node.text.starts_with("tr_shuffle") || node.text.starts_with("tr_ballot") || node.text == "tr_subgroup_barrier";
     needs.shares_memory |= node.text.ends_with("barrier") || node.text == "tr_fence";
   }
   return needs;

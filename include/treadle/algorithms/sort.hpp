@@ -24,8 +24,12 @@ void argsort(Source keys, const Sink& output, const SortOptions& options = {});
 
 /// Each of `values`, of any type, in the order of the keys. To get the sorted keys too, name them among the values.
 std::vector<Array> sort_by_key(Source keys, std::vector<Source> values, const SortOptions& options = {});
-void sort_by_key(Source keys, std::vector<Source> values, const std::vector<Sink>& outputs,
+void sort_by_key(Source keys, std::vector<Source> values, std::span<const Sink> outputs,
                  const SortOptions& options = {});
+inline void sort_by_key(Source keys, std::vector<Source> values, std::initializer_list<Sink> outputs,
+                        const SortOptions& options = {}) {
+  sort_by_key(std::move(keys), std::move(values), std::span(outputs), options);
+}
 
 /// Each element's position along an axis, as int64. `sort_by_key(x, {x, positions(x.shape())})` is a sort and an
 /// argsort in one.

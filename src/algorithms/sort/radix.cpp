@@ -1,10 +1,92 @@
-#include "algorithms/sort/job.hpp"
-#include "core/fail.hpp"
+#include "algorithms/sort/radix.hpp"
+
+#include <limits>
+
+#include "treadle/array/elementwise.hpp"
 
 namespace treadle::detail {
+namespace {
 
-void radix_sort_tiled(const SortJob& job) { fail<ValueError>("{}: lines this long cannot be sorted yet", job.label); }
+bool is_stored(const Code* code) { return code != nullptr && code->form == Code::Form::stored; }
 
-void radix_sort_chunked(const SortJob& job) { radix_sort_tiled(job); }
+bool may_read(const Code* source, const Code& array, const SortJob& job) {
+  if (source == nullptr) return false;
+  Call call(job.label, job.keys.shape);
+  call.source(*source);
+  return call.may_touch(static_cast<const Stored&>(array));
+}
+
+}  // namespace
+
+RadixTuning& radix_tuning() {
+  static RadixTuning tuning;
+  return tuning;
+}
+
+Shuttle::Shuttle(const SortJob& job, int passes) : job_(job), passes_(passes) {
+  const DType position_type = job.lines.length <= std::numeric_limits<uint32_t>::max() ? uint32 : int64;
+  columns_.push_back({{&job.keys, job.sorted_keys, job.keys.dtype, job.keys.dtype}, !is_stored(&job.keys)});
+  for (const SortJob::Carried& carried : job.carried) {
+    const bool is_position = carried.values == nullptr;
+    columns_.push_back(
+        {{carried.values, carried.output, is_position ? position_type : carried.dtype(), carried.dtype()},
+         !is_position && !is_stored(carried.values)});
+  }
+  // A Sink's code is compiled last and may fail, by when no output should have been used as scratch.
+  const bool writes_only_arrays = std::all_of(columns_.begin(), columns_.end(), [](const Column& column) {
+    return column.whole.to == nullptr || is_stored(column.whole.to);
+  });
+
+  for (Column& column : columns_) {
+    const Code* output = column.whole.to;
+    // Staged keys are read before anything else is written.
+    const auto needs_output_intact = [&](const Column& other) {
+      const bool is_done_with = &other == columns_.data() && other.is_staged;
+      return &other != &column && !is_done_with && may_read(other.whole.from, *output, job);
+    };
+    const bool is_at_home = passes > 1 && writes_only_arrays && output != nullptr &&
+                            output->dtype == column.whole.dtype &&
+                            std::none_of(columns_.begin(), columns_.end(), needs_output_intact);
+    if (is_at_home && passes % 2 == 1) column.is_staged |= may_read(column.whole.from, *output, job);
+
+    const int stops = passes - 1 + column.is_staged;
+    const auto allocate = [&] { return empty(job.keys.shape, column.whole.dtype, job.device).code(); };
+    if (stops > 0) column.spare = allocate();
+    if (stops > 1) column.home = is_at_home ? borrow(*output) : allocate();
+  }
+}
+
+void Shuttle::stage_values() const {
+  for (const Column& column : std::span(columns_).subspan(1)) {
+    if (column.is_staged) copy(Source(borrow(*column.whole.from)), Sink(borrow(place(column, -1))));
+  }
+}
+
+Move Shuttle::move(int pass) const {
+  const bool is_first = pass == 0, is_last = pass == passes_ - 1;
+  const Lines dense({job_.lines.count(), job_.lines.length}, 1);
+  Move move{{}, is_first ? job_.lines : dense, is_last ? job_.lines : dense};
+  for (const Column& column : columns_) {
+    Transfer& transfer = move.columns.emplace_back(column.whole);
+    if (!is_first || column.is_staged) transfer.from = &place(column, pass - 1);
+    if (!is_last) transfer.to = &place(column, pass), transfer.delivered = transfer.dtype;
+  }
+  return move;
+}
+
+void copy_unsorted(const SortJob& job) {
+  std::vector<Source> sources;
+  std::vector<Sink> sinks;
+  const auto add = [&](const Code* from, const Code& to) {
+    sources.emplace_back(from != nullptr ? borrow(*from) : positions_along(job.keys.shape, job.lines, int64));
+    sinks.emplace_back(borrow(to));
+  };
+  if (job.sorted_keys != nullptr) add(&job.keys, *job.sorted_keys);
+  for (const SortJob::Carried& carried : job.carried) add(carried.values, *carried.output);
+  // The keys give the shape, should all values be broadcast.
+  sources.emplace_back(positions_along(job.keys.shape, job.lines, int64));
+  sinks.emplace_back([](Value /*index*/) {});
+  copy(zip(std::move(sources)), unzip(std::move(sinks)));
+}
 
 }  // namespace treadle::detail

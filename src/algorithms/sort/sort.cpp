@@ -132,7 +132,7 @@ CodePointer positions_for(std::string_view label, const Shape& shape, int axis) 
   return positions_along(shape, Lines(shape, checked_axis(axis, shape, label)), int64);
 }
 
-std::vector<Column> columns_of(std::vector<Source> values, const std::vector<Sink>& outputs) {
+std::vector<Column> columns_of(std::vector<Source> values, std::span<const Sink> outputs) {
   std::vector<Column> columns;
   for (size_t k = 0; k < values.size(); ++k)
     columns.push_back({std::move(values[k]).code(), outputs.empty() ? nullptr : outputs[k].code()});
@@ -169,8 +169,7 @@ std::vector<Array> sort_by_key(Source keys, std::vector<Source> values, const So
   return sort_columns("sort_by_key", std::move(keys).code(), detail::columns_of(std::move(values), {}), options);
 }
 
-void sort_by_key(Source keys, std::vector<Source> values, const std::vector<Sink>& outputs,
-                 const SortOptions& options) {
+void sort_by_key(Source keys, std::vector<Source> values, std::span<const Sink> outputs, const SortOptions& options) {
   if (values.size() != outputs.size()) {
     detail::fail<ValueError>("sort_by_key: {} Sources of values but {} outputs; the numbers must match", values.size(),
                              outputs.size());

@@ -104,6 +104,7 @@ class ProgramPrinter {
     include(is_host(dialect()), "host_interface");
     include(is_host(dialect()), "host");
     include(dialect() == Dialect::sim, "sim");
+    include(needs.subgroups, "votes");
     const bool is_cxx = !is_opencl(dialect());
     text += is_cxx ? "\nnamespace tr_code {\n" : result_.contracts ? "" : "#pragma OPENCL FP_CONTRACT OFF\n";
     include(is_cxx && (needs.math || needs.vectors || needs.complex || needs.builtins), "math");

@@ -1,0 +1,129 @@
+// The radix sort for GPUs, from the lowest digit up. One launch counts all digits, and then each takes one more.
+
+#include <bit>
+
+#include "algorithms/sort/digit_pass.hpp"
+#include "core/layout.hpp"
+#include "treadle/algorithms/scan.hpp"
+#include "treadle/array/elementwise.hpp"
+#include "treadle/lang.hpp"
+
+namespace treadle::detail {
+namespace {
+
+/// Adds the totals of each line, pass and digit to the words, and stores the keys in `staged` if that is not null.
+void count_all_digits(const SortJob& job, const DigitTiling& tiling, const Code* staged, const Buffer& words) {
+  const Capabilities& device = job.device.capabilities();
+  Call call(job.label, job.keys.shape);
+  const Port in = call.source(job.keys), out = staged != nullptr ? call.sink(*staged, {job.keys.dtype}) : Port();
+  const KeyCoder coder(call, job.order);
+  const BoundLines lines(call, job.lines);
+  const auto totals = call.scratch(words, tiling.word, words.size() / tiling.word.size(), "counts");
+
+  // With long stretches, lanes count in copies of their own, so that no input makes them meet in a bank.
+  const int bins = tiling.passes * tiling.digits();
+  const bool is_long = tiling.is_large && job.lines.count() <= device.compute_units;
+  const int threads = std::min(is_long ? 1024 : 256, device.max_group_size);
+  const int64_t room = std::min<int64_t>(device.local_memory_bytes, 128 << 10) / 4 / bins;
+  const int copies = is_long ? static_cast<int>(std::bit_floor<uint64_t>(std::min<int64_t>(room, 32))) : 1;
+  const int batch =
+      call.is_heavy() ? 1 : static_cast<int>((is_long ? 64 : 32) / std::max<int64_t>(call.widest_element(), 4));
+  const int64_t wanted = device.compute_units * int64_t{is_long ? 1 : 4} / job.lines.count();
+  const int stride = threads * std::max(batch, 1);
+  const int64_t parts = std::clamp(wanted, divide_up(job.lines.length, 1 << 30), divide_up(job.lines.length, stride));
+  const auto per_line = call.integer(parts);
+  call.mix(bins << 16 | copies << 8 | batch);
+
+  call.launch({"count_digits", parts * job.lines.count(), threads}, [&] {
+    const View counts = local_array(uint32, int64_t{bins} * copies);
+    for_(local_index(), bins * copies, threads, [&](Value k) { counts[k] = 0; });
+    barrier();
+    const Value line = group_index() / per_line(), start = lines.start(line);
+    const auto count = [&](const Value& first, int rounds) {
+      std::vector<Value> keys;
+      const auto flat = [&](int round) { return start + (first + round * threads) * lines.step(); };
+      for (int round = 0; round < rounds; ++round) keys.push_back(in.at(flat(round)));
+      for (int round = 0; round < rounds; ++round) {
+        if (staged != nullptr) out.at(flat(round), {keys[round]});
+        const Value code = coder(keys[round]);
+        for (int pass = 0; pass < tiling.passes; ++pass) {
+          const Value digit = cast(code >> pass * tiling.digit_bits, int32) & (tiling.digits() - 1);
+          atomic_add(counts[(digit + pass * tiling.digits()) * copies + (local_index() & (copies - 1))], 1);
+        }
+      }
+    };
+    Var next = (group_index() - line * per_line()) * stride + local_index();
+    while_([&] { return next + (stride - threads) < lines.length(); },
+           [&] {
+             count(next, stride / threads);
+             next += per_line() * stride;
+           });
+    if (stride > threads) for_(Loop::rolled, next, lines.length(), threads, [&](Value i) { count(i, 1); });
+    barrier();
+    for_(local_index(), bins, threads, [&](Value bin) {
+      Var total(uint32);
+      for_(copies, [&](Value copy) { total += counts[bin * copies + ((bin + copy) & (copies - 1))]; });
+      if_(total > 0, [&] { atomic_add(totals()[line * bins + bin + DigitCounts::first_total], total); });
+    });
+  });
+}
+
+/// Where groups cannot wait for each other: the flat index of the run of each line, digit and tile.
+void tabulate_runs(const SortJob& job, const DigitTiling& tiling, const Move& move, int pass, const Array& table) {
+  Call call(job.label, job.keys.shape);
+  const Port in = call.source(*move.columns[0].from);
+  const Port out = call.sink(*table.code(), {uint32}, table.shape());
+  const KeyCoder coder(call, job.order);
+  const BoundLines lines(call, move.from);
+  const auto per_line = call.integer(tiling.per_line), shift = call.integer(int64_t{pass} * tiling.digit_bits, int32);
+  tiling.mix_into(call);
+  call.launch({"count_tile_digits", tiling.count, tiling.threads}, [&] {
+    const View counts = local_array(uint32, tiling.digits());
+    const Value has_digit = local_index() < tiling.digits();
+    if_(has_digit, [&] { counts[local_index()] = 0; });
+    barrier();
+    const Value line = group_index() / per_line(), tile = group_index() - line * per_line();
+    const Value first = tile * tiling.size(), end = minimum(first + tiling.size(), lines.length());
+    for_(first + local_index(), end, tiling.threads, [&](Value position) {
+      const Value code = coder(in.at(lines.start(line) + position * lines.step()));
+      atomic_add(counts[cast(code >> shift(), int32) & (tiling.digits() - 1)], 1);
+    });
+    barrier();
+    if_(has_digit,
+        [&] { out.at((line * tiling.digits() + local_index()) * per_line() + tile, {counts[local_index()]}); });
+  });
+  exclusive_scan(table);
+}
+
+}  // namespace
+
+void radix_sort_tiled(const SortJob& job) {
+  if (job.order.bits == 0) return copy_unsorted(job);
+  const Capabilities& device = job.device.capabilities();
+  const DigitTiling tiling(job);
+  const Shuttle shuttle(job, tiling.passes);
+  const int64_t runs = tiling.count * tiling.digits();
+
+  if (device.groups_communicate && (tiling.word == uint32 || device.has_atomics64)) {
+    Buffer words((DigitCounts::first_status(job, tiling) + runs) * tiling.word.size(), job.device);
+    words.zero();
+    count_all_digits(job, tiling, shuttle.staged_keys(), words);
+    shuttle.stage_values();
+    for (int pass = 0; pass < tiling.passes; ++pass)
+      partition_by_digit(job, tiling, shuttle.move(pass), pass, {words, true});
+    return;
+  }
+
+  const Array table = empty(runs, tiling.word, job.device);
+  if (shuttle.staged_keys() != nullptr) copy(Source(borrow(job.keys)), Sink(borrow(*shuttle.staged_keys())));
+  shuttle.stage_values();
+  for (int pass = 0; pass < tiling.passes; ++pass) {
+    const Move move = shuttle.move(pass);
+    tabulate_runs(job, tiling, move, pass, table);
+    partition_by_digit(job, tiling, move, pass, {stored(table.code())->storage->buffer, false});
+  }
+}
+
+void radix_sort_chunked(const SortJob& job) { radix_sort_tiled(job); }
+
+}  // namespace treadle::detail

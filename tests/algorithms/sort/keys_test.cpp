@@ -1,0 +1,140 @@
+// The order of keys, at all lengths and for all types.
+
+#include "algorithms/sort/digit_pass.hpp"
+#include "algorithms/sort/reference.hpp"
+
+namespace treadle::test {
+namespace {
+
+template <class T>
+void check_sort(const std::vector<T>& keys, bool descending = false) {
+  EXPECT_TRUE(begins(sort(asarray(keys), {.descending = descending}), taken(keys, sorting_order(keys, descending))));
+}
+
+TEST(Sort, GivesNumericalOrder) {
+  EXPECT_TRUE(holds<int>(sort(asarray({3, -1, 2, -5})), {-5, -1, 2, 3}));
+  EXPECT_TRUE(holds<float>(sort(asarray({0.5F, -2.0F, 1.25F})), {-2, 0.5, 1.25}));
+  EXPECT_TRUE(holds<bool>(sort(asarray({true, false, true, false})), {false, false, true, true}));
+}
+
+TEST(Sort, TakesEverySize) {
+  const std::vector<int> keys = random_numbers<int>(full_limit(), 0, 65536);
+  const Array array = asarray(keys);
+  // Counting gives the reference, which is quicker than sorting in an unoptimised test.
+  for_each_size(emulates_gpu() ? 40000 : full_limit(), [&](int64_t size) {
+    std::vector<int> counts(65536), expected;
+    for (int64_t k = 0; k < size; ++k) ++counts[keys[k]];
+    for (int key = 0; key < 65536; ++key) expected.resize(expected.size() + counts[key], key);
+    EXPECT_TRUE(holds(sort(first(array, size), {.key_bits = 16}), expected));
+  });
+}
+
+TEST(Sort, TakesBothSidesOfTheEdgesOfLargeTiles) {
+  if (!device().prefers_tiles) GTEST_SKIP() << "the device has no tiles";
+  REQUIRE_QUICK_TILES();
+  const Override large(detail::radix_tuning().least_large_tiles, 0);
+  const Array probe = empty(1, uint32);
+  const int64_t tile =
+      detail::DigitTiling({"", probe.device(), *probe.code(), nullptr, {}, {1, 0}, {"", uint32, {}}}).size();
+  for (const int64_t size : {tile - 1, tile, tile + 1, 3 * tile}) check_sort(awkward_keys<uint32_t>(size));
+}
+
+template <class T>
+class SortOf : public testing::Test {};
+using KeyTypes = testing::Types<int8_t, uint16_t, int32_t, int64_t, uint64_t, float, double>;
+TYPED_TEST_SUITE(SortOf, KeyTypes);
+
+TYPED_TEST(SortOf, KeepsTheBitsOfAwkwardKeysInBothDirections) {
+  if (std::is_same_v<TypeParam, double>) REQUIRE_FLOAT64();
+  if (!std::is_same_v<TypeParam, float>) REQUIRE_QUICK_COMPILER();
+  const std::vector<TypeParam> keys = awkward_keys<TypeParam>(emulates_gpu() ? long_line : 300007);
+  if (!emulates_gpu() || sizeof(TypeParam) != 4) check_sort(keys);
+  if (!emulates_gpu() || sizeof(TypeParam) <= 4) check_sort(keys, true);
+}
+
+TEST(Sort, TakesKeysOfAnyDistribution) {
+  REQUIRE_QUICK_TILES();
+  const int64_t size = emulates_gpu() ? long_line : 400009;
+  std::mt19937 generator(7);
+  const std::function<uint32_t(uint32_t)> kinds[] = {
+      [](uint32_t i) { return i; },
+      [](uint32_t i) { return ~i; },
+      [](uint32_t) { return 0xabcdef01; },
+      [](uint32_t) { return 0xffffffff; },
+      [&](uint32_t) { return generator() % 3 * 0x41414141; },
+      [&](uint32_t) { return generator() % 1000; },
+      [&](uint32_t) { return generator() >> generator() % 32; },
+      [&](uint32_t i) { return i == 12345 ? 0xf0000000 : generator() % 100000; },
+      [&](uint32_t) { return generator() % 2 == 0 ? 77 : generator(); },
+  };
+  for (const auto& kind : kinds) {
+    std::vector<uint32_t> keys(size);
+    for (uint32_t i = 0; i < size; ++i) keys[i] = kind(i);
+    check_sort(keys);
+  }
+}
+
+TEST(Sort, CountsExactlyTheKeyBits) {
+  const Array small = asarray({2, 1, 0, 3});
+  EXPECT_TRUE(holds<int>(sort(small, {.key_bits = 1}), {2, 0, 1, 3}));
+  EXPECT_TRUE(holds<int>(sort(small, {.key_bits = 0}), {2, 1, 0, 3}));
+
+  REQUIRE_QUICK_TILES();
+  const std::vector<int> keys = awkward_keys<int>(long_line);
+  for (const int bits : {0, 3, 9, 23, 31}) {
+    std::vector<uint32_t> low(keys.begin(), keys.end());
+    for (uint32_t& key : low) key &= (1U << bits) - 1;
+    const bool descending = bits == 9;
+    EXPECT_TRUE(holds(sort(asarray(keys), {.descending = descending, .key_bits = bits}),
+                      taken(keys, sorting_order(low, descending))))
+        << bits;
+  }
+}
+
+TEST(Sort, CountsIn64BitsWhenLinesAreLong) {
+  REQUIRE_QUICK_TILES();
+  const Override wide(detail::radix_tuning().least_wide_length, 0);
+  const std::vector<uint16_t> keys = awkward_keys<uint16_t>(long_line);
+  EXPECT_TRUE(holds(argsort(asarray(keys)), sorting_order(keys)));
+}
+
+TEST(Sort, RefusesBadArguments) {
+  const Array x = asarray({3, 1, 2});
+  EXPECT_ERROR(ValueError, sort(x, {.key_bits = 33}), "key_bits is 33; for keys of int32 it must be 0 to 32");
+  EXPECT_ERROR(ValueError, sort(x, {.key_bits = -1}), "key_bits is -1");
+  EXPECT_ERROR(TypeError, sort(x.astype(float32), {.key_bits = 8}), "all bits of float32 keys count");
+  EXPECT_ERROR(IndexError, sort(x, {.axis = 1}), "sort");
+  EXPECT_ERROR(TypeError, sort(zip({x, x})), "merge_sort");
+  EXPECT_ERROR(ValueError, sort(x, empty(4, int32)), "(4,) and (3,)");
+  EXPECT_ERROR(ValueError, sort_by_key(x, {zeros(2, int32)}), "(2,) and (3,)");
+  EXPECT_ERROR(ValueError, sort_by_key(x, {x, x}, {Sink(x)}), "2 Sources of values but 1 outputs");
+  EXPECT_ERROR(ValueError, sort_by_key(x, {x, -x}, {x, x}), "outputs 0 and 1 overlap");
+  EXPECT_ERROR(TypeError, sort_by_key(x, {x, x * 0.5F}, {x, empty(3, int32)}), "astype");
+  EXPECT_TRUE(holds<int>(x, {3, 1, 2}));
+}
+
+/// An odd multiplier permutes the numbers below 2^32, so the sorted keys are known without a reference.
+TEST(Sort, IsRightForMoreThan32BitsOfItems) {
+  constexpr int64_t period = int64_t{1} << 32, extra = 5;
+  if (emulates_gpu() || device().memory_bytes < period * 16 || device().max_buffer_bytes < 5 * period ||
+      !device().prefers_tiles) {
+    GTEST_SKIP() << "it takes a large GPU";
+  }
+  const Array keys =
+      evaluate(Source(period + extra, [&](Value i) { return where(i < period, cast(i, uint32) * 2654435761U, 0U); }));
+  sort(keys, keys);
+  EXPECT_EQ(sum(Source(keys.size(), [&](Value i) { return keys[i] != maximum(i - extra, 0); })).item<int64_t>(), 0);
+}
+
+TEST(Argsort, IsRightForMoreThan32BitsOfSignedPositions) {
+  constexpr int64_t rows = (1 << 23) + 3, size = rows * 256;
+  if (emulates_gpu() || device().memory_bytes < size * 24 || device().max_buffer_bytes < size * 8 ||
+      !device().prefers_tiles) {
+    GTEST_SKIP() << "it takes a large GPU";
+  }
+  const Array order = argsort(Source(size, [](Value i) { return cast(i, uint8); }));
+  EXPECT_EQ(sum(Source(size, [&](Value i) { return order[i] != i % rows * 256 + i / rows; })).item<int64_t>(), 0);
+}
+
+}  // namespace
+}  // namespace treadle::test
