@@ -1,5 +1,7 @@
 #pragma once
 
+#include "treadle/algorithms/histogram.hpp"
+#include "treadle/algorithms/indexing.hpp"
 #include "treadle/algorithms/operator.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/scan.hpp"

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "array/call.hpp"
+
+// Scatter-add, bincount and histogram are one algorithm: each item adds its weight to a bin.
+namespace treadle::detail {
+
+struct Binning {
+  Port items;
+  /// While tracing: the row-major position of an item's bin, as an int32 or int64, or else -1 to leave it out.
+  /// The call's key must tell one such function from another.
+  std::function<Value(const Value& item)> bin_of;
+  /// Of the type of the totals. With no code, each item adds 1.
+  Port weights;
+};
+
+/// Adds to totals of any type of number but bool. On a GPU, they must take at least 4 bytes. Integers wrap.
+void add_to_bins(Call& call, const Binning& binning, const Stored& totals);
+
+/// What the two schedules share.
+class BinJob {
+ public:
+  BinJob(Call& call, const Binning& binning, const Stored& totals);
+
+  // While tracing.
+  Value item(const Index& index) const { return binning_.items(index); }
+  Value bin_of(const Value& item) const { return binning_.bin_of(item); }
+  /// As a `private_type`.
+  Value weight(const Index& index) const;
+  /// One of the totals, as a `total_type`.
+  Ref total(const Value& bin) const;
+
+  Call& call;
+  const int64_t bins;
+  const Call::ScalarArgument bin_count;
+  /// Integers are unsigned in both, so that they wrap. Private counts have 32 bits, and so `least_parts` sets of them
+  /// must share the items.
+  const DType total_type, private_type;
+  const int64_t least_parts;
+
+ private:
+  const Binning& binning_;
+  Call::ArrayArgument totals_;
+};
+
+void add_to_bins_tiled(const BinJob& job);
+void add_to_bins_chunked(const BinJob& job);
+
+}  // namespace treadle::detail
