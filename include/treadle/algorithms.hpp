@@ -2,8 +2,10 @@
 
 #include "treadle/algorithms/histogram.hpp"
 #include "treadle/algorithms/indexing.hpp"
+#include "treadle/algorithms/merge_sort.hpp"
 #include "treadle/algorithms/operator.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/scan.hpp"
+#include "treadle/algorithms/segmented_sort.hpp"
 #include "treadle/algorithms/select.hpp"
 #include "treadle/algorithms/sort.hpp"

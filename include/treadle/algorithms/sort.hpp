@@ -5,7 +5,8 @@
 #include "treadle/array/source.hpp"
 
 // Stable sorts along one axis. Keys are booleans or numbers, in numerical order: -0 equals +0, and NaN comes last in
-// both directions. Sinks have the shape of the keys, and may be the arrays that are sorted.
+// both directions. Complex numbers go by their real parts first. Sinks have the shape of the keys, and may be the
+// arrays that are sorted.
 namespace treadle {
 
 struct SortOptions {

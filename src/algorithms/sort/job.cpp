@@ -53,6 +53,8 @@ bool gives_positions(const Code& code, const Lines& lines) {
 }
 
 void run_sort(const SortJob& job) {
+  if (job.offsets != nullptr) return sort_segments(job);
+  if (job.order.dtype.kind() == Kind::complex) return merge_sort_lines(job);
   if (has_short_lines(job)) return sort_short_lines(job);
   if (job.device.capabilities().prefers_tiles) return radix_sort_tiled(job);
   radix_sort_chunked(job);

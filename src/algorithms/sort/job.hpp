@@ -52,7 +52,14 @@ struct SortJob {
   SmallVector<Carried, most_carried> carried;
   Lines lines;
   KeyOrder order;
+  /// If not null, the one line is sorted within these segments.
+  const Code* offsets = nullptr;
 };
+
+/// sort_by_key, into new arrays if there are no `outputs`, and within segments unless `offsets` is null.
+std::vector<Array> sort_sources(std::string_view label, Source keys, std::vector<Source> values,
+                                std::optional<std::span<const Sink>> outputs, const SortOptions& options,
+                                const Code* offsets);
 
 /// Picks a schedule.
 void run_sort(const SortJob& job);
@@ -60,6 +67,10 @@ void run_sort(const SortJob& job);
 /// Whether lines of this length are best sorted whole, each in one go.
 bool has_short_lines(const SortJob& job);
 void sort_short_lines(const SortJob& job);
+
+void sort_segments(const SortJob& job);
+/// The only schedule for lines of complex keys, which have no codes.
+void merge_sort_lines(const SortJob& job);
 
 void radix_sort_tiled(const SortJob& job);
 void radix_sort_chunked(const SortJob& job);

@@ -18,10 +18,10 @@ Value bits_as(DType dtype, uint64_t bits) { return constant(dtype, Scalar(bits).
 
 KeyOrder::KeyOrder(std::string_view label, DType dtype, const SortOptions& options)
     : dtype(dtype), bits(options.key_bits.value_or(width_of(dtype))), is_descending(options.descending) {
-  if (dtype.kind() > Kind::real) {
+  if (!dtype.is_number()) {
     fail<TypeError>("{}: keys of {} have no order; compute a number from them, or use merge_sort", label, dtype);
   }
-  if (dtype.kind() == Kind::real && bits != width_of(dtype)) {
+  if (dtype.is_floating() && bits != width_of(dtype)) {
     fail<TypeError>("{}: key_bits is {}, but all bits of {} keys count; leave it out", label, bits, dtype);
   }
   if (bits < 0 || bits > width_of(dtype)) {

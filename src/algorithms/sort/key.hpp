@@ -7,7 +7,7 @@ namespace treadle::detail {
 
 /// How keys of one type are to be ordered.
 struct KeyOrder {
-  /// Throws unless the keys are booleans, integers or reals, and the options suit them.
+  /// Throws unless the keys are booleans or numbers, and the options suit them.
   KeyOrder(std::string_view label, DType dtype, const SortOptions& options);
 
   /// That of the unsigned codes which have this order.

@@ -29,9 +29,10 @@ bool are_same(const Code& a, const Code& b) {
 }
 
 /// Refuses bad arguments before anything is written, and finds the device.
-Device check(std::string_view label, const Code& keys, std::span<const Column> columns) {
+Device check(std::string_view label, const Code& keys, std::span<const Column> columns, const Code* offsets) {
   Call call(label, keys.shape);
   call.source(keys);
+  if (offsets != nullptr) call.source(*offsets, offsets->shape);
   for (const Column& column : columns) {
     call.source(*column.values);
     if (column.output) call.sink(*column.output, {column.values->dtype});
@@ -101,10 +102,10 @@ void sort_and_gather(SortJob job, std::vector<Column> columns) {
 
 /// Columns without an output get a new array.
 std::vector<Array> sort_columns(std::string_view label, const CodePointer& keys, std::vector<Column> columns,
-                                const SortOptions& options) {
+                                const SortOptions& options, const Code* offsets = nullptr) {
   const KeyOrder order(label, keys->dtype, options);
   const Lines lines(keys->shape, checked_axis(options.axis, keys->shape, label));
-  SortJob job{label, check(label, *keys, columns), *keys, nullptr, {}, lines, order};
+  SortJob job{label, check(label, *keys, columns, offsets), *keys, nullptr, {}, lines, order, offsets};
 
   std::vector<Array> results;
   int64_t carried_bytes = 0;
@@ -132,14 +133,21 @@ CodePointer positions_for(std::string_view label, const Shape& shape, int axis) 
   return positions_along(shape, Lines(shape, checked_axis(axis, shape, label)), int64);
 }
 
-std::vector<Column> columns_of(std::vector<Source> values, std::span<const Sink> outputs) {
+}  // namespace
+
+std::vector<Array> sort_sources(std::string_view label, Source keys, std::vector<Source> values,
+                                std::optional<std::span<const Sink>> outputs, const SortOptions& options,
+                                const Code* offsets) {
+  if (outputs && values.size() != outputs->size()) {
+    fail<ValueError>("{}: {} Sources of values but {} outputs; the numbers must match", label, values.size(),
+                     outputs->size());
+  }
   std::vector<Column> columns;
   for (size_t k = 0; k < values.size(); ++k)
-    columns.push_back({std::move(values[k]).code(), outputs.empty() ? nullptr : outputs[k].code()});
-  return columns;
+    columns.push_back({std::move(values[k]).code(), outputs ? (*outputs)[k].code() : nullptr});
+  return sort_columns(label, std::move(keys).code(), std::move(columns), options, offsets);
 }
 
-}  // namespace
 }  // namespace detail
 
 using detail::CodePointer;
@@ -166,15 +174,11 @@ void argsort(Source keys, const Sink& output, const SortOptions& options) {
 }
 
 std::vector<Array> sort_by_key(Source keys, std::vector<Source> values, const SortOptions& options) {
-  return sort_columns("sort_by_key", std::move(keys).code(), detail::columns_of(std::move(values), {}), options);
+  return detail::sort_sources("sort_by_key", std::move(keys), std::move(values), std::nullopt, options, nullptr);
 }
 
 void sort_by_key(Source keys, std::vector<Source> values, std::span<const Sink> outputs, const SortOptions& options) {
-  if (values.size() != outputs.size()) {
-    detail::fail<ValueError>("sort_by_key: {} Sources of values but {} outputs; the numbers must match", values.size(),
-                             outputs.size());
-  }
-  sort_columns("sort_by_key", std::move(keys).code(), detail::columns_of(std::move(values), outputs), options);
+  detail::sort_sources("sort_by_key", std::move(keys), std::move(values), outputs, options, nullptr);
 }
 
 Source positions(const Shape& shape, int axis) { return Source(detail::positions_for("positions", shape, axis)); }
