@@ -1,5 +1,7 @@
 #include "algorithms/chunk.hpp"
 
+#include <bit>
+
 #include "algorithms/group.hpp"
 
 namespace treadle::detail {
@@ -38,6 +40,45 @@ Value fold_chunk(const Value& begin, const Value& end, const std::function<Value
     });
   }
   for_(next, end, [&](Value i) { total = combine(total, read(i)); });
+  return total;
+}
+
+Value fold_row(const Value& count, const std::function<Value(const Value&)>& read, const BoundOperator& op,
+               bool is_heavy) {
+  Var total = op.neutral(), next = cast(0, int64);
+  const auto fold_blocks = [&](int block, const std::function<void(const Value&)>& body) {
+    const Value stop = next + ((count - next) & -block);
+    for_(Loop::rolled, next, stop, block, body);
+    next = stop;
+  };
+  const auto fold_spaced = [&](const Value& first, int values, int spacing) {
+    std::vector<Value> parts;
+    for (int k = 0; k < values; ++k) parts.push_back(read(first + k * spacing));
+    return fold_tree(parts, op);
+  };
+  if (is_heavy || !is_inexact(op.dtype)) {
+    for_(count, [&](Value i) { total = op(total, read(i)); });
+    return total;
+  }
+  const int lanes = static_cast<int>(std::bit_floor<uint64_t>(64 / op.dtype.size()));
+  if (op.is_commutative && lanes > 1) {
+    if_(count >= lanes, [&] {
+      const Var partial = Var::uninitialized(DType::array(op.dtype, lanes));
+      for_(Loop::rolled, lanes, [&](Value k) { partial[k] = op.neutral(); });
+      for (const int rows : {4, 1}) {
+        fold_blocks(rows * lanes, [&](const Value& first) {
+          for_(Loop::rolled, lanes, [&](Value k) { partial[k] = op(partial[k], fold_spaced(first + k, rows, lanes)); });
+        });
+      }
+      for (int half = lanes / 2; half > 0; half /= 2) {
+        for_(Loop::rolled, half, [&](Value k) { partial[k] = op(partial[k], partial[k + half]); });
+      }
+      total = partial[0];
+    });
+  }
+  for (const int block : {4, 1}) {
+    fold_blocks(block, [&](const Value& first) { total = op(total, fold_spaced(first, block, 1)); });
+  }
   return total;
 }
 

@@ -12,4 +12,8 @@ bool is_inexact(DType dtype);
 Value fold_chunk(const Value& begin, const Value& end, const std::function<Value(const Value&)>& read, DType dtype,
                  const Combine& combine, bool is_commutative, bool is_heavy);
 
+/// The same for any number of values, at little cost for few.
+Value fold_row(const Value& count, const std::function<Value(const Value&)>& read, const BoundOperator& op,
+               bool is_heavy);
+
 }  // namespace treadle::detail

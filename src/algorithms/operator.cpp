@@ -75,10 +75,15 @@ Value BoundOperator::neutral() const {
 }
 
 CodePointer BoundOperator::widened(Source values, const Operator& op, const Sink& sink) {
+  const DType dtype = working_type(values.dtype(), op, sink);
+  return std::move(values).astype(dtype).code();
+}
+
+DType BoundOperator::working_type(DType values, const Operator& op, const Sink& sink) {
   const Code& target = *sink.code();
-  const bool is_wider = !op.combine_ && target.form == Code::Form::stored && target.dtype != values.dtype() &&
-                        widens(values.dtype(), target.dtype);
-  return is_wider ? std::move(values).astype(target.dtype).code() : std::move(values).code();
+  const bool is_wider =
+      !op.combine_ && target.form == Code::Form::stored && target.dtype != values && widens(values, target.dtype);
+  return is_wider ? target.dtype : values;
 }
 
 DType sum_type(DType dtype) {

@@ -16,6 +16,8 @@ class BoundOperator {
 
   /// The values, in the type of an array that takes the results of a built-in operator, if that type is wider.
   static CodePointer widened(Source values, const Operator& op, const Sink& sink);
+  static DType working_type(DType values, const Operator& op, const Sink& sink);
+  static bool commutes(const Operator& op) { return op.is_commutative_; }
 
   // While tracing.
   Value operator()(const Value& a, const Value& b) const { return across(a, b, false); }

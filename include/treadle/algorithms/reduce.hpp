@@ -1,27 +1,63 @@
 #pragma once
 
+#include "treadle/algorithms/axes.hpp"
 #include "treadle/algorithms/operator.hpp"
 #include "treadle/array/elementwise.hpp"
 
-// Reductions take their Source in row-major order and give an array of no axes, which stays on the device.
-// The same call on the same device gives the same bits.
+// Reductions combine values in the row-major order of the chosen axes. The result has the other axes, and stays on the
+// device. The same call on the same device gives the same bits.
 namespace treadle {
 
-/// Combines all values, in the Source's type. No values give the neutral one.
-Array reduce(Source values, const Operator& op);
-/// Gives the result to a Sink of one element, at index 0.
+/// Combines values in the Source's type. No values give the neutral one.
+Array reduce(Source values, const Operator& op, const Axes& axes = {});
+/// Gives the results to a Sink of their shape.
+void reduce(Source values, const Operator& op, const Axes& axes, const Sink& results);
+/// Combines all values, and gives the result to a Sink of one element, at index 0.
 void reduce(Source values, const Operator& op, const Sink& result);
 
 /// Booleans and integers are widened to 64 bits, as NumPy does.
-Array sum(Source values);
-Array prod(Source values);
+Array sum(Source values, const Axes& axes = {});
+Array prod(Source values, const Axes& axes = {});
+/// Booleans and integers give float64. No values give NaN.
+Array mean(Source values, const Axes& axes = {});
+/// (Σ|x|^p)^(1/p), as NumPy's `vector_norm`. A `p` of 0 counts the values that are not zero, and the infinities give
+/// the largest and smallest |x|. The result is real, and float64 for booleans and integers.
+Array norm(Source values, double p = 2, const Axes& axes = {});
+
 /// These pass NaN on, and throw ValueError if there are no values.
-Array min(Source values);
-Array max(Source values);
-/// The sum of the products of two arrays of one axis.
-Array dot(Array a, Array b);
-/// The same with `a` conjugated, for arrays of any shape and equal size.
-Array vdot(Array a, Array b);
+Array min(Source values, const Axes& axes = {});
+Array max(Source values, const Axes& axes = {});
+/// The int64 position of the first NaN, or else of the first extreme, along one axis or among all values.
+Array argmin(Source values, const Axes& axis = {});
+Array argmax(Source values, const Axes& axis = {});
+
+/// Whether any or all values are not zero, and how many are not, as an int64.
+Array any(Source values, const Axes& axes = {});
+Array all(Source values, const Axes& axes = {});
+Array count_nonzero(Source values, const Axes& axes = {});
+
+/// The sums of products over the last axis of `a` and the last but one, or only, axis of `b`, as in NumPy.
+Array dot(Source a, Source b);
+/// The sum of the products of all values, with `a` conjugated. The sizes must be equal.
+Array vdot(Source a, Source b);
+
+/// Combines, for each k, the values from `offsets[k]` up to `offsets[k + 1]`, counted in row-major order. An empty
+/// segment gives the neutral value. Offsets that fall or lie outside the values raise IndexError at the next
+/// synchronisation.
+Array segmented_reduce(Source values, const Operator& op, Source offsets);
+void segmented_reduce(Source values, const Operator& op, Source offsets, const Sink& results);
+
+/// One key and total for each run. Both arrays have the input's length; their elements from `count` on are unspecified.
+struct ReducedRuns {
+  Array keys, totals;
+  /// An int64 of no axes.
+  Array count;
+};
+
+/// Combines the values of each run of equal keys, in row-major order. The values broadcast to the keys' shape.
+ReducedRuns reduce_by_key(Source keys, Source values, const Operator& op = Operator::plus());
+/// Gives each run's key and total to Sinks of one axis and the input's length, and returns the count.
+Array reduce_by_key(Source keys, Source values, const Operator& op, const Sink& run_keys, const Sink& totals);
 
 /// A map-reduce in OpenCL C. All its snippets see the parameters.
 class Reduction {

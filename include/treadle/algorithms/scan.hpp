@@ -1,5 +1,6 @@
 #pragma once
 
+#include "treadle/algorithms/axes.hpp"
 #include "treadle/algorithms/operator.hpp"
 
 // Scans take their Source in row-major order, and never swap operands. The Source sees the elements as they were before
@@ -7,6 +8,8 @@
 namespace treadle {
 
 struct ScanOptions {
+  /// The scan runs through these, flattened in the order given, and afresh for each position along the others.
+  Axes axes;
   /// Not zero where the scan starts afresh.
   std::optional<Source> segment_starts;
   /// Runs on one work-item, strictly in order, for debugging.
@@ -14,17 +17,20 @@ struct ScanOptions {
 };
 
 /// Gives the Sink, for each index, `item` (the values up to this one, combined), `prev_item` (those before it, or the
-/// neutral value if there are none) and, without segments, `last_item` (all of them). An array stores `item`.
+/// neutral value if there are none) and, without segments or chosen axes, `last_item` (all of them). An array stores
+/// `item`.
 void scan(Source values, const Operator& op, const Sink& output, const ScanOptions& options = {});
 /// Gives the Sink one value, that of `prev_item`. Being the first, it is `item` to a snippet.
 void exclusive_scan(Source values, const Operator& op, const Sink& output, const ScanOptions& options = {});
 
 /// These two work in place.
-void inclusive_scan(const Array& array, const Operator& op = Operator::plus());
-void exclusive_scan(const Array& array, const Operator& op = Operator::plus());
+void inclusive_scan(const Array& array, const Operator& op = Operator::plus(), const Axes& axes = {});
+void exclusive_scan(const Array& array, const Operator& op = Operator::plus(), const Axes& axes = {});
 
-/// The running sums, along one axis of all the values. Booleans and integers are widened to 64 bits, as NumPy does.
-Array cumsum(Source values);
+/// The running sums and products, in the Source's shape if axes are chosen, and else flattened. Booleans and integers
+/// are widened to 64 bits, as NumPy does.
+Array cumsum(Source values, const Axes& axes = {});
+Array cumprod(Source values, const Axes& axes = {});
 
 /// A scan in OpenCL C. All its snippets see the parameters and the length `N`.
 class Scan {

@@ -1,8 +1,9 @@
-#include "treadle/algorithms/scan.hpp"
+// The scan that is made of C snippets.
 
 #include "algorithms/scan_job.hpp"
 #include "array/range.hpp"
 #include "core/fail.hpp"
+#include "treadle/algorithms/scan.hpp"
 #include "treadle/lang.hpp"
 
 namespace treadle {
@@ -13,15 +14,6 @@ using detail::fail;
 using detail::SnippetPointer;
 
 namespace {
-
-void scan_source(Source values, const Operator& op, const Sink& output, const ScanOptions& options, bool is_exclusive) {
-  const Code* starts = options.segment_starts ? options.segment_starts->code().get() : nullptr;
-  if (starts != nullptr && starts->dtype.kind() > Kind::real) {
-    fail<TypeError>("scan: the segment starts are {}; they must be booleans or real numbers", starts->dtype);
-  }
-  detail::run_scan({"scan", *detail::BoundOperator::widened(std::move(values), op, output), op, *output.code(), starts,
-                    is_exclusive, options.sequential});
-}
 
 /// An array's element at or just before the index.
 class Behind final : public Code {
@@ -48,26 +40,6 @@ class Behind final : public Code {
 };
 
 }  // namespace
-
-void scan(Source values, const Operator& op, const Sink& output, const ScanOptions& options) {
-  scan_source(std::move(values), op, output, options, false);
-}
-
-void exclusive_scan(Source values, const Operator& op, const Sink& output, const ScanOptions& options) {
-  scan_source(std::move(values), op, output, options, true);
-}
-
-void inclusive_scan(const Array& array, const Operator& op) { scan(array.evaluate(), op, array); }
-
-void exclusive_scan(const Array& array, const Operator& op) { exclusive_scan(array.evaluate(), op, array); }
-
-Array cumsum(Source values) {
-  const DType dtype = detail::sum_type(values.dtype());
-  const detail::CodePointer code = std::move(values).astype(dtype).code();
-  const Array result = empty(code->shape, dtype, detail::device_for(*code));
-  detail::run_scan({"cumsum", *code, Operator::plus(), *result.code()});
-  return result.ndim() == 1 ? result : result.reshape(result.size());
-}
 
 struct Scan::State {
   State(const Definition& definition, const std::shared_ptr<const detail::CUnit>& preamble, const std::string& label)

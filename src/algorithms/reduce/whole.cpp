@@ -1,4 +1,4 @@
-#include "algorithms/reduce_schedules.hpp"
+#include "algorithms/reduce/whole.hpp"
 
 #include "algorithms/chunk.hpp"
 #include "algorithms/group.hpp"

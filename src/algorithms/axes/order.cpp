@@ -1,0 +1,103 @@
+#include "algorithms/axes/order.hpp"
+
+#include "array/call.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+
+namespace treadle::detail {
+namespace {
+
+AxisList ascending(const Shape& shape) {
+  AxisList axes;
+  for (int axis = 0; axis < shape.size(); ++axis) axes.push_back(axis);
+  return axes;
+}
+
+bool is_ascending(const AxisList& order) { return std::is_sorted(order.begin(), order.end()); }
+
+class Transposed final : public Code {
+ public:
+  Transposed(CodePointer code, const Shape& own_shape, const AxisList& order)
+      : Code(Form::other, code->dtype, permuted(own_shape, order)),
+        code_(std::move(code)),
+        own_shape_(own_shape),
+        extents_(shape),
+        steps_(permuted(row_major_strides(own_shape), order)) {
+    merge_axes(extents_, std::span(&steps_, 1));
+  }
+
+  void bind(Call& call, const Binding& binding) const override {
+    call.mix(extents_.size() << 8 | 'T');
+    for (size_t axis = extents_.size(); axis-- > 0;) call.use_integer(extents_[axis]), call.use_integer(steps_[axis]);
+    call.use_over(*code_, {.is_sink = binding.is_sink, .inputs = binding.inputs}, own_shape_);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
+    Value rest = index.flat, own = cast(0, int64);
+    for (size_t axis = extents_.size(); axis-- > 0;) {
+      const Value extent = cursor.scalar(), step = cursor.scalar(), quotient = axis > 0 ? rest / extent : Value(0);
+      own = own + (rest - quotient * extent) * step;
+      rest = quotient;
+    }
+    return cursor.emit_at(*code_, own, inputs);
+  }
+
+  bool uses_input(size_t position) const override { return code_->uses_input(position); }
+
+ private:
+  CodePointer code_;
+  Shape own_shape_, extents_;
+  /// How far the code's own flat index moves along each of the merged extents.
+  Strides steps_;
+};
+
+}  // namespace
+
+AxisList checked_axes(const Axes& axes, const Shape& shape, std::string_view label) {
+  if (axes.is_all()) return ascending(shape);
+  AxisList checked;
+  for (const int given : axes.list()) {
+    const int axis = checked_axis(given, shape, label);
+    if (contains(checked, axis)) {
+      fail<ValueError>("{}: the axes {} name axis {} of the shape {} twice; name each once", label,
+                       Shape(axes.list().begin(), axes.list().end()), axis, shape);
+    }
+    checked.push_back(axis);
+  }
+  return checked;
+}
+
+AxisList memory_order(const Code& code) {
+  AxisList order = ascending(code.shape);
+  if (code.form != Code::Form::stored || static_cast<const Stored&>(code).is_contiguous) return order;
+  const Strides& strides = static_cast<const Stored&>(code).strides;
+  // An axis that stays on one element goes first, so that the last one moves through memory.
+  const auto weight = [&](int axis) {
+    return code.shape[axis] == 1 || strides[axis] == 0 ? INT64_MAX : std::abs(strides[axis]);
+  };
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return weight(a) > weight(b); });
+  return order;
+}
+
+Shape permuted(const Shape& shape, const AxisList& order) {
+  Shape result;
+  for (const int axis : order) result.push_back(shape[axis]);
+  return result;
+}
+
+CodePointer transposed(CodePointer code, const Shape& shape, const AxisList& order) {
+  if (is_ascending(order)) return code;
+  if (code->form != Code::Form::stored || !(code->shape == shape)) {
+    return std::make_shared<const Transposed>(std::move(code), shape, order);
+  }
+  return Array(std::move(code)).transpose({order.begin(), order.end()}).code();
+}
+
+Array empty_in_order(const Shape& shape, const AxisList& order, DType dtype, Device device) {
+  if (is_ascending(order)) return empty(shape, dtype, device);
+  std::vector<int> inverse(order.size());
+  for (int place = 0; place < order.size(); ++place) inverse[order[place]] = place;
+  return empty(permuted(shape, order), dtype, device).transpose(inverse);
+}
+
+}  // namespace treadle::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "array/code.hpp"
+#include "treadle/algorithms/axes.hpp"
+
+// Checking axes, and putting them in the order in which a kernel should walk them.
+namespace treadle::detail {
+
+/// The axes as given, counted from the front.
+AxisList checked_axes(const Axes& axes, const Shape& shape, std::string_view label);
+
+inline bool contains(const AxisList& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
+
+/// A stored array's axes from the longest stride to the shortest. Other code keeps its order: that of the arrays under
+/// an expression would make rounding depend on whether the expression has been computed.
+AxisList memory_order(const Code& code);
+
+Shape permuted(const Shape& shape, const AxisList& order);
+
+/// A Source or Sink that runs over `shape`, with the axes in another order. An array becomes a view; other code still
+/// sees its own indices.
+CodePointer transposed(CodePointer code, const Shape& shape, const AxisList& order);
+
+/// A new array whose transposition by `order` is contiguous.
+Array empty_in_order(const Shape& shape, const AxisList& order, DType dtype, Device device);
+
+}  // namespace treadle::detail
