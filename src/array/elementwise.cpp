@@ -5,6 +5,7 @@
 #include "array/expression.hpp"
 #include "array/lambda.hpp"
 #include "array/settings.hpp"
+#include "array/transfer.hpp"
 #include "core/layout.hpp"
 #include "treadle/lang/group.hpp"
 #include "treadle/lang/math.hpp"
@@ -12,15 +13,6 @@
 namespace treadle {
 namespace detail {
 namespace {
-
-/// Reads each index from `in`, if there is one, and gives it to `out`.
-struct Transfer {
-  Value read(const Index& index) const { return in.code != nullptr ? in(index) : Value(); }
-  void write(const Index& index, const Value& value) const { out(index, std::span(&value, in.code != nullptr)); }
-  void operator()(const Index& index) const { write(index, read(index)); }
-
-  Port in, out;
-};
 
 void run_tiled(Call& call, const Transfer& transfer) {
   const Capabilities& device = call.device().capabilities();
@@ -64,7 +56,17 @@ void run_chunked(Call& call, const Transfer& transfer) {
   });
 }
 
+/// Takes another order than row-major, if the arrays' memory calls for it.
+bool run_by_route(Call& call, const Transfer& transfer) {
+  Footprint footprint(call.space());
+  footprint.add(transfer.out, call.space(), axes_in_order(call.space().size()));
+  const Route route(footprint, transfer);
+  if (!route.is_needless) follow(route, footprint, transfer);
+  return !route.is_needless;
+}
+
 void run(Call& call, const Transfer& transfer) {
+  if (call.has_several_axes() && call.size() >= route_settings().least_size && run_by_route(call, transfer)) return;
   if (call.device().capabilities().prefers_tiles) {
     run_tiled(call, transfer);
   } else {

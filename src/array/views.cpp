@@ -152,15 +152,19 @@ Array Array::select(int64_t position, int axis) const {
   return window.array();
 }
 
-Array Array::transpose(const std::vector<int>& axes) const {
-  std::vector<int> reversed(ndim()), order;
+std::vector<int> detail::checked_permutation(const std::vector<int>& axes, const Shape& shape) {
+  std::vector<int> reversed(shape.size()), order;
   std::iota(reversed.rbegin(), reversed.rend(), 0);
-  for (const int axis : axes.empty() ? reversed : axes)
-    order.push_back(detail::checked_axis(axis, shape(), "transpose"));
+  for (const int axis : axes.empty() ? reversed : axes) order.push_back(checked_axis(axis, shape, "transpose"));
   if (!std::is_permutation(order.begin(), order.end(), reversed.begin(), reversed.end())) {
     fail<ValueError>("transpose: {} does not name each axis of the shape {} once", Shape(axes.begin(), axes.end()),
-                     shape());
+                     shape);
   }
+  return order;
+}
+
+Array Array::transpose(const std::vector<int>& axes) const {
+  const std::vector<int> order = detail::checked_permutation(axes, shape());
   Window window(*this);
   const Strides steps = window.strides;
   for (int axis = 0; axis < ndim(); ++axis) {

@@ -23,4 +23,7 @@ struct Window {
   bool is_writeable;
 };
 
+/// The axes of a transpose, counted from the front. None mean all, reversed.
+std::vector<int> checked_permutation(const std::vector<int>& axes, const Shape& shape);
+
 }  // namespace treadle::detail

@@ -1,0 +1,42 @@
+#include "array/transfer.hpp"
+#include "array/views.hpp"
+#include "treadle/algorithms/matrix.hpp"
+#include "treadle/array/elementwise.hpp"
+
+namespace treadle {
+namespace detail {
+namespace {
+
+Shape permuted(const Shape& shape, const std::vector<int>& order) {
+  Shape result;
+  for (const int axis : order) result.push_back(shape[axis]);
+  return result;
+}
+
+}  // namespace
+}  // namespace detail
+
+void transpose(Source values, const std::vector<int>& axes, const Sink& result) {
+  const detail::CodePointer source = std::move(values).code();
+  const std::vector<int> order = detail::checked_permutation(axes, source->shape);
+  const Shape shape = detail::permuted(source->shape, order);
+  detail::Call call("transpose", shape);
+  const detail::Transfer transfer{call.source(*source, source->shape), call.sink(*result.code(), {source->dtype})};
+  if (call.size() == 0) return;
+
+  detail::Axes destinations = detail::axes_in_order(order.size());
+  for (int axis = 0; axis < order.size(); ++axis) destinations[order[axis]] = axis;
+  detail::Footprint footprint(shape);
+  footprint.add(transfer.in, source->shape, destinations);
+  footprint.add(transfer.out, shape, detail::axes_in_order(order.size()));
+  detail::follow(detail::Route(footprint, transfer), footprint, transfer);
+}
+
+Array transpose(Source values, const std::vector<int>& axes) {
+  const Shape shape = detail::permuted(values.shape(), detail::checked_permutation(axes, values.shape()));
+  Array result = empty(shape, values.dtype(), detail::device_for(*values.code()));
+  transpose(std::move(values), axes, result);
+  return result;
+}
+
+}  // namespace treadle

@@ -1,0 +1,136 @@
+// How a Transfer's route is chosen.
+
+#include "array/transfer.hpp"
+
+namespace treadle::detail {
+namespace {
+
+/// Neighbours fewer than this do not fill the sectors and bursts of memory.
+constexpr int64_t long_stretch = 32;
+
+bool holds(const Axes& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
+
+class Planner {
+ public:
+  Planner(const Footprint& footprint, const Transfer& transfer)
+      : footprint_(footprint), output_(footprint.main_output(transfer.out)) {
+    const bool has_source = transfer.in.code != nullptr && transfer.in.code->form != Code::Form::constant;
+    for (const Track& track : footprint.tracks()) {
+      if (track.role == Track::Role::array || &track == &output_ ||
+          (has_source && &track == &footprint.main_input(transfer.in))) {
+        voters_.push_back(&track);
+      }
+    }
+    for (int axis = 0; axis < footprint.shape().size(); ++axis) {
+      if (footprint.shape()[axis] > 1) free_.push_back(axis);
+    }
+    std::sort(free_.begin(), free_.end(),
+              [&](int a, int b) { return std::pair(step(output_, a), b) > std::pair(step(output_, b), a); });
+  }
+
+  void plan(Route& route) {
+    Axes &along = route.directions[Route::along], &across = route.directions[Route::across];
+    const bool is_row_major = std::is_sorted(free_.begin(), free_.end());
+    const Axes all = free_;
+
+    // Arrays may share a short fastest axis, as images do, and still disagree about the next.
+    extend(along, output_);
+    const Axes shared = along, others = free_;
+    while (rival_of(along) == nullptr && footprint_.extent(along) < long_stretch && extend(along, output_)) continue;
+    const Track* rival = rival_of(along);
+    if (rival == nullptr) along = shared, free_ = others;
+    extend(across, rival != nullptr ? *rival : output_);
+    if (area(route) < long_stretch * long_stretch) {
+      lengthen(along, output_);
+      if (rival != nullptr) lengthen(across, *rival);
+    }
+
+    // The elements of a small rectangle are near each other in any order.
+    const bool is_small = area(route) < 8 * long_stretch;
+    if (is_small) along = all, across.clear(), free_.clear();
+    route.directions[Route::outer] = free_;
+    route.arrays_disagree = rival != nullptr && !is_small;
+    route.is_needless = is_row_major && !route.arrays_disagree;
+    for (const Track* track : voters_) {
+      if (!track->elements.is_written && track != &output_ && footprint_.is_closer(*track, across, along) &&
+          step(*track, along.back()) != 0) {
+        route.crosswise.push_back(track);
+      }
+    }
+  }
+
+ private:
+  static int64_t step(const Track& track, int axis) { return std::abs(track.strides[axis]); }
+
+  int64_t area(const Route& route) const {
+    return footprint_.extent(route.directions[Route::along]) * footprint_.extent(route.directions[Route::across]);
+  }
+
+  /// The axis, other than these, along which a track makes its shortest steps; or -1.
+  int fastest_but(const Track& track, const Axes& excluded) const {
+    int fastest = -1;
+    for (int axis = 0; axis < footprint_.shape().size(); ++axis) {
+      if (step(track, axis) == 0 || holds(excluded, axis)) continue;
+      if (fastest < 0 || step(track, axis) <= step(track, fastest)) fastest = axis;
+    }
+    return fastest;
+  }
+
+  /// An array that skips elements when it goes along these axes, and could pick them up along another.
+  const Track* rival_of(const Axes& axes) const {
+    for (const Track* track : voters_) {
+      const int other = fastest_but(*track, axes);
+      const auto is_slower = [&](int axis) { return step(*track, axis) > step(*track, other); };
+      if (other >= 0 && std::any_of(axes.begin(), axes.end(), is_slower)) return track;
+    }
+    return nullptr;
+  }
+
+  void take(Axes& direction, int axis) {
+    direction.push_back(axis);
+    std::rotate(direction.begin(), direction.end() - 1, direction.end());
+    free_.resize(std::remove(free_.begin(), free_.end(), axis) - free_.begin());
+  }
+
+  /// Adds a track's fastest free axis to a direction, and those that continue it evenly in all arrays.
+  bool extend(Axes& direction, const Track& track) {
+    if (free_.empty()) return false;
+    const auto is_faster = [&](int a, int b) {
+      return step(track, a) != 0 && (step(track, b) == 0 || step(track, a) < step(track, b));
+    };
+    for (const int* next = std::min_element(free_.begin(), free_.end(), is_faster); next != free_.end();) {
+      const int last = *next;
+      take(direction, last);
+      next = std::find_if(free_.begin(), free_.end(), [&](int axis) {
+        return std::ranges::all_of(voters_, [&](const Track* voter) {
+          return footprint_.is_even(*voter, {axis, last});
+        });
+      });
+    }
+    return true;
+  }
+
+  /// Extends a short direction for as long as it follows the track's memory. Such coordinates cost divisions.
+  void lengthen(Axes& direction, const Track& track) {
+    while (footprint_.extent(direction) < long_stretch && holds(free_, fastest_but(track, direction)))
+      extend(direction, track);
+  }
+
+  const Footprint& footprint_;
+  const Track& output_;
+  /// The tracks whose order matters.
+  SmallVector<const Track*, 8> voters_;
+  /// The axes that no direction has taken, in the order of the output's memory.
+  Axes free_;
+};
+
+}  // namespace
+
+Route::Route(const Footprint& footprint, const Transfer& transfer) { Planner(footprint, transfer).plan(*this); }
+
+RouteSettings& route_settings() {
+  static RouteSettings values;
+  return values;
+}
+
+}  // namespace treadle::detail

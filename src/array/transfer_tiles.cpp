@@ -1,0 +1,231 @@
+// How a Transfer follows its route, one rectangle for each group.
+
+#include <bit>
+
+#include "array/addressing.hpp"
+#include "array/transfer.hpp"
+#include "core/layout.hpp"
+#include "lang/access.hpp"
+#include "treadle/lang/group.hpp"
+#include "treadle/lang/math.hpp"
+
+namespace treadle::detail {
+namespace {
+
+constexpr int along = Route::along, across = Route::across;
+
+/// Something for each of those two directions.
+template <class T>
+using Pair = std::array<T, 2>;
+
+/// Larger elements fill whole sectors by themselves.
+constexpr int64_t widest_staged = 16;
+
+class Walk {
+ public:
+  Walk(const Route& route, const Footprint& footprint, const Transfer& transfer)
+      : call_(*transfer.out.call),
+        device_(call_.device().capabilities()),
+        transfer_(transfer),
+        addressing_(call_, footprint, route.directions),
+        threads_(device_.prefers_tiles ? std::min(route_settings().group_size, device_.max_group_size) : 1) {
+    const Pair<int64_t> extents = {footprint.extent(route.directions[along]),
+                                   footprint.extent(route.directions[across])};
+    int64_t area = preferred_area(extents[along] * extents[across]), staged_bytes = 0;
+    for (const Track* track : route.crosswise) {
+      const int64_t bytes = type_of(*track).size();
+      if (bytes > widest_staged || !fits(threads_, staged_bytes + bytes)) continue;
+      staged_.push_back(track);
+      staged_bytes += bytes;
+      call_.mix(track - footprint.tracks().data());
+    }
+    while (!fits(area, staged_bytes)) area /= 2;
+    shape_rectangle(area, extents, route.arrays_disagree);
+
+    for (const int direction : {along, across}) {
+      counts_[direction] = divide_up(extents[direction], sides_[direction]);
+      is_even_[direction] = std::ranges::all_of(footprint.tracks(), [&](const Track& track) {
+        return track.role != Track::Role::array || footprint.is_even(track, route.directions[direction]);
+      });
+      call_.mix(~(sides_[direction] << 1 | is_even_[direction]));
+    }
+    groups_ = counts_[along] * counts_[across] * footprint.extent(route.directions[Route::outer]);
+  }
+
+  void launch() {
+    const DType index_type = addressing_.index_type();
+    const auto count_along = call_.integer(counts_[along], index_type);
+    const auto count_across = call_.integer(counts_[across], index_type);
+    call_.launch({"elementwise", groups_, threads_}, [&] {
+      const auto [strip, column] = divide(cast(group_index(), index_type), count_along());
+      const auto [plane, row] = divide(strip, count_across());
+      Rectangle rectangle{addressing_.origin().at(Route::outer, plane), {column * sides_[along], row * sides_[across]}};
+      for (const int direction : {along, across})
+        rectangle.size[direction] =
+            minimum(addressing_.extent(direction) - rectangle.first[direction], sides_[direction]);
+      for (const Track* track : staged_) rectangle.tiles.push_back(local_array(type_of(*track), padded_area()));
+      device_.prefers_tiles ? share_out(rectangle) : loop_over(rectangle);
+    });
+  }
+
+ private:
+  struct Rectangle {
+    Place at(int direction, const Value& step, const Place& from) const {
+      return from.at(direction, first[direction] + step);
+    }
+    Place at(const Pair<Value>& steps) const { return at(along, steps[along], at(across, steps[across], plane)); }
+
+    Place plane;
+    Pair<Value> first, size;
+    /// One for each staged track.
+    std::vector<View> tiles;
+  };
+
+  DType type_of(const Track& track) const {
+    return track.role == Track::Role::array ? track.elements.array->dtype : transfer_.in.code->dtype;
+  }
+
+  /// Padding adds at most a half.
+  bool fits(int64_t area, int64_t item_bytes) const {
+    return (area + area / 2 + 16) * item_bytes <= std::min<int64_t>(device_.local_memory_bytes, 256 << 10);
+  }
+
+  int64_t preferred_area(int64_t plane) const {
+    if (call_.is_heavy()) return std::max(threads_, 128);
+    const auto item_bytes = static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max<int64_t>(call_.widest_element(), 4)));
+    if (!device_.prefers_tiles) return std::max<int64_t>(route_settings().chunk_bytes / item_bytes, 16);
+    const int64_t large = route_settings().tile_bytes / item_bytes;
+    const bool fills_device = plane >= 2 * large && call_.size() >= 4 * large * device_.compute_units;
+    return std::max<int64_t>(fills_device ? large : std::min<int64_t>(large, 1024), threads_);
+  }
+
+  /// A square or a line, as far as the extents allow.
+  void shape_rectangle(int64_t area, const Pair<int64_t>& extents, bool is_square) {
+    const auto cover = [&](int direction) { return static_cast<int64_t>(std::bit_ceil<uint64_t>(extents[direction])); };
+    const int64_t side = is_square ? int64_t{1} << std::countr_zero<uint64_t>(area) / 2 : 1;
+    const int64_t height = std::min(cover(across), std::max(side, area / cover(along)));
+    sides_ = {static_cast<int>(area / height), static_cast<int>(height)};
+  }
+
+  /// A tile's rows are its short side, and one more: an odd pitch puts the elements of a column in different banks.
+  int short_side() const { return sides_[along] < sides_[across] ? along : across; }
+  int padded_area() const { return (sides_[short_side()] | 1) * sides_[1 - short_side()]; }
+  Value slot(const Pair<Value>& steps) const {
+    return steps[1 - short_side()] * (sides_[short_side()] | 1) + steps[short_side()];
+  }
+
+  /// What the staged tracks hold at a place.
+  std::vector<Value> fetch(const Place& place) const;
+  /// The index of a port, with the elements of staged arrays in their tiles.
+  Index index(const Port& port, const Rectangle& rectangle, const Place& place, const Value& slot) const;
+  Value read(const Rectangle& rectangle, const Place& place, const Value& slot) const;
+
+  void share_out(const Rectangle& rectangle) const;
+  void loop_over(const Rectangle& rectangle) const;
+
+  Call& call_;
+  const Capabilities& device_;
+  const Transfer& transfer_;
+  Addressing addressing_;
+  int threads_;
+  SmallVector<const Track*, 4> staged_;
+  Pair<int> sides_{};
+  Pair<int64_t> counts_{};
+  Pair<bool> is_even_{};
+  int64_t groups_ = 0;
+};
+
+std::vector<Value> Walk::fetch(const Place& place) const {
+  std::vector<Value> values;
+  for (const Track* track : staged_) {
+    const Port& port = track->space == transfer_.out.space ? transfer_.out : transfer_.in;
+    const Index index = place.index(port);
+    if (track->role != Track::Role::array) values.push_back(transfer_.in(index));
+    for (const Index::Element& element : index.elements) {
+      if (track->role == Track::Role::array && element.array == track->elements.argument.position)
+        values.push_back(load(element.address, Location()));
+    }
+  }
+  return values;
+}
+
+Index Walk::index(const Port& port, const Rectangle& rectangle, const Place& place, const Value& slot) const {
+  Index index = place.index(port);
+  for (Index::Element& element : index.elements) {
+    for (size_t k = 0; k < staged_.size(); ++k) {
+      if (staged_[k]->role == Track::Role::array && element.array == staged_[k]->elements.argument.position)
+        element.address = rectangle.tiles[k][slot].address();
+    }
+  }
+  return index;
+}
+
+Value Walk::read(const Rectangle& rectangle, const Place& place, const Value& slot) const {
+  for (size_t k = 0; k < staged_.size(); ++k) {
+    if (staged_[k]->role != Track::Role::array) return rectangle.tiles[k][slot];
+  }
+  return transfer_.read(index(transfer_.in, rectangle, place, slot));
+}
+
+/// Work-items past an edge read its last element instead, so that all their loads can be in flight at once.
+void Walk::share_out(const Rectangle& rectangle) const {
+  const int items = sides_[along] * sides_[across] / threads_;
+  const auto steps_of = [&](int item, int fastest) {
+    const int side = sides_[fastest];
+    Pair<Value> steps;
+    steps[fastest] = (local_index() & (side - 1)) + item * threads_ % side;
+    steps[1 - fastest] = (local_index() >> std::countr_zero<unsigned>(side)) + item * threads_ / side;
+    return steps;
+  };
+  const auto clamped = [&](const Pair<Value>& steps) {
+    return rectangle.at({minimum(steps[0], rectangle.size[0] - 1), minimum(steps[1], rectangle.size[1] - 1)});
+  };
+
+  std::vector<std::vector<Value>> fetched;
+  for (int item = 0; item < items; ++item) fetched.push_back(fetch(clamped(steps_of(item, across))));
+  for (int item = 0; item < items; ++item) {
+    for (size_t k = 0; k < staged_.size(); ++k) rectangle.tiles[k][slot(steps_of(item, across))] = fetched[item][k];
+  }
+  if (!staged_.empty()) barrier();
+
+  std::vector<Value> values;
+  for (int item = 0; item < items; ++item)
+    values.push_back(read(rectangle, clamped(steps_of(item, along)), slot(steps_of(item, along))));
+  for (int item = 0; item < items; ++item) {
+    const Pair<Value> steps = steps_of(item, along);
+    if_((steps[0] < rectangle.size[0]) & (steps[1] < rectangle.size[1]),
+        [&] { transfer_.write(index(transfer_.out, rectangle, rectangle.at(steps), slot(steps)), values[item]); });
+  }
+}
+
+void Walk::loop_over(const Rectangle& rectangle) const {
+  const auto sweep = [&](int fastest, const std::function<void(const Place&, const Value&)>& body) {
+    // A rectangle is in the cache as a whole, so its inner loop had better be long and free of divisions.
+    const auto is_good = [&](int direction) { return sides_[direction] > 8 && is_even_[direction]; };
+    if (!is_good(fastest) && is_good(1 - fastest)) fastest = 1 - fastest;
+    for_(Loop::rolled, rectangle.size[1 - fastest], [&](Value line) {
+      const Place start = rectangle.at(1 - fastest, line, rectangle.plane);
+      for_(rectangle.size[fastest], [&](Value step) {
+        body(rectangle.at(fastest, step, start),
+             slot(fastest == along ? Pair<Value>{step, line} : Pair<Value>{line, step}));
+      });
+    });
+  };
+  if (!staged_.empty()) {
+    sweep(across, [&](const Place& place, const Value& slot) {
+      const std::vector<Value> values = fetch(place);
+      for (size_t k = 0; k < staged_.size(); ++k) rectangle.tiles[k][slot] = values[k];
+    });
+  }
+  sweep(along, [&](const Place& place, const Value& slot) {
+    transfer_.write(index(transfer_.out, rectangle, place, slot), read(rectangle, place, slot));
+  });
+}
+
+}  // namespace
+
+void follow(const Route& route, const Footprint& footprint, const Transfer& transfer) {
+  Walk(route, footprint, transfer).launch();
+}
+
+}  // namespace treadle::detail
