@@ -49,19 +49,19 @@ class Slabs {
     for (int k = 0; k < plan.items * plan.factor.parts; ++k) held_.push_back(Var::uninitialized(product.lane));
   }
 
-  /// Reads the slab that starts at `begin` into registers. If there is an `end`, it has zeros from there on.
-  /// Past the edge of the matrix it repeats the last elements, whose sums are dropped.
-  void fetch(const Value& begin, const Value& end = {}) {
+  /// Reads the slab that starts at `begin` into registers. Past an edge it repeats the last elements: their sums are
+  /// dropped, except from `end` on, where they must give way to zeros if the slab may be short.
+  void fetch(const Value& begin, const Value& end, bool may_be_short) {
     const bool runs_inward = plan_.fastest == inner;
     auto held = held_.begin();
     for (int item = 0; item < plan_.items; item += plan_.run) {
       const auto [step, term] = position_of(item);
       const Value outer = minimum(first_ + step, product_.extent(plan_.side) - (runs_inward ? 1 : plan_.run));
-      const Value k = end.dtype() ? minimum(begin + term, end - (runs_inward ? plan_.run : 1)) : begin + term;
+      const Value k = minimum(begin + term, end - (runs_inward ? plan_.run : 1));
       const Place line = runs_inward ? matrix_.at(plan_.side, outer) : matrix_.at(inner, k);
       for (const Index& index : line.run(plan_.factor.port, plan_.fastest, runs_inward ? k : outer, plan_.run)) {
         for (const Value& part : product_.read(plan_.factor, index))
-          *held++ = end.dtype() ? where(begin + term < end, part, 0) : part;
+          *held++ = may_be_short ? where(begin + term < end, part, 0) : part;
       }
     }
   }
@@ -80,14 +80,14 @@ class Slabs {
   }
 
   /// The `count` elements of one term that belong to a work-item, each part by part. See position_in_tile.
-  std::vector<Value> load(const Value& slab, const Value& term, const Value& worker, int count) const {
+  std::vector<Value> load(const Value& slab, int term, const Value& worker, int count) const {
     const int width = width_of(product_), parts = plan_.factor.parts;
     const View runs = memory_.reinterpret(DType::vector(product_.lane, width));
-    const Value start = slab * (parts * depth_ * pitch_ / width) + worker + term * (pitch_ / width);
+    const Value start = slab * (parts * depth_ * pitch_ / width) + worker;
     std::vector<Value> values(count * parts);
     for (int k = 0; k < count; k += width) {
       for (int part = 0; part < parts; ++part) {
-        const Value run = runs[start + (part * depth_ * pitch_ + k * plan_.length / count) / width];
+        const Value run = runs[start + ((part * depth_ + term) * pitch_ + k * plan_.length / count) / width];
         for (int lane = 0; lane < width; ++lane) values[(k + lane) * parts + part] = run[lane];
       }
     }
@@ -132,7 +132,7 @@ class Patch {
   }
 
   /// Starts to load one term's operands, and returns those that were loaded before.
-  std::vector<Value> advance(const Slabs& left, const Slabs& right, const Value& slab, const Value& term) {
+  std::vector<Value> advance(const Slabs& left, const Slabs& right, const Value& slab, int term) {
     std::vector<Value> before(next_.begin(), next_.end());
     auto next = next_.begin();
     for (const Value& part : left.load(slab, term, row_, tile_.item_rows)) *next++ = part;
@@ -247,19 +247,18 @@ void multiply_tiles(Product& product) {
     Slabs right(product, right_plan, tile.depth, share.place, first_column);
     Patch patch(product, tile);
 
-    // The last slab, which alone may be short, goes first, so that the loop needs no bounds tests.
+    // The last slab, which alone may be short, goes first, so that the loop makes no zeros.
     const Value last = (share.end - 1) & -tile.depth;
     Var slab = 0;
-    for (Slabs* slabs : {&left, &right}) slabs->fetch(last, share.end);
+    for (Slabs* slabs : {&left, &right}) slabs->fetch(last, share.end, true);
     for (Slabs* slabs : {&left, &right}) slabs->stash(slab);
     barrier();
     patch.advance(left, right, slab, 0);
     for_(Loop::rolled, share.begin, last + 1, tile.depth, [&](Value begin) {
-      if_(begin < last, [&] {
-        for (Slabs* slabs : {&left, &right}) slabs->fetch(begin);
-      });
-      for_(Loop::unrolled, 1, tile.depth,
-           [&](Value term) { patch.accumulate(patch.advance(left, right, slab, term)); });
+      // The last fetch is idle, but under a branch the compiler would put all of them off until they are needed.
+      for (Slabs* slabs : {&left, &right}) slabs->fetch(begin, share.end, false);
+      // NVIDIA's compiler ignores a hint to unroll this.
+      for (int term = 1; term < tile.depth; ++term) patch.accumulate(patch.advance(left, right, slab, term));
       slab ^= 1;
       for (Slabs* slabs : {&left, &right}) slabs->stash(slab);
       barrier();
