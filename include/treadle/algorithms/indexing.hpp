@@ -4,12 +4,11 @@
 
 #include "treadle/array/source.hpp"
 
-// Indices are integers of any type, and negative ones count from the end. One that is out of bounds touches no memory,
-// and the queue's next synchronisation raises an IndexError. Without an axis, indices count elements in row-major
-// order.
+// Indices are integers of any type, and negative ones count from the end. Without an axis, they count elements in
+// row-major order. One that is out of bounds touches no memory, and the next synchronisation raises an IndexError.
 //
 // Inputs that overlap an output act as if they had been copied. Where indices repeat, any one of their values is
-// stored; for a type wider than 8 bytes, its parts may come from several.
+// stored; the parts of a complex number, vector or struct may come from several.
 namespace treadle {
 
 /// `values[indices[i]]`, in the shape of the indices.

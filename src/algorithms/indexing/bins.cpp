@@ -11,18 +11,18 @@ DType wrapping(DType dtype) { return dtype.is_integer() ? integer_type(false, dt
 
 BinJob::BinJob(Call& call, const Binning& binning, const Stored& totals)
     : call(call),
+      binning(binning),
       bins(totals.size),
       bin_count(call.integer(bins)),
       total_type(wrapping(totals.dtype)),
       private_type(binning.weights.code != nullptr ? total_type : uint32),
       least_parts((call.size() >> 31) + 1),
-      binning_(binning),
       totals_(call.array(totals, Pass::view, "totals")) {
   call.mix(binning.weights.code != nullptr);
 }
 
 Value BinJob::weight(const Index& index) const {
-  return cast(binning_.weights.code != nullptr ? binning_.weights(index) : Value(1), private_type);
+  return cast(binning.weights.code != nullptr ? binning.weights(index) : Value(1), private_type);
 }
 
 Ref BinJob::total(const Value& bin) const {

@@ -5,11 +5,17 @@
 // Scatter-add, bincount and histogram are one algorithm: each item adds its weight to a bin.
 namespace treadle::detail {
 
+/// How items find their bins, while tracing. The call's key must tell one such rule from another.
+struct BinRule {
+  /// The row-major position of an item's bin, as an int32 or int64, or else -1 to leave it out.
+  std::function<Value(const Value& item)> bin_of;
+  /// The same for a fixed array of items, if doing many in step is faster on a CPU.
+  std::function<Var(const Var& items)> bins_of;
+};
+
 struct Binning {
   Port items;
-  /// While tracing: the row-major position of an item's bin, as an int32 or int64, or else -1 to leave it out.
-  /// The call's key must tell one such function from another.
-  std::function<Value(const Value& item)> bin_of;
+  BinRule rule;
   /// Of the type of the totals. With no code, each item adds 1.
   Port weights;
 };
@@ -23,14 +29,13 @@ class BinJob {
   BinJob(Call& call, const Binning& binning, const Stored& totals);
 
   // While tracing.
-  Value item(const Index& index) const { return binning_.items(index); }
-  Value bin_of(const Value& item) const { return binning_.bin_of(item); }
   /// As a `private_type`.
   Value weight(const Index& index) const;
   /// One of the totals, as a `total_type`.
   Ref total(const Value& bin) const;
 
   Call& call;
+  const Binning& binning;
   const int64_t bins;
   const Call::ScalarArgument bin_count;
   /// Integers are unsigned in both, so that they wrap. Private counts have 32 bits, and so `least_parts` sets of them
@@ -39,7 +44,6 @@ class BinJob {
   const int64_t least_parts;
 
  private:
-  const Binning& binning_;
   Call::ArrayArgument totals_;
 };
 

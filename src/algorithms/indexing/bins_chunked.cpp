@@ -17,6 +17,19 @@ void for_each_block(const Value& begin, const Value& end, const std::function<vo
   for_(begin, end, block, [&](Value first) { body(first, minimum(first + block, end)); });
 }
 
+/// Gives `body` each index of a block, with its bin.
+void for_each_bin(const BinJob& job, const Value& first, const Value& last,
+                  const std::function<void(const Index&, const Value&)>& body) {
+  const Port& item = job.binning.items;
+  const BinRule& rule = job.binning.rule;
+  if (!rule.bins_of)
+    return job.call.for_each_index(first, last, [&](const Index& at) { body(at, rule.bin_of(item(at))); });
+  const Var items(DType::array(item.code->dtype, block));
+  job.call.for_each_index(first, last, [&](const Index& at) { items[at.flat - first] = item(at); });
+  const Var bins = rule.bins_of(items);
+  job.call.for_each_index(first, last, [&](const Index& at) { body(at, bins[at.flat - first]); });
+}
+
 /// Each owner looks at every item, and adds those that fall in its own stretch of the bins.
 void split_bins(const BinJob& job) {
   Call& call = job.call;
@@ -31,8 +44,7 @@ void split_bins(const BinJob& job) {
     const Value lowest = group_index() * stretch();
     for_each_block(cast(0, int64), call.count(), [&](const Value& first, const Value& last) {
       Var kept(int64);
-      call.for_each_index(first, last, [&](const Index& at) {
-        const Value bin = cast(job.bin_of(job.item(at)), int64);
+      for_each_bin(job, first, last, [&](const Index& at, const Value& bin) {
         bins[kept] = bin;
         weights[kept] = job.weight(at);
         kept += cast(cast(bin - lowest, uint64) < cast(stretch(), uint64), int64);
@@ -58,9 +70,9 @@ void split_items(const BinJob& job, int64_t parts, int copies) {
     for_(copy_count() * row(), [&](Value slot) { partials()[own + slot] = cast(0, job.private_type); });
     const Var slots = Var::uninitialized(DType::array(int32, block));
     for_each_block(begin, minimum(begin + part(), call.count()), [&](const Value& first, const Value& last) {
-      call.for_each_index(first, last, [&](const Index& at) {
+      for_each_bin(job, first, last, [&](const Index& at, const Value& bin) {
         const Value copy = cast(at.flat, int32) & (copy_count() - 1);
-        slots[at.flat - first] = copy * row() + cast(job.bin_of(job.item(at)), int32) + 1;
+        slots[at.flat - first] = copy * row() + cast(bin, int32) + 1;
       });
       call.for_each_index(first, last,
                           [&](const Index& at) { partials()[own + slots[at.flat - first]] += job.weight(at); });

@@ -24,20 +24,15 @@ void add_atomically(Ref&& place, const Value& value, const Capabilities& device)
 }
 
 struct TiledBins {
+  using Add = std::function<void(const Value& bin, const Value& weight)>;
+
   int tile() const { return threads * share.items(); }
 
-  /// Gives `add` all of this work-item's share. Successive items of one bin are summed first, so that a crowded bin
-  /// gets few atomics.
-  void add_share(DType bin_type, const std::function<void(const Value& bin, const Value& sum)>& add) const {
-    Var open_bin = cast(-1, bin_type), sum(job.private_type);
-    const auto close = [&] { if_(open_bin >= 0, [&] { add(open_bin, sum); }); };
+  /// Gives `add` the bin and weight of each item of this work-item's share.
+  void for_each_item(DType bin_type, const Add& add) const {
     const auto take = [&](const Value& item, const Value& weight) {
-      const Value bin = cast(job.bin_of(item), bin_type), continues = bin == open_bin;
-      if_(!continues, close);
-      sum = where(continues, sum + weight, weight);
-      open_bin = bin;
+      add(cast(job.binning.rule.bin_of(item), bin_type), weight);
     };
-
     const Value n = call.count(), tiled_end = n - n % tile();
     if (share.items() > 1) {
       for_(Loop::rolled, group_index() * tile(), tiled_end, group_count() * tile(), [&](Value start) {
@@ -46,7 +41,7 @@ struct TiledBins {
           const Value first = start + (round * threads + local_index()) * share.run;
           for (int k = 0; k < share.run; ++k) {
             const Index at = call.index(first + k);
-            items.push_back(job.item(at));
+            items.push_back(job.binning.items(at));
             weights.push_back(job.weight(at));
           }
         }
@@ -55,33 +50,50 @@ struct TiledBins {
     }
     for_(Loop::rolled, share.items() > 1 ? tiled_end + index() : index(), n, grid_size(), [&](Value flat) {
       const Index at = call.index(flat);
-      const Value item = job.item(at);
+      const Value item = job.binning.items(at);
       take(item, job.weight(at));
+    });
+  }
+
+  /// The same with successive items of one bin summed first, so that a crowded bin gets few atomics. No bin is -1.
+  void for_each_run(DType bin_type, const Add& add) const {
+    Var open_bin = cast(-1, bin_type), sum(job.private_type);
+    const auto close = [&] { if_(open_bin >= 0, [&] { add(open_bin, sum); }); };
+    for_each_item(bin_type, [&](const Value& bin, const Value& weight) {
+      const Value continues = bin == open_bin;
+      if_(!continues, close);
+      sum = where(continues, sum + weight, weight);
+      open_bin = bin;
     });
     close();
   }
 
   /// Each group gets at least `least_items`, if there are that many.
-  int64_t groups_for(int64_t least_items) const {
-    const int64_t most = int64_t{device.compute_units} * indexing_tuning().groups_per_unit;
-    return std::max(std::min(divide_up(call.size(), least_items), most), job.least_parts);
+  int64_t groups_for(int64_t least_items, int64_t per_unit) const {
+    return std::max(std::min(divide_up(call.size(), least_items), device.compute_units * per_unit), job.least_parts);
   }
 
   void run_direct() {
     // Neighbouring lanes take neighbouring items, whose bins are often neighbours too.
     share.rounds = share.items(), share.run = 1;
-    call.launch({"add_to_totals", groups_for(tile()), threads}, [&] {
-      add_share(int64, [&](const Value& bin, const Value& sum) { add_atomically(job.total(bin), sum, device); });
+    call.launch({"add_to_totals", groups_for(tile(), indexing_tuning().groups_per_unit), threads}, [&] {
+      for_each_run(int64, [&](const Value& bin, const Value& sum) { add_atomically(job.total(bin), sum, device); });
     });
   }
 
   /// The copies of a bin lie side by side. With one for each lane, no two lanes ever meet in a bank or a bin.
-  void run_private(int64_t slots) const {
-    const int64_t most_copies = std::min<int64_t>({slots / job.bins, 32, threads});
+  void run_private(int64_t bytes) const {
+    constexpr int banks = 32;
+    const IndexingTuning& tuning = indexing_tuning();
+    const int64_t slots = bytes / job.private_type.size();
+    const int64_t most_copies = std::min<int64_t>({slots / job.bins, banks, threads});
     const auto copy_count = call.integer(static_cast<int64_t>(std::bit_floor<uint64_t>(most_copies)), int32);
-    call.mix(slots);
+    // Other types are added by loops of compare-and-swap, in which subgroups still get in each other's way.
+    const bool is_uncontended = most_copies == banks && job.private_type == uint32;
+    call.mix(slots << 1 | is_uncontended);
     call.want_alignment();
-    const int64_t groups = groups_for(std::max<int64_t>(tile(), job.bins * indexing_tuning().least_items_per_bin));
+    const int64_t groups = groups_for(std::max<int64_t>(tile(), job.bins * tuning.least_items_per_bin),
+                                      divide_up(tuning.groups_per_unit * std::min(tuning.local_bytes, bytes), bytes));
 
     call.launch({"add_to_bins", groups, threads}, [&] {
       const View own = local_array(job.private_type, slots);
@@ -89,8 +101,15 @@ struct TiledBins {
       for_(Loop::rolled, local_index(), bins * copies, threads, [&](Value slot) { own[slot] = cast(0, own.dtype()); });
       barrier();
       const Value own_copy = local_index() & (copies - 1);
-      add_share(int32,
-                [&](const Value& bin, const Value& sum) { add_atomically(own[bin * copies + own_copy], sum, device); });
+      const Add add = [&](const Value& bin, const Value& sum) {
+        add_atomically(own[bin * copies + own_copy], sum, device);
+      };
+      if (is_uncontended) {
+        for_each_item(int32,
+                      [&](const Value& bin, const Value& weight) { add(maximum(bin, 0), where(bin >= 0, weight, 0)); });
+      } else {
+        for_each_run(int32, add);
+      }
       barrier();
       for_(Loop::rolled, local_index(), bins, threads, [&](Value bin) {
         Var sum(job.private_type);
@@ -122,8 +141,7 @@ void add_to_bins_tiled(const BinJob& job) {
   const int64_t all_bytes = device.local_memory_bytes - 1024;
   if (job.bins > 0 && job.bins <= call.size() / tuning.least_items_per_bin) {
     for (const int64_t bytes : {std::min(tuning.local_bytes, all_bytes), all_bytes}) {
-      const int64_t slots = bytes / job.private_type.size();
-      if (job.bins <= slots) return tiled.run_private(slots);
+      if (job.bins * job.private_type.size() <= bytes) return tiled.run_private(bytes);
     }
   }
   tiled.run_direct();

@@ -37,9 +37,9 @@ class Tally {
     return within_reach(weights_ && weights_->dtype().kind() == Kind::complex ? complex128 : float64, device);
   }
 
-  Array totals(int64_t bins, DType dtype, const std::function<Value(const Value&)>& bin_of) {
+  Array totals(int64_t bins, DType dtype, const BinRule& rule) {
     const CodePointer weights = weights_ ? weights_->astype(dtype).code() : nullptr;
-    const Binning binning{items_, bin_of, weights ? call.source(*weights) : Port()};
+    const Binning binning{items_, rule, weights ? call.source(*weights) : Port()};
     Array result = zeros(bins, dtype, device);
     add_to_bins(call, binning, *stored(result.code()));
     return result;
@@ -76,10 +76,16 @@ Value bin_by_scaling(const Value& x, const Port& edges, const Value& bins, const
   return where(is_inside, nearest - cast(x < edges.at(nearest), int32), -1);
 }
 
-Value bin_by_search(const Value& x, const Port& edges, const Value& bins) {
-  const auto edge = [&](const Value& at) { return cast(edges.at(at), x.dtype()); };
-  const Var counts = count_before(edge, bins, Var(make(DType::array(x.dtype(), 1), {x})), Side::right);
-  return where(x <= edge(bins), counts[0] - 1, -1);
+/// The last edge stays out of the search, which closes the last bin.
+Var bins_by_search(const Var& items, DType common, const Port& edges, const Value& bins) {
+  const int count = items.dtype().count();
+  const auto edge = [&](const Value& at) { return cast(edges.at(at), common); };
+  const Var values = Var::uninitialized(DType::array(common, count));
+  for_(count, [&](Value k) { values[k] = cast(items[k], common); });
+  Var found = count_before(edge, bins, values, Side::right);
+  const Value last = edge(bins);
+  for_(count, [&](Value k) { found[k] = where(values[k] <= last, found[k] - 1, -1); });
+  return found;
 }
 
 Histogram count_between(Tally& tally, const Array& edges, const std::optional<Scalar>& scale,
@@ -92,12 +98,17 @@ Histogram count_between(Tally& tally, const Array& edges, const std::optional<Sc
   call.mix(Key().add("histogram").add(scale.has_value()));
 
   const DType common = within_reach(result_type(tally.values->dtype, edges.dtype()), tally.device);
+  BinRule rule;
+  if (scale) {
+    rule.bin_of = [&](const Value& item) { return bin_by_scaling(cast(item, common), edge, bins(), factor()); };
+  } else {
+    rule.bins_of = [&](const Var& items) { return bins_by_search(items, common, edge, bins()); };
+    rule.bin_of = [&](const Value& item) -> Value {
+      return rule.bins_of(make(DType::array(item.dtype(), 1), {item}))[0];
+    };
+  }
   const DType weight_type = options.weights ? options.weights->dtype() : int64;
-  Array counts =
-      tally.totals(edges.size() - 1, weight_type.is_floating() ? tally.floating_type() : int64, [&](const Value& item) {
-        const Value x = cast(item, common);
-        return scale ? bin_by_scaling(x, edge, bins(), factor()) : bin_by_search(x, edge, bins());
-      });
+  Array counts = tally.totals(edges.size() - 1, weight_type.is_floating() ? tally.floating_type() : int64, rule);
   if (counts.dtype() != weight_type) counts = std::move(counts).astype(weight_type);
   if (!options.density) return {counts, edges};
 
@@ -125,10 +136,15 @@ Array bincount(Source values, const BincountOptions& options) {
 
   detail::Call& call = tally.call;
   const auto bins = call.integer(length);
-  const detail::Faults faults(call, "there is no bin for the value {}; it must be at least 0 and below the length, {}");
-  call.mix(detail::Key().add("bincount"));
-  return tally.totals(length, options.weights ? tally.floating_type() : int64,
-                      [&](const Value& value) { return where(faults.check(value, bins()), cast(value, int64), -1); });
+  // Values that set the length need no report, and without one a CPU's loop vectorises.
+  std::optional<detail::Faults> faults;
+  if (options.length)
+    faults.emplace(call, "there is no bin for the value {}; it must be at least 0 and below the length, {}");
+  call.mix(detail::Key().add("bincount").add(faults.has_value()));
+  const auto bin_of = [&](const Value& value) {
+    return where(faults ? faults->check(value, bins()) : detail::is_below(value, bins()), cast(value, int64), -1);
+  };
+  return tally.totals(length, options.weights ? tally.floating_type() : int64, {bin_of});
 }
 
 Histogram histogram(Source values, int64_t bins, const HistogramOptions& options) {

@@ -1,6 +1,7 @@
 #include "algorithms/indexing/positions.hpp"
 
 #include "algorithms/faults.hpp"
+#include "algorithms/indexing/tuning.hpp"
 #include "array/expression.hpp"
 #include "array/views.hpp"
 #include "core/layout.hpp"
@@ -41,8 +42,8 @@ class Redirected final : public Code {
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
     const Value position = cursor.code().emit(cursor, index, {});
     Var value(dtype);
-    if_(position >= 0, [&] {
-      const Value element = cursor.emit_at(*elements_, position, inputs);
+    if_(position[1], [&] {
+      const Value element = cursor.emit_at(*elements_, position[0], inputs);
       if (element.dtype()) value = element;
     });
     return value;
@@ -52,12 +53,21 @@ class Redirected final : public Code {
   CodePointer elements_, positions_;
 };
 
+DType position_type() {
+  static const DType dtype = tuple_type(std::array{int64, bool_});
+  return dtype;
+}
+
+bool is_large_on_cpu(const Positions& positions) {
+  return !positions.device.capabilities().prefers_tiles && positions.size >= indexing_tuning().least_part;
+}
+
 bool is_array(const Code& code) { return code.form == Code::Form::stored || code.form == Code::Form::lazy; }
 
 }  // namespace
 
 Positions::Positions(std::string_view operation, Device device, Walk walk)
-    : Code(Form::other, int64, walk.shape),
+    : Code(Form::other, position_type(), walk.shape),
       operation(operation),
       device(device),
       grid_(std::make_shared<Storage>(0, device), 0, uint8, shape, std::move(walk.steps)),
@@ -71,9 +81,10 @@ Positions::Positions(std::string_view operation, Device device, Walk walk)
 }
 
 void Positions::bind(Call& call, const Binding& /*binding*/) const {
-  call.mix(Key().add("positions").add(indexed_.size()));
+  call.mix(Key().add("positions").add(indexed_.size() << 1 | (starts_ != nullptr)));
   call.use_array(grid_, {.pass = Pass::element});
   call.use_integer(first_);
+  if (starts_) return starts_->bind(call, {});
   Faults::bind(call, Faults::bad_index, operation);
   for (const IndexedAxis& axis : indexed_) {
     axis.indices->bind(call, {});
@@ -84,17 +95,54 @@ void Positions::bind(Call& call, const Binding& /*binding*/) const {
 }
 
 Value Positions::emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const {
-  const Value offset = cast(cursor.offset(index), int64);
-  Value position = offset + cursor.scalar(), is_valid = true;
+  const Value walked = cast(cursor.offset(index), int64), offset = walked + cursor.scalar();
+  // The sums are unsigned, since those of bad indices may overflow.
+  Value position = cast(offset, uint64), is_valid = true;
+  if (starts_) {
+    const Value start = starts_->emit(cursor, index, {});
+    return tuple({cast(position + cast(start[0], uint64), int64), start[1]});
+  }
   const Faults faults(cursor);
   for (const IndexedAxis& axis : indexed_) {
     const Value chosen = axis.indices->emit(cursor, index, {});
     const Faults::Position along = faults.locate(chosen, cursor.scalar());
-    const Value at = where(along.is_valid, along.at, 0);
-    position = position + (axis.step == 1 ? at : at * cursor.scalar());
+    const Value at = cast(along.at, uint64);
+    position = position + (axis.step == 1 ? at : at * cast(cursor.scalar(), uint64));
     is_valid = is_valid & along.is_valid;
   }
-  return where(is_valid, position, -1);
+  return tuple({cast(position, int64), is_valid});
+}
+
+PositionsPointer Positions::settled(PositionsPointer positions) {
+  const Device device = positions->device;
+  if (!is_large_on_cpu(*positions)) return positions;
+  Shape common;
+  for (const IndexedAxis& axis : positions->indexed_) common = broadcast_shapes(common, axis.indices->shape).value();
+  if (positions->size / element_count(common) < indexing_tuning().least_long_row) return positions;
+
+  Walk indices_alone{.indexed = positions->indexed_};
+  for (const int64_t extent : common) indices_alone.add_axis(extent, 0);
+  const Walk rest{positions->shape, positions->grid_.strides, positions->first_};
+  auto result = std::make_shared<Positions>(positions->operation, device, rest);
+  result->starts_ =
+      materialized(std::make_shared<const Positions>(positions->operation, device, indices_alone), device).code();
+  return result;
+}
+
+PositionsPointer Positions::of_short_rows(int64_t count) const {
+  const int64_t width = shape.empty() ? 0 : shape.back();
+  if (width < 2 || width >= indexing_tuning().least_long_row || grid_.strides.back() != 1) return nullptr;
+  Walk rows{shape, grid_.strides, first_, indexed_};
+  rows.shape.back() = 1, rows.steps.back() = 0;
+  bool is_whole = count % width == 0;
+  const auto count_rows = [&](int64_t& elements) { is_whole &= elements % width == 0, elements /= width; };
+  count_rows(rows.first);
+  for (int64_t& step : rows.steps) count_rows(step);
+  for (IndexedAxis& axis : rows.indexed) {
+    count_rows(axis.step);
+    is_whole &= axis.indices->shape.empty() || axis.indices->shape.back() == 1;
+  }
+  return is_whole ? std::make_shared<const Positions>(operation, device, std::move(rows)) : nullptr;
 }
 
 Source gathered(CodePointer values, PositionsPointer positions) {
@@ -109,13 +157,23 @@ Sink scattered(const Array& array, PositionsPointer positions) {
 
 Array read_at(CodePointer values, const PositionsPointer& positions) {
   Array result = empty(positions->shape, values->dtype, positions->device);
-  copy(gathered(std::move(values), positions), result);
+  const bool is_dense = values->form == Code::Form::stored && static_cast<const Stored&>(*values).is_contiguous;
+  // A CPU keeps far more cache misses in flight if a short row moves as one element.
+  if (const PositionsPointer rows =
+          is_dense && is_large_on_cpu(*positions) ? positions->of_short_rows(values->size) : nullptr) {
+    const int64_t width = result.shape(-1);
+    const DType row = tuple_type(std::vector(width, values->dtype));
+    copy(gathered(Array(values).reshape({-1, width}).view(row).code(), rows), result.view(row));
+  } else {
+    copy(gathered(std::move(values), Positions::settled(positions)), result);
+  }
   return result;
 }
 
 void write_at(const Array& array, const PositionsPointer& positions, Source values) {
-  const Sink sink = scattered(array, positions);
-  copy(Source(fitted(positions->operation, std::move(values), array.dtype(), positions->shape, array.device())), sink);
+  const Source checked(
+      fitted(positions->operation, std::move(values), array.dtype(), positions->shape, array.device()));
+  copy(checked, scattered(array, Positions::settled(positions)));
 }
 
 Array materialized(CodePointer code, Device device) {

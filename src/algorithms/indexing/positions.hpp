@@ -6,8 +6,8 @@
 // Every way of indexing comes down to Positions, through which one Source reads and one Sink writes.
 namespace treadle::detail {
 
-/// For each index of a result, the row-major position of the element that it stands for, as an int64. Where an index is
-/// out of bounds, that is reported and the position is -1.
+/// For each index of a result, a tuple: the row-major position of the element that it stands for, as an int64, and
+/// whether there is such an element. Indices that are out of bounds are reported.
 class Positions final : public Code {
  public:
   /// An axis along which indices choose.
@@ -32,6 +32,14 @@ class Positions final : public Code {
   void bind(Call& call, const Binding& binding) const override;
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
 
+  /// The same positions, for use at once. Where each index serves a long row, a CPU checks them all now: a loop that
+  /// may report cannot be vectorised.
+  static std::shared_ptr<const Positions> settled(std::shared_ptr<const Positions> positions);
+
+  /// If the last axis is a short, whole row of a dense array of `count` elements: the positions of those rows, with an
+  /// extent of 1 along that axis. Else null.
+  std::shared_ptr<const Positions> of_short_rows(int64_t count) const;
+
   const std::string_view operation;
   const Device device;
 
@@ -40,6 +48,8 @@ class Positions final : public Code {
   Stored grid_;
   int64_t first_;
   std::vector<IndexedAxis> indexed_;
+  /// If there is such code, it gives a position to start from and whether that is valid.
+  CodePointer starts_;
 };
 
 using PositionsPointer = std::shared_ptr<const Positions>;

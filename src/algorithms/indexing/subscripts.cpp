@@ -8,6 +8,7 @@
 #include "treadle/algorithms/indexing.hpp"
 #include "treadle/algorithms/select.hpp"
 #include "treadle/array/arithmetic.hpp"
+#include "treadle/lang/value.hpp"
 
 namespace treadle {
 namespace detail {
@@ -175,7 +176,8 @@ void fill_masked(const Array& array, Array mask, Source values) {
 void add_at_positions(const Array& totals, const Positions& positions, const Source& values) {
   const CodePointer weights = values.astype(totals.dtype()).code();
   Call call("add_at", positions.shape);
-  const Binning binning{call.source(positions), [](const Value& position) { return position; }, call.source(*weights)};
+  const BinRule rule{[](const Value& position) { return where(position[1], position[0], -1); }};
+  const Binning binning{call.source(positions), rule, call.source(*weights)};
   add_to_bins(call, binning, *stored(totals.code()));
 }
 

@@ -9,6 +9,9 @@ struct IndexingTuning {
   /// The most pairs of arrays in one kernel of multi_take_put.
   int pairs_per_kernel = 8;
 
+  /// A CPU checks the indices of rows this long in a pass of their own, and reads shorter rows as single elements.
+  int64_t least_long_row = 8;
+
   /// A CPU runs this many binary searches in step, so that their loads overlap, and a thread takes this many at a time.
   int searches_in_step = 16;
   int64_t search_chunk = 2048;

@@ -86,6 +86,13 @@ TEST(Bincount, TakesWeightsAndLengths) {
   EXPECT_TRUE(device().has_float64 ? holds<double>(sums, {3, 0, 0.75}) : holds<float>(sums, {3, 0, 0.75}));
 }
 
+TEST(Bincount, CountsBooleansAndNarrowIntegers) {
+  REQUIRE_QUICK_COMPILER();
+  EXPECT_TRUE(holds<int64_t>(bincount(asarray({2, 0, 2}) > 0), {1, 2}));
+  EXPECT_EQ(bincount(asarray<uint8_t>({255})).size(), 256);
+  EXPECT_ERROR(ValueError, bincount(asarray<int8_t>({-1})), "value -1");
+}
+
 TEST(Bincount, RefusesValuesWithoutABin) {
   const Array values = asarray({2, -7, 5});
   EXPECT_ERROR(ValueError, bincount(values), "bincount", "-7");

@@ -82,6 +82,15 @@ TEST(Masks, SelectAndAssign) {
   EXPECT_TRUE(holds<int>(a, {0, 1, 8, 0, 1, 8}));
 }
 
+TEST(Masks, AssignStructs) {
+  REQUIRE_QUICK_COMPILER();
+  const std::vector<Matrix> matrices = random_matrices(3);
+  const Array a = asarray(matrices);
+  setitem(a, asarray({true, false, false}), Scalar::of(identity));
+  setitem(a, asarray({false, true, false}), a.slice({2, 3}));
+  EXPECT_TRUE(begins<Matrix>(a, {identity, matrices[2], matrices[2]}));
+}
+
 TEST(Subscripts, RefuseWhatDoesNotFit) {
   const Array a = numbered({2, 3}), two = asarray({0, 1}), three = asarray({0, 1, 1}),
               mask = asarray({true, false, true});

@@ -39,6 +39,35 @@ TEST(Take, ReplacesAnAxisByThoseOfTheIndices) {
   EXPECT_EQ(take(a, zeros(0, int32), 1).shape(), Shape({2, 0, 2}));
 }
 
+TEST(Take, MovesAndChecksManyRows) {
+  REQUIRE_QUICK_TILES();
+  for (const int width : {3, 37}) {
+    const int rows = 37000 / width;
+    std::vector<int> order, expected;
+    for (int row = rows - 1; row >= 0; --row) {
+      order.push_back(row % 2 == 0 ? row : row - rows);
+      for (const int element : counting(width, row * width)) expected.push_back(element);
+    }
+    const Array a = numbered({rows, width});
+    EXPECT_TRUE(holds(take(a, asarray(order), 0), expected));
+    setitem(a, asarray(order), a);
+    EXPECT_TRUE(holds(a, expected));
+    order[5] = rows;
+    take(a, asarray(order), 0);
+    EXPECT_ERROR(IndexError, synchronize(), "take: the index " + std::to_string(rows));
+  }
+}
+
+TEST(Take, ReadsPartsOfManyShortRows) {
+  REQUIRE_QUICK_COMPILER();
+  const Array a = numbered({2, 4}), ones = asarray(std::vector(20000, 1));
+  for (const int first : {1, 2}) {
+    std::vector<int> expected;
+    for (int k = 0; k < 40000; ++k) expected.push_back(4 + first + k % 2);
+    EXPECT_TRUE(holds(getitem(a, {ones, Slice{first, first + 2}}), expected));
+  }
+}
+
 TEST(Take, AlongAnAxisBroadcastsTheOthers) {
   REQUIRE_QUICK_TILES();
   const Array a = numbered({2, 3});
