@@ -1,6 +1,7 @@
 #include "lang/operations.hpp"
 
 #include "lang/access.hpp"
+#include "lang/complex_functions.hpp"
 #include "treadle/lang/math.hpp"
 
 namespace treadle::detail {
@@ -171,7 +172,10 @@ class Lowering {
       case Do::negative: return complex_builtin("neg");
       case Do::abs2: return complex_builtin("abs_squared");
       case Do::angle: return complex_builtin("argument");
-      default: return complex_builtin(name_of(operation_));
+      default: {
+        const std::optional<Value> traced = complex_function(operation_, a_);
+        return traced ? *traced : complex_builtin(name_of(operation_));
+      }
     }
   }
 

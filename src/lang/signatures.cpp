@@ -58,10 +58,22 @@ Domain domain_of(Operation operation) {
     case angle:
     case sqrt:
     case exp:
+    case exp2:
+    case expm1:
     case log:
+    case log2:
+    case log10:
+    case log1p:
     case sin:
     case cos:
     case tan:
+    case asin:
+    case acos:
+    case atan:
+    case asinh:
+    case acosh:
+    case atanh:
+    case rint:
     case sinh:
     case cosh:
     case tanh: return {Kind::real, Kind::complex, true};

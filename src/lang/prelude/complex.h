@@ -102,7 +102,8 @@
   /* Kahan's form. Beyond 22 the real part rounds to 1. */                                                           \
   TR_FUNCTION c##_t c##_tanh(c##_t z) {                                                                              \
     if (fabs(z.real) > 22) {                                                                                         \
-      return c##_new(copysign((T)1, z.real), 4 * sin(z.imag) * cos(z.imag) * exp(-2 * fabs(z.real)));                \
+      const T y = isinf(z.real) && !isfinite(z.imag) ? copysign((T)0, z.imag) : z.imag;                              \
+      return c##_new(copysign((T)1, z.real), 4 * sin(y) * cos(y) * exp(-2 * fabs(z.real)));                          \
     }                                                                                                                \
     const T t = tan(z.imag), s = sinh(z.real), secant_squared = 1 + t * t;                                           \
     return c##_divider(c##_new(secant_squared * sqrt(1 + s * s) * s, t), 1 + secant_squared * s * s);                \
