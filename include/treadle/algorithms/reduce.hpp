@@ -1,8 +1,8 @@
 #pragma once
 
-#include "treadle/algorithms/axes.hpp"
 #include "treadle/algorithms/operator.hpp"
 #include "treadle/array/elementwise.hpp"
+#include "treadle/core/axes.hpp"
 
 // Reductions combine values in the row-major order of the chosen axes. The result has the other axes, and stays on the
 // device. The same call on the same device gives the same bits.

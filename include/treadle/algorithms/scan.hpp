@@ -1,7 +1,7 @@
 #pragma once
 
-#include "treadle/algorithms/axes.hpp"
 #include "treadle/algorithms/operator.hpp"
+#include "treadle/core/axes.hpp"
 
 // Scans take their Source in row-major order, and never swap operands. The Source sees the elements as they were before
 // the Sink ran. The same call on the same device gives the same bits.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "array/code.hpp"
-#include "treadle/algorithms/axes.hpp"
+#include "treadle/core/axes.hpp"
 
 // Checking axes, and putting them in the order in which a kernel should walk them.
 namespace treadle::detail {

@@ -10,7 +10,7 @@ namespace detail {
 using AxisList = SmallVector<int, 4>;
 }
 
-/// The axes that a reduction or scan runs over, as in `sum(x, 0)` and `sum(x, {0, 2})`. Negative ones count from the
+/// The axes that an operation runs over, as in `sum(x, 0)` and `sum(x, {0, 2})`. Negative ones count from the
 /// back. An axis that is not there is an IndexError, and one that is named twice a ValueError.
 class Axes {
  public:
