@@ -40,13 +40,17 @@ bool Array::is_writeable() const {
 Device Array::device() const { return detail::device_of(*code()); }
 
 void Array::assign(Source source) const {
+  detail::CodePointer from = std::move(source).code();
+  if (from->form == Code::Form::expression && static_cast<const detail::Expression&>(*from).take_shortcut(*this))
+    return;
   // As in NumPy, the source may have more axes, if they lead and have an extent of 1.
-  const Shape& from = source.shape();
-  const int surplus = static_cast<int>(from.size()) - ndim();
-  if (surplus <= 0 || std::count(from.begin(), from.begin() + surplus, 1) != surplus) {
-    return treadle::copy(std::move(source), *this);
+  if (const int surplus = static_cast<int>(from->shape.size()) - ndim(); surplus > 0) {
+    const Array raised = at(std::vector<Subscript>(surplus, newaxis));
+    if (detail::broadcast_shapes(from->shape, raised.shape()) == raised.shape()) {
+      return raised.assign(Source(std::move(from)));
+    }
   }
-  treadle::copy(std::move(source), at(std::vector<Subscript>(surplus, newaxis)));
+  treadle::copy(Source(std::move(from)), *this);
 }
 
 Array Array::copy(Layout order) const {

@@ -116,6 +116,8 @@ void Call::use_array(const Stored& array, const Access& wanted) {
     add_array(array, access);
   } else {
     mix(position);
+    // A read-only view may coincide with the array that is written.
+    if (access.is_written && !arrays_[position].access.is_written) arrays_[position].array = &array;
     Access& merged = arrays_[position].access;
     merged.is_read |= access.is_read;
     merged.is_written |= access.is_written;

@@ -114,6 +114,8 @@ void Call::run(const CompiledKernel& kernel, const Grid& grid) {
     if (slot.array == nullptr) continue;
     argument.offset = slot.array->offset, argument.begin = slot.array->begin, argument.end = slot.array->end;
     bytes_moved += (parameter.is_read + parameter.is_written) * slot.array->size * slot.dtype.size();
+    const Stored& target = slot.original != nullptr ? *slot.original : *slot.array;
+    if (!target.is_writeable && parameter.is_written && slot.access.is_written) refuse_write(label_, target);
     if (parameter.is_written) slot.array->storage->evaluate_readers();
     if (parameter.is_written && slot.original != nullptr) copies.push_back(&slot);
   }

@@ -4,6 +4,13 @@
 
 namespace treadle::detail {
 
+/// A word for a call's key that tells a class of Code from all others. Its low byte is free.
+template <class Class>
+uint64_t tag_of(const Class& /*code*/) {
+  static char site;
+  return reinterpret_cast<uintptr_t>(&site) << 8;
+}
+
 /// A host scalar, passed as a run-time argument.
 class Constant final : public Code {
  public:
@@ -21,6 +28,28 @@ struct Weight {
   int64_t scalar_bytes = 0;
 
   int64_t argument_bytes(size_t rank) const { return scalar_bytes + arrays * static_cast<int64_t>(16 + 8 * rank); }
+};
+
+using Operands = SmallVector<CodePointer, 3>;
+
+/// What an expression takes from its operands.
+struct Outline {
+  Shape shape;
+  Weight weight;
+};
+
+/// One step of array arithmetic.
+class Expression : public Code {
+ public:
+  Expression(DType dtype, const Outline& outline, Operands&& operands)
+      : Code(Form::expression, dtype, outline.shape), weight(outline.weight), operands(std::move(operands)) {}
+
+  /// Assigns itself to an array and returns true, if it has a faster way than element by element.
+  virtual bool take_shortcut(const Array& /*target*/) const { return false; }
+
+  const Weight weight;
+  /// All that it reads.
+  const Operands operands;
 };
 
 /// An array that is still an expression, until something needs its elements in memory.
@@ -51,6 +80,15 @@ class Lazy final : public Code {
   mutable std::atomic<bool> is_evaluated_ = false;
 };
 
+/// The outline of a step, itself of weight `own`, on operands that are arrays or constants. It checks their shapes and
+/// devices, computes those that would make the step too heavy, and replaces other lazy ones by their expressions.
+Outline gather(std::string_view name, Operands& operands, const Weight& own = {.nodes = 1});
+
+/// The array of an expression whose operands have been gathered. It is lazy unless that is ruled out.
+Array defer(std::shared_ptr<const Expression> expression);
+
+Weight total_weight(const Operands& operands, Weight own);
+
 /// That of a stored or lazy array.
 Device device_of(const Code& array);
 
@@ -59,6 +97,9 @@ CodePointer unwrap(CodePointer code);
 
 /// The same values as another type.
 CodePointer converted(CodePointer code, DType dtype);
+
+/// A new array of the same values, repeated to fill a shape to which they broadcast.
+Array spread(const Array& array, const Shape& shape);
 
 /// An upper bound on the bytes of arguments that an array or expression needs in a call of this rank.
 int64_t argument_bytes(const Code& code, size_t rank);

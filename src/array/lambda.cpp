@@ -49,6 +49,14 @@ class Closure final : Captures {
   }
 
   DType result() const { return routine_->result; }
+  int64_t scalar_bytes() const { return std::min<int64_t>(scalar_bytes_, settings().fusion_bytes / 2); }
+  std::vector<StoredPointer> arrays() const {
+    std::vector<StoredPointer> found;
+    for (const Captured& captured : captured_) {
+      if (captured.array) found.push_back(captured.array);
+    }
+    return found;
+  }
 
   /// `indices` are those that the lambda's own index takes, if it has one.
   void bind(Call& call, const Binding& binding, const Range* indices) const {
@@ -61,7 +69,7 @@ class Closure final : Captures {
       }
       const ParameterUse& use = routine_->uses[captured.parameter];
       if (use.is_written && !binding.is_sink)
-        refuse_impure(call.label(), "the lambda of a Source or Operator", "an array");
+        refuse_impure(call.label(), "the lambda of a Source, Operator or Ufunc", "an array");
       if (indices != nullptr && use.is_unconditional) {
         require_covers(*captured.array, "a captured array", *indices, call.label());
       }
@@ -198,6 +206,8 @@ class TypedConsumer final : public Code {
     return closure_.emit(cursor, std::move(arguments));
   }
 
+  const Closure& closure() const { return closure_; }
+
   /// Those of the lambda's parameters.
   const std::vector<DType> types;
 
@@ -263,6 +273,12 @@ CodePointer mapped_source(const Callable& lambda, std::vector<CodePointer> sourc
 
 CodePointer consumer(Callable lambda, const char* role, bool takes_index, std::optional<Range> range) {
   return std::make_shared<const Consumer>(std::move(lambda), role, takes_index, range);
+}
+
+TracedLambda trace_lambda(const Callable& lambda, const char* role, std::span<const DType> types) {
+  const auto code =
+      std::make_shared<const TypedConsumer>(lambda, role, std::vector(types.begin(), types.end()), false, std::nullopt);
+  return {code, code->closure().arrays(), code->closure().scalar_bytes()};
 }
 
 }  // namespace detail

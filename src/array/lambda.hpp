@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/code.hpp"
+#include "array/stored.hpp"
 #include "treadle/lang/detail/callable.hpp"
 
 // The Code of users' per-element lambdas.
@@ -15,5 +15,14 @@ CodePointer mapped_source(const Callable& lambda, std::vector<CodePointer> sourc
 /// A lambda that an algorithm gives values, after the index if `takes_index`. `role` names it in errors.
 /// With a `range`, the index runs over that instead of from 0.
 CodePointer consumer(Callable lambda, const char* role, bool takes_index, std::optional<Range> range = {});
+
+/// A lambda of values alone, traced for one set of types, and what it captured.
+struct TracedLambda {
+  /// It takes the values as its inputs.
+  CodePointer code;
+  std::vector<StoredPointer> arrays;
+  int64_t scalar_bytes;
+};
+TracedLambda trace_lambda(const Callable& lambda, const char* role, std::span<const DType> types);
 
 }  // namespace treadle::detail

@@ -1,16 +1,7 @@
-#include "support/data.hpp"
+#include "array/fixtures.hpp"
 
 namespace treadle::test {
 namespace {
-
-/// Evaluates several expressions in one kernel, since compiling is what takes the time.
-std::vector<Array> together(const std::vector<Array>& expressions) {
-  std::vector<Array> results;
-  results.reserve(expressions.size());
-  for (const Array& expression : expressions) results.push_back(empty(expression.shape(), expression.dtype()));
-  copy(zip({expressions.begin(), expressions.end()}), unzip({results.begin(), results.end()}));
-  return results;
-}
 
 TEST(Arithmetic, HasTheTypesOfNumPy) {
   const auto of = [](DType dtype) { return empty(1, dtype); };
@@ -116,6 +107,41 @@ TEST(Arithmetic, CastsRealsByTruncatingAndSaturating) {
   EXPECT_TRUE(holds<uint8_t>(results[1], {0, 2, 0, 255, 0}));
   EXPECT_TRUE(holds<uint64_t>(results[2], {0, 2, 0, UINT64_MAX, 0}));
   EXPECT_TRUE(holds(results[3], std::vector(5, true)));
+}
+
+TEST(Arithmetic, CastsAlikeOnTheHostAndTheDevice) {
+  const std::vector<float> reals = {NAN,    -NAN, INFINITY, -INFINITY, -0.9F,    -1,
+                                    255.9F, 256,  -129,     0x1p31F,   -0x1p63F, 0x1p64F};
+  std::vector<Array> casts;
+  for (const DType dtype : {int8, int16, int32, int64, uint8, uint16, uint32, uint64}) {
+    casts.push_back(asarray(reals).astype(dtype));
+  }
+  for (const Array& result : together(casts)) {
+    for (size_t k = 0; k < reals.size(); ++k) {
+      EXPECT_EQ(to_string(result.select(k).item()), to_string(Scalar(reals[k]).astype(result.dtype()))) << reals[k];
+    }
+  }
+}
+
+TEST(Arithmetic, ConvertsBetweenPrecisions) {
+  REQUIRE_FLOAT64();
+  const std::vector<double> wide = random_numbers<double>(2000, 0, 1);
+  const std::vector<float> narrow(wide.begin(), wide.end());
+  EXPECT_TRUE(holds(asarray(wide).astype(float32), narrow));
+  EXPECT_TRUE(holds(asarray(narrow).astype(float64), std::vector<double>(narrow.begin(), narrow.end())));
+}
+
+TEST(Arithmetic, TakesMinimaMaximaAndSimplePowersExactly) {
+  const std::vector<float> a = random_numbers<float>(20000, 0.1, 9, 1), b = random_numbers<float>(20000, 0.1, 9, 2);
+  std::vector<float> expected[5];
+  for (size_t k = 0; k < a.size(); ++k) {
+    const float values[] = {std::min(a[k], b[k]), std::max(a[k], b[k]), a[k] * a[k], std::sqrt(a[k]), 1 / a[k]};
+    for (int j = 0; j < 5; ++j) expected[j].push_back(values[j]);
+  }
+  const Array x = asarray(a), y = asarray(b);
+  const std::vector<Array> results = together({minimum(x, y), maximum(x, y), pow(x, 2), pow(x, 0.5), pow(x, -1)});
+  for (int j = 0; j < 5; ++j) EXPECT_TRUE(holds(results[j], expected[j])) << j;
+  EXPECT_ERROR(ValueError, pow(asarray({2}), -1), "int32", "-1");
 }
 
 TEST(Arithmetic, TakesComplexNumbersAndVectors) {

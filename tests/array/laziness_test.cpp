@@ -163,6 +163,99 @@ TEST(Laziness, RandomProgramsGiveTheSameWhetherLazyOrEager) {
   }
 }
 
+/// A seeded program over matrices that mixes every kind of view, lazy function and write.
+class RandomProgram {
+ public:
+  explicit RandomProgram(unsigned seed) : generator_(seed) {
+    for (unsigned k = 0; k < 4; ++k) {
+      variables_.push_back(asarray(random_numbers<int32_t>(n * n, -1000, 1000, k)).reshape({n, n}));
+    }
+  }
+
+  /// Gives the final elements of all variables.
+  std::vector<std::vector<int32_t>> run() {
+    for (int count = 0; count < 8; ++count) step();
+    std::vector<std::vector<int32_t>> results;
+    for (const Array& variable : variables_) results.push_back(variable.to_vector<int32_t>());
+    return results;
+  }
+
+ private:
+  static constexpr int n = 4;
+
+  int draw(int count) { return static_cast<int>(generator_() % count); }
+  Array& variable() { return variables_[draw(4)]; }
+
+  /// A variable, or a view of all of it.
+  Array whole_view() {
+    const Array x = variable();
+    const int choice = draw(6);
+    return choice == 0 ? x.transpose() : choice == 1 ? flip(x, draw(2)) : x;
+  }
+
+  /// Something that broadcasts to a matrix.
+  Array operand() {
+    const Array x = whole_view();
+    switch (draw(10)) {
+      case 0: return roll(x.select(draw(n)), 1);
+      case 1: return x.at({ellipsis, draw(n), newaxis});
+      case 2: return broadcast_to(diagonal(x), {n, n});
+      default: return x;
+    }
+  }
+
+  Array expression() {
+    const Array a = whole_view(), b = operand();
+    const int k = draw(2 * n) - n;
+    switch (draw(9)) {
+      case 0: return a * k + b;
+      case 1: return roll(a, k, draw(2)) - b;
+      case 2: return roll(a ^ b, k);
+      case 3: return if_positive(b, a, k);
+      case 4: return clip(square(a), b, 1 << 20);
+      case 5: return scramble_(a, b);
+      case 6: return look_up_(a);
+      case 7: return meshgrid({a.select(k), a.select(k, 1)})[draw(2)];
+      default: return concatenate({a.slice({k}), a.slice({0, k}) + 1});
+    }
+  }
+
+  void step() {
+    const int choice = draw(8);
+    const Array target = whole_view();
+    if (choice == 0) {
+      variable() = target;
+    } else if (choice == 1) {
+      target.assign(expression());
+    } else if (choice == 2) {
+      target += expression();
+    } else if (choice == 3) {
+      target.slice({1}).assign(variable().slice({0, -1}) * 3);
+    } else if (choice == 4) {
+      table_.assign(diagonal(target));
+    } else {
+      const Array value = expression();
+      variable() = value;
+    }
+  }
+
+  std::mt19937 generator_;
+  std::vector<Array> variables_;
+  Array table_ = asarray({5, 6, 7, 8});
+  Ufunc scramble_ = [](Value a, Value b) { return (a >> 1) ^ b; };
+  Ufunc look_up_ = [table = table_](Value k) { return table[k & 3] ^ k; };
+};
+
+TEST(Laziness, RandomProgramsOfViewsAndFunctionsGiveTheSameWhetherLazyOrEager) {
+  // Each program needs kernels of its own, and the rules are the same on all devices. --gtest_random_seed gives others.
+  const unsigned count = Device::current().id() == "cpu" ? 30 : 1, first = GTEST_FLAG_GET(random_seed) * count;
+  for (unsigned seed = first; seed < first + count; ++seed) {
+    const std::vector<std::vector<int32_t>> lazy = RandomProgram(seed).run();
+    const Override eager(settings().eager, true);
+    EXPECT_EQ(lazy, RandomProgram(seed).run()) << "seed " << seed;
+  }
+}
+
 TEST(Laziness, AnArrayPassedTwiceIsOneArray) {
   const Elementwise clear_then_add("const float *x, float *y", "y[i] = 0; y[i] += x[i]");
   const Array lazy = asarray({1.0F, 2.0F}) + 1;

@@ -1,11 +1,7 @@
-#include "support/data.hpp"
+#include "array/fixtures.hpp"
 
 namespace treadle::test {
 namespace {
-
-using Ints = std::vector<int32_t>;
-
-Array counting(const Shape& shape) { return arange(element_count(shape), int32).reshape(shape); }
 
 struct Atom {
   int32_t id;
@@ -116,6 +112,75 @@ TEST(View, ShowsFieldsOfStructs) {
   EXPECT_EQ(last.id, 2);
   EXPECT_THAT(last.position, testing::ElementsAre(4, 2, 6));
   EXPECT_ERROR(TypeError, atoms.field("mass"), "mass", "Atom");
+}
+
+TEST(View, ShowsFieldsOfNestedStructs) {
+  const DType pair = DType::record("", {{"a", int32}, {"b", int32}});
+  const Array even = counting(8).view(DType::record("", {{"first", pair}, {"second", pair}}));
+  EXPECT_TRUE(is(even.field("second").field("a"), 2, {2, 6}));
+
+  const Array odd = counting(10).view(DType::record("", {{"id", int32}, {"pairs", DType::array(pair, 2)}}));
+  EXPECT_TRUE(is(odd.field("pairs.b"), {2, 2}, {2, 4, 7, 9}));
+  EXPECT_TRUE(is(odd.select(1).field("pairs").field("a"), 2, {6, 8}));
+  odd.field("pairs.a").assign(-1);
+  EXPECT_TRUE(holds<int32_t>(odd.view(int32), {0, -1, 2, -1, 4, 5, -1, 7, -1, 9}));
+  EXPECT_ERROR(TypeError, odd.field("pairs"), "20 bytes", "pairs.a");
+  EXPECT_ERROR(TypeError, odd.field("id.x"), "int32", "'x'");
+}
+
+TEST(View, TakesSubscriptsOnSeveralAxes) {
+  const Array x = counting({2, 3, 4});
+  EXPECT_TRUE(is(x.at({-1, Slice{.step = -2}, Slice{1, {}, 2}}), {2, 2}, {21, 23, 13, 15}));
+  EXPECT_TRUE(is(x.at({ellipsis, 1}), {2, 3}, {1, 5, 9, 13, 17, 21}));
+  EXPECT_TRUE(is(x.at({newaxis, 1, ellipsis, newaxis, -1}), {1, 3, 1}, {15, 19, 23}));
+  EXPECT_TRUE(is(x.at({0, ellipsis, 1, size_t{2}}), {}, {6}));
+  EXPECT_TRUE(is(x.at({Slice{5}, 2}), {0, 4}, {}));
+  EXPECT_EQ(x.at({}).shape(), x.shape());
+  EXPECT_ERROR(IndexError, x.at({newaxis, ellipsis, -5}), "position -5", "axis 2", "(2, 3, 4)");
+  EXPECT_ERROR(IndexError, x.at({0, 0, 0, 0}), "4 subscripts", "(2, 3, 4)");
+  EXPECT_ERROR(IndexError, x.at({ellipsis, ellipsis}), "ellipsis");
+}
+
+TEST(View, IsAssignedToAsInNumPy) {
+  const Array x = counting(6), row = counting({1, 1, 3});
+  x.at({Slice{.step = 2}}).assign(9);
+  EXPECT_TRUE(holds<int32_t>(x, {9, 1, 9, 3, 9, 5}));
+  x.at({Slice{3}}).assign(row);
+  EXPECT_TRUE(holds<int32_t>(x, {9, 1, 9, 0, 1, 2}));
+  EXPECT_ERROR(ValueError, x.slice({3}).assign(counting({2, 3})), "(2, 3)", "(3,)");
+  EXPECT_ERROR(ValueError, x.assign(row), "(1, 1, 3)", "(6,)");
+}
+
+TEST(View, ShowsThePartsOfComplexNumbers) {
+  using Complex = std::complex<float>;
+  const Array z = asarray<Complex>({{1, 2}, {3, 4}}), x = counting(2);
+  z.real().assign(flip(z).imag());
+  EXPECT_TRUE(holds<Complex>(z, {{4, 2}, {2, 4}}));
+  EXPECT_TRUE(is(x.real(), 2, {0, 1}));
+  EXPECT_TRUE(is(x.imag(), 2, {0, 0}));
+  EXPECT_ERROR(ValueError, x.imag().assign(1), "read-only");
+}
+
+TEST(View, ShowsTheSameBytesAsAnotherType) {
+  const Array x = counting({2, 4});
+  EXPECT_TRUE(holds<uint32_t>(asarray({1.0F, -2.0F}).view(uint32), {0x3f800000, 0xc0000000}));
+  EXPECT_EQ(x.view(uint8).shape(), (Shape{2, 16}));
+  EXPECT_TRUE(holds<int64_t>(x.slice({2}, 1).view(int64), {2 + (3L << 32), 6 + (7L << 32)}));
+  EXPECT_EQ(x.transpose().view(float32).strides(), (Strides{1, 4}));
+  EXPECT_ERROR(ValueError, x.transpose().view(int64), "dense", "(4, 2)");
+  EXPECT_ERROR(ValueError, x.slice({1}, 1).view(int64), "(2, 3)", "int64");
+  EXPECT_ERROR(ValueError, x.slice({1, 3}, 1).view(int64), "aligned");
+  EXPECT_ERROR(ValueError, counting({2, 3}).slice({0, 2}, 1).view(int64), "aligned");
+}
+
+TEST(View, FollowsFortranOrder) {
+  const Array x = counting({2, 3}), columns = x.copy(Layout::fortran);
+  EXPECT_EQ(columns.strides(), (Strides{1, 2}));
+  EXPECT_TRUE(is(columns, {2, 3}, {0, 1, 2, 3, 4, 5}));
+  EXPECT_TRUE(is(x.reshape({-1, 2}, Layout::fortran), {3, 2}, {0, 4, 3, 2, 1, 5}));
+  EXPECT_TRUE(is(ravel(x, Layout::fortran), 6, {0, 3, 1, 4, 2, 5}));
+  EXPECT_EQ(asfortranarray(x).strides(), (Strides{1, 2}));
+  EXPECT_EQ(launches_of([&] { asfortranarray(columns), ravel(columns, Layout::fortran), ascontiguousarray(x); }), 0);
 }
 
 TEST(View, RandomViewsAgreeWithTheirIndices) {
