@@ -2,6 +2,7 @@
 
 #include "treadle/algorithms/histogram.hpp"
 #include "treadle/algorithms/indexing.hpp"
+#include "treadle/algorithms/lists.hpp"
 #include "treadle/algorithms/matrix.hpp"
 #include "treadle/algorithms/merge_sort.hpp"
 #include "treadle/algorithms/operator.hpp"
