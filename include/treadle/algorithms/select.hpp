@@ -72,6 +72,8 @@ Array extract(Source condition, Source values);
 Array flatnonzero(Source values);
 /// Their indices along each axis.
 std::vector<Array> nonzero(Source values);
+/// The distinct values, which must be sortable, in ascending order. All NaNs count as one.
+Array unique(Source values);
 
 /// Gives the flat indices to a Sink and returns their count, without waiting.
 Array flatnonzero(Source values, const Sink& indices);

@@ -7,6 +7,7 @@
 #include "array/settings.hpp"
 #include "core/fail.hpp"
 #include "treadle/algorithms/reduce.hpp"
+#include "treadle/algorithms/sort.hpp"
 #include "treadle/array/arithmetic.hpp"
 
 namespace treadle {
@@ -64,6 +65,12 @@ class FlatIndex final : public Code {
 SelectRequest index_request(std::string_view label, Source values) {
   Source indices(std::make_shared<const FlatIndex>(values.shape()));
   return request(label, std::move(indices), std::move(values));
+}
+
+Array exact_array(const Selection& selection) {
+  const Array chosen = selection.trimmed();
+  // A view keeps all the room alive, which is too much for a small result.
+  return chosen.size() < selection.values.size() / 4 ? chosen.copy() : chosen;
 }
 
 /// Reads the mask twice, but allocates no more than the result.
@@ -143,9 +150,7 @@ Array extract(Source condition, Source values) {
   } catch (const MemoryError&) {
     return count_and_select(masked);
   }
-  const Array chosen = Selection{room, detail::run_selection(masked, *room.code())}.trimmed();
-  // A view keeps all the room alive, which is too much for a small result.
-  return chosen.size() < room.size() / 4 ? chosen.copy() : chosen;
+  return exact_array({room, detail::run_selection(masked, *room.code())});
 }
 
 Array flatnonzero(Source values) { return count_and_select(index_request("flatnonzero", std::move(values))); }
@@ -165,6 +170,13 @@ std::vector<Array> nonzero(Source values) {
   }
   indices[0] = rest.evaluate();
   return indices;
+}
+
+Array unique(Source values) {
+  // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself
+  static const auto* const same = new Predicate([](Value a, Value b) { return (a == b) | ((a != a) & (b != b)); });
+  if (values.shape().size() != 1) values = evaluate(std::move(values)).reshape(-1);
+  return exact_array(to_new_array(request("unique", sort(std::move(values)), *same, Keep::first_of_equals)));
 }
 
 }  // namespace treadle

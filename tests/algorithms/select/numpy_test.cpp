@@ -1,3 +1,5 @@
+#include <set>
+
 #include "support/inputs.hpp"
 
 namespace treadle::test {
@@ -79,6 +81,21 @@ TEST(Nonzero, GivesIndicesAlongEachAxis) {
 TEST(Nonzero, SeesImaginaryParts) {
   REQUIRE_QUICK_COMPILER();
   EXPECT_TRUE(holds(flatnonzero(asarray<std::complex<float>>({{0, 0}, {0, 1}, {2, 0}})), Longs{1, 2}));
+}
+
+TEST(Unique, SortsAndFlattens) {
+  REQUIRE_QUICK_COMPILER();
+  const auto values = random_numbers<int>(6000, -2000, 2000);
+  const std::set<int> distinct(values.begin(), values.end());
+  EXPECT_TRUE(holds(unique(asarray(values).reshape({60, 100})), std::vector(distinct.begin(), distinct.end())));
+  EXPECT_EQ(unique(zeros({3, 0}, int32)).shape(), Shape(0));
+  EXPECT_TRUE(holds(unique(zeros({}, int32)), std::vector{0}));
+}
+
+TEST(Unique, CollapsesNaNsAndZeros) {
+  REQUIRE_QUICK_COMPILER();
+  const auto found = unique(asarray({NAN, 0.0F, INFINITY, -NAN, -0.0F, -1.0F, NAN, INFINITY})).to_vector<float>();
+  EXPECT_THAT(found, testing::ElementsAre(-1.0F, 0.0F, INFINITY, testing::IsNan()));
 }
 
 }  // namespace
