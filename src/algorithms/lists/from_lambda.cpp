@@ -1,6 +1,5 @@
 #include "algorithms/lists/build.hpp"
 #include "array/lambda.hpp"
-#include "lang/access.hpp"
 #include "treadle/lang.hpp"
 
 namespace treadle {
@@ -20,17 +19,13 @@ class Appends {
       return;
     }
     const auto store = [&] {
-      if (items_[list]) Array(items_[list])[{place.slot, where}] = Operand(value(), where);
+      if (items_[list]) Array(items_[list])[{place.next - 1, where}] = Operand(value(), where);
     };
-    if (!layout_.is_leader(list)) {
-      if_(place.slot >= 0, store);
-      return;
+    if (layout_.is_leader(list)) {
+      if_(place.next < place.end, [&] { place.next += 1, store(); }).else_([&] { place.next = place.end + 1; });
+    } else {
+      if_((place.begin < place.next) & (place.next <= place.end), store);
     }
-    if_(place.next < place.end, [&] {
-      place.slot = place.next;
-      place.next += 1;
-      store();
-    }).else_([&] { place.slot = constant(place.slot.dtype(), ListPlace::dropped, where); });
   }
 
   Value packed_places() const { return pack_places(places_); }

@@ -14,12 +14,14 @@ std::string name_for(std::string_view what, int list) { return fmt::format("tr_{
 std::string append_statement(const ListLayout& layout, int list, bool is_counting) {
   const int leader = layout.leader_of(list);
   if (is_counting) return list == leader ? fmt::format("{{ ++*tr_next_{}; }}", list) : "{}";
-  const std::string store = fmt::format("if (tr_keeps_{0}) tr_items_{0}[*tr_slot_{1}] = {2}(__VA_ARGS__);", list,
+  const std::string store = fmt::format("if (tr_keeps_{0}) tr_items_{0}[*tr_next_{1} - 1] = {2}(__VA_ARGS__);", list,
                                         leader, layout[list].dtype == bool_ ? "!!" : "");
-  if (list != leader) return fmt::format("{{ if (*tr_slot_{} >= 0) {} }}", leader, store);
+  if (list != leader) {
+    return fmt::format("{{ if (tr_begin_{0} < *tr_next_{0} && *tr_next_{0} <= tr_end_{0}) {1} }}", leader, store);
+  }
   return fmt::format(
-      "{{ if (*tr_next_{0} < tr_end_{0}) {{ *tr_slot_{0} = (*tr_next_{0})++; {1} }} else {{ *tr_slot_{0} = {2}; }} }}",
-      list, store, ListPlace::dropped);
+      "{{ if (*tr_next_{0} < tr_end_{0}) {{ ++*tr_next_{0}; {1} }} else *tr_next_{0} = tr_end_{0} + 1; }}", list,
+      store);
 }
 
 /// The macros NAME_ARG_DECL and NAME_ARGS, with their trailing commas.
@@ -54,7 +56,7 @@ SnippetPointer pass_snippet(const ListBuilder::Definition& definition, const Lis
     if (is_counting) continue;
     if (layout.is_leader(list)) {
       lists.add("index_type", name_for("end", list));
-      lists.add("index_type *", name_for("slot", list));
+      lists.add("index_type", name_for("begin", list));
     }
     lists.add(array_type(layout[list].dtype, false), name_for("items", list));
     lists.add("bool", name_for("keeps", list));
@@ -114,7 +116,7 @@ class SnippetGenerator final : public Code {
       if (!layout_.is_leader(list)) continue;
       passed.push_back({name_for("next", list), places[list].next.address(), true});
       passed.push_back({name_for("end", list), places[list].end});
-      passed.push_back({name_for("slot", list), places[list].slot.address(), true});
+      passed.push_back({name_for("begin", list), places[list].begin});
     }
     pass_items(cursor, passed);
     call_snippet(snippet_, DType(), std::move(passed), here);

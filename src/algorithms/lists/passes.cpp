@@ -42,7 +42,7 @@ Call::ArrayArgument add_starts(Call& call, const CountedList& counted) {
 
 Value pack_places(const std::vector<ListPlace>& places) {
   std::vector<Operand> parts;
-  for (const ListPlace& place : places) parts.insert(parts.end(), {place.next, place.end, place.slot});
+  for (const ListPlace& place : places) parts.insert(parts.end(), {place.next, place.begin, place.end});
   return tuple(parts);
 }
 
@@ -68,7 +68,7 @@ Port ListPasses::bind(Call& call, const Code& generator, DType place_type) const
 std::vector<ListPlace> ListPasses::empty_places(DType place_type) const {
   std::vector<ListPlace> places;
   for (int list = 0; list < layout_.size(); ++list) {
-    places.push_back({Var(place_type), cast(0, place_type), cast(ListPlace::no_slot, place_type)});
+    places.push_back({Var(place_type), cast(0, place_type), cast(0, place_type)});
   }
   return places;
 }
@@ -78,7 +78,7 @@ void ListPasses::count(const Code& generator, std::span<CountedList> lists) cons
   const Port generate = bind(call, generator, int64);
   std::vector<Call::ArrayArgument> counts;
   for (CountedList& list : lists) {
-    list.starts = (call.size() == 0 ? zeros : empty)(call.size() + 1, index_type_, call.device());
+    list.starts = empty(call.size() + 1, index_type_, call.device());
     counts.push_back(add_starts(call, list));
   }
   // This keeps the sum of the counts from overflowing.
@@ -89,8 +89,8 @@ void ListPasses::count(const Code& generator, std::span<CountedList> lists) cons
     const std::vector<ListPlace> places = unpack_places(generate.at(i, {pack_places(empty_places(int64))}));
     for (size_t k = 0; k < lists.size(); ++k) {
       const Value count = places[lists[k].list].next;
-      counts[k]()[i] = where(faults.check(count, bound()), minimum(count, largest_index()), 0);
-      if_(i == 0, [&] { counts[k]()[call.count()] = 0; });
+      counts[k]()[i] = minimum(count, minimum(bound(), largest_index()));
+      faults.check(count, bound());
     }
   });
 }
@@ -110,14 +110,17 @@ void ListPasses::write(const Code& generator, std::span<const CountedList> lists
   for_each_object(call, "write_lists", [&](const Value& i) {
     std::vector<ListPlace> before = empty_places(index_type_);
     for (size_t k = 0; k < lists.size(); ++k) {
-      before[lists[k].list].next = starts[k]()[i];
-      before[lists[k].list].end = starts[k]()[i + 1];
+      ListPlace& place = before[lists[k].list];
+      place.next = place.begin = starts[k]()[i];
+      place.end = starts[k]()[i + 1];
     }
     const std::vector<ListPlace> after = unpack_places(generate.at(i, {pack_places(before)}));
     for (size_t k = 0; k < lists.size(); ++k) {
       const ListPlace& place = after[lists[k].list];
-      const Value has_more = (place.slot == ListPlace::dropped) & (place.end != capacities[k]());
-      if_(has_more | (place.next != place.end), [&] { faults.report(i, place.end - before[lists[k].list].next); });
+      if_(place.next != place.end, [&] {
+        const Value is_cut_off = (place.next > place.end) & (place.end == capacities[k]());
+        if_(!is_cut_off, [&] { faults.report(i, place.end - place.begin); });
+      });
     }
   });
 }

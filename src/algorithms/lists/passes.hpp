@@ -6,15 +6,11 @@
 // The two runs of a generator over all objects.
 namespace treadle::detail {
 
-/// Where one object stands in a leader, in traced code. The count pass only moves `next`.
+/// Where one object stands in a leader, in traced code. Its slots are those from `begin` to `end`. The count pass only
+/// moves `next`. In the write pass, an append that finds no room leaves `next` at `end + 1`.
 struct ListPlace {
-  /// What `slot` is before the first append, and after one that found no room.
-  static constexpr int no_slot = -1, dropped = -2;
-
   Var next;
-  Value end;
-  /// The position of the last append.
-  Var slot;
+  Value begin, end;
 };
 
 /// A place for each list, as one value. Only those of leaders mean anything.
@@ -38,7 +34,8 @@ class ListPasses {
   ListPasses(const ListLayout& layout, int64_t objects, DType index_type)
       : layout_(layout), objects_(objects), index_type_(index_type) {}
 
-  /// Allocates and fills `starts`, on the generator's device, with counts that stop at largest_index and a last 0.
+  /// Allocates and fills `starts`, on the generator's device, with counts that stop at largest_index. The last entry
+  /// is left as it is.
   void count(const Code& generator, std::span<CountedList> lists) const;
   void write(const Code& generator, std::span<const CountedList> lists) const;
 
