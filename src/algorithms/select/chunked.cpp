@@ -13,9 +13,53 @@ namespace {
 
 /// The items that are read in one vectorisable loop, and then packed.
 constexpr int block = 64;
+constexpr int line_bytes = 64;
+
+/// Copies runs from local memory to a Sink. A large plain array gets whole cache lines by streaming stores.
+class RunWriter {
+ public:
+  RunWriter(const SelectJob& job, const SelectJob::Output& output) : job_(job), output_(output) {
+    const Capabilities& device = job.call.device().capabilities();
+    const Code& sink = *output.port.code;
+    const bool may_stream = device.has_streaming_stores && sink.form == Code::Form::stored && job.stages_values() &&
+                            sink.dtype == job.staged_type && line_bytes % sink.dtype.size() == 0 &&
+                            static_cast<const Stored&>(sink).is_contiguous;
+    job.call.mix(may_stream);
+    if (!may_stream) return;
+    const int64_t bytes = (job.call.size() + sink.size) * sink.dtype.size();
+    array_ = job.call.element_arrays(output.port.space)[0].argument;
+    streams_ = job.call.integer(bytes > std::min(device.cache_bytes, settings().largest_cached_bytes), bool_);
+    skew_ = job.call.integer(static_cast<const Stored&>(sink).offset / sink.dtype.size());
+  }
+
+  void operator()(const Value& first, const Value& count, const View& slots) const {
+    const Value stop = cast(SelectJob::fitting(output_, first, count), int64);
+    const auto write = [&](Value k) { job_.write(output_, first + k, slots[k]); };
+    if (!array_) return for_(stop, write);
+
+    const auto line = static_cast<int>(line_bytes / slots.dtype().size());
+    const Value lines_begin = where(streams_(), minimum(-(first + skew_()) & (line - 1), stop), stop);
+    const Value lines_end = stop - (stop - lines_begin) % line;
+    for_(lines_begin, write);
+    for_(Loop::rolled, lines_begin, lines_end, line, [&](Value start) {
+      const Var items = Var::uninitialized(DType::array(slots.dtype(), line));
+      for_(line, [&](Value k) { items[k] = slots[start + k]; });
+      store_streaming(View(array_->address(), {output_.capacity()})[first + start], items);
+    });
+    for_(Loop::rolled, lines_end, stop, write);
+  }
+
+ private:
+  const SelectJob& job_;
+  const SelectJob::Output& output_;
+  /// Set if the Sink may be streamed to. The skew is the position of its first element in aligned memory.
+  std::optional<Call::ArrayArgument> array_;
+  Call::ScalarArgument streams_{}, skew_{};
+};
 
 struct Chunking {
-  Chunking(const SelectJob& job, const Capabilities& device) {
+  Chunking(const SelectJob& job, const Capabilities& device) : write_kept(job, job.kept) {
+    if (job.rejected) write_rejected.emplace(job, *job.rejected);
     const int64_t bytes = std::min<int64_t>(select_settings().chunk_bytes, device.local_memory_bytes / 4);
     const int64_t most = job.call.is_heavy() ? 8 * settings().heavy_chunk : settings().chunk;
     size = static_cast<int>(std::max<int64_t>(std::min(bytes / job.staged_type.size(), most) / block, 1) * block);
@@ -25,6 +69,8 @@ struct Chunking {
     job.call.mix(size);
   }
 
+  RunWriter write_kept;
+  std::optional<RunWriter> write_rejected;
   int size;
   int64_t chunks;
   Call::ScalarArgument ahead{};
@@ -35,6 +81,7 @@ class Chunk {
   /// Reads and packs the chunk.
   Chunk(const SelectJob& job, const Chunking& chunking, const Value& number)
       : job_(job),
+        chunking_(chunking),
         begin_(number * chunking.size),
         end_(minimum(begin_ + chunking.size, job.call.count())),
         kept_slots_(local_array(job.staged_type, chunking.size)) {
@@ -45,7 +92,10 @@ class Chunk {
     }
     const Value first = job.looks_behind() ? maximum(begin_, 1) : begin_, last = end_ - (end_ - first) % block;
     if (job.looks_behind()) pack_singly(begin_, first);
-    for_(Loop::rolled, first, last, block, [&](Value start) { pack_block(start); });
+    for_(Loop::rolled, first, last, block, [&](Value start) {
+      job.call.prefetch_inputs(start + chunking.ahead(), block, 0, 1, line_bytes);
+      pack_block(start);
+    });
     pack_singly(last, end_);
   }
 
@@ -54,9 +104,9 @@ class Chunk {
   /// Writes the chunk, given how many items the earlier ones kept.
   void write(const Value& before_chunk) const {
     const Value before = cast(before_chunk, int64);
-    write_run(job_.kept, before, kept_, kept_slots_);
-    if (job_.rejected && rejected_slots_) {
-      write_run(*job_.rejected, begin_ - before, end_ - begin_ - kept_, *rejected_slots_);
+    chunking_.write_kept(before, kept_, kept_slots_);
+    if (chunking_.write_rejected && rejected_slots_) {
+      (*chunking_.write_rejected)(begin_ - before, end_ - begin_ - kept_, *rejected_slots_);
     }
     if_(end_ == job_.call.count(), [&] { job_.write_count(before + kept_); });
   }
@@ -75,10 +125,10 @@ class Chunk {
   void pack_block(const Value& first) {
     const Var items = Var::uninitialized(DType::array(job_.staged_type, block));
     const Var flags = Var::uninitialized(DType::array(uint8, block));
-    job_.call.for_each_index(first, first + block, [&](const Index& index) {
-      const SelectJob::Item item = job_.read(index, false);
-      items[index.flat - first] = item.staged;
-      flags[index.flat - first] = item.is_kept;
+    for_(block, [&](Value k) {
+      const SelectJob::Item item = job_.read(job_.call.index(first + k), false);
+      items[k] = item.staged;
+      flags[k] = item.is_kept;
     });
     if (rejected_slots_) {
       const Var others = Var::uninitialized(flags.dtype());
@@ -88,12 +138,8 @@ class Chunk {
     kept_ += compress(kept_slots_[kept_], items, flags);
   }
 
-  void write_run(const SelectJob::Output& output, const Value& first, const Value& count, const View& slots) const {
-    for_(cast(SelectJob::fitting(output, first, count), int64),
-         [&](Value k) { job_.write(output, first + k, slots[k]); });
-  }
-
   const SelectJob& job_;
+  const Chunking& chunking_;
   Value begin_, end_;
   View kept_slots_;
   std::optional<View> rejected_slots_;

@@ -71,7 +71,7 @@ SelectJob::Item SelectJob::read(const Index& index, bool may_be_first) const {
                         : keep_ == Keep::where_false ? !test({value})
                         : may_be_first               ? or_(index.flat == 0, differs)
                                                      : differs();
-  return {value.dtype() == staged_type ? value : index.flat, is_kept};
+  return {stages_values() ? value : index.flat, is_kept};
 }
 
 Value SelectJob::fitting(const Output& output, const Value& first, const Value& count) {
@@ -79,7 +79,7 @@ Value SelectJob::fitting(const Output& output, const Value& first, const Value& 
 }
 
 void SelectJob::write(const Output& output, const Value& position, const Value& staged) const {
-  output.port.at(position, {values_.code->dtype == staged_type ? staged : values_(call.index(staged))});
+  output.port.at(position, {stages_values() ? staged : values_(call.index(staged))});
 }
 
 SelectJob::TileCounts::TileCounts(Call& call, int64_t tiles)

@@ -53,6 +53,7 @@ class SelectJob {
 
   /// Whether an item is compared with the one before it.
   bool looks_behind() const { return keep_ == SelectRequest::Keep::first_of_equals; }
+  bool stages_values() const { return values_.code->dtype == staged_type; }
   /// How many items are kept.
   const Array& count() const { return count_; }
 

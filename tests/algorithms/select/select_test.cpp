@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "algorithms/select/job.hpp"
+#include "array/settings.hpp"
 #include "support/inputs.hpp"
 
 namespace treadle::test {
@@ -86,6 +87,22 @@ TEST(Select, KeepsAnyShareAndFillsAnyCapacity) {
     expected.resize(std::min<int64_t>(capacity, std::ssize(expected)));
     expected.resize(size, -1);
     EXPECT_TRUE(holds(memory, expected)) << "threshold " << threshold << ", capacity " << capacity;
+  }
+}
+
+TEST(Select, StreamsToAViewAtAnyOffset) {
+  if (!device().has_streaming_stores) GTEST_SKIP() << "the device has no streaming stores";
+  const Override always(detail::settings().largest_cached_bytes, 0);
+  const Ints host = random_numbers<int>(usual_limit(), 0, 1000);
+  const Array values = asarray(host);
+  for (const auto& [offset, capacity] : {std::pair{0, 5}, {1, 20}, {7, 60001}, {16, 130000}}) {
+    const Array memory = asarray(Ints(host.size(), -1));
+    copy_if(values, values > 300, memory.slice({offset, offset + capacity}));
+    Ints expected = those(host, [&](size_t k) { return host[k] > 300; });
+    expected.resize(std::min<size_t>(capacity, expected.size()));
+    expected.insert(expected.begin(), offset, -1);
+    expected.resize(host.size(), -1);
+    EXPECT_TRUE(holds(memory, expected)) << "offset " << offset;
   }
 }
 
