@@ -12,6 +12,11 @@ GroupSum group_exclusive_sum(const Value& value) {
   return {through_lane - value + where(subgroup_index() == 0, 0, subgroups.before), subgroups.total};
 }
 
+Value byte_of(const Value& word, const Value& number) {
+  return Trace::current(Location())
+      .add({.op = Op::intrinsic, .type = int32, .text = "tr_byte"}, {word, number}, Location());
+}
+
 Value lanes_with_same_byte(const Value& value, const Value& zero) {
   const DType lanes = subgroup_size() > 32 ? uint64 : uint32;
   return Trace::current(Location())

@@ -3,6 +3,8 @@
 
 #include "algorithms/sort/digit_pass.hpp"
 
+#include <bit>
+
 #include "algorithms/ranking.hpp"
 #include "algorithms/sort/digit_targets.hpp"
 #include "lang/access.hpp"
@@ -18,12 +20,13 @@ struct DigitPass {
     DType dtype, delivered;
   };
 
-  DigitPass(Call& call, const SortJob& job, const DigitTiling& tiling, const Move& move, int pass)
+  DigitPass(Call& call, const SortJob& job, const DigitTiling& tiling, const Move& move)
       : tiling(tiling),
         coder(call, job.order),
         from(call, move.from),
         to(call, move.to),
-        shift(call.integer(int64_t{pass} * tiling.digit_bits, uint32)),
+        ahead(call.integer(int64_t{tiling.size()} * job.device.capabilities().compute_units *
+                           radix_tuning().prefetch_distance / 100)),
         zero(call.integer(0, uint32)) {
     tiling.mix_into(call);
     for (const Transfer& transfer : move.columns) {
@@ -35,16 +38,18 @@ struct DigitPass {
     }
   }
 
-  Value digit_of(const Value& key, const Value& by) const {
+  Value digit_of(const Value& key, const Value& number) const {
     const Value code = coder(key);
-    return cast(code >> (by & static_cast<int>(8 * code.dtype().size() - 1)), int32) & (tiling.digits() - 1);
+    if (tiling.digit_bits == 8 && code.dtype() == uint32) return byte_of(code, number);
+    return cast(code >> (number * tiling.digit_bits & static_cast<int>(8 * code.dtype().size() - 1)), int32) &
+           (tiling.digits() - 1);
   }
 
   const DigitTiling& tiling;
   KeyCoder coder;
   BoundLines from, to;
   /// The compiler cannot know that `zero` is 0, so what is computed with it is computed as it is written.
-  Call::ScalarArgument shift, zero;
+  Call::ScalarArgument ahead, zero;
   SmallVector<Column, SortJob::most_carried + 1> columns;
 };
 
@@ -58,8 +63,9 @@ class Tile {
         subgroups_(group_size() / subgroup_size()),
         ranked_(local_array(uint8, int64_t{tiling_.size()} * tiling_.widest)),
         counters_(local_array(uint32, {subgroups_, tiling_.digits() + (subgroup_size() == 1)})),
-        own_counters_(counters_(subgroup_index(), 0).address(), {counters_.shape(1)}),
-        pieces_(local_array(DType::vector(tiling_.word, 2), tiling_.most_pieces())) {
+        own_counters_(own_row(counters_)),
+        run_starts_(local_array(uint32, tiling_.digits() + 1)),
+        pieces_(local_array(DType::vector(integer_type(true, tiling_.word.size()), 2), tiling_.most_pieces())) {
     for_(Loop::unrolled, 0, tiling_.digits(), subgroup_size(), [&](Value first) { counter(first + lane()) = 0; });
     place_ = targets.take_tile();
     first_ = cast(place_.in_line, int64) * tiling_.size();
@@ -68,18 +74,14 @@ class Tile {
 
   void partition() {
     const DigitPass::Column& key_column = pass_.columns[0];
-    std::vector<Var> keys;
-    for (int k = 0; k < tiling_.items; ++k) keys.push_back(Var::uninitialized(key_column.dtype));
-    for_each_input(key_column, [&](int k, const Value& key, const Value& is_valid) {
-      keys[k] = where(is_valid, key, pass_.coder.last_key());
-    });
+    const std::vector<Var> keys = load_keys();
+    if (tiling_.is_large && pass_.columns.size() == 1) prefetch_later_keys();
     // Counting first tells later tiles early, and lets each key go straight to its place once it is ranked.
-    for (const Var& key : keys) atomic_add(counter(pass_.digit_of(key, pass_.shift())), 1);
+    for (const Var& key : keys) atomic_add(counter(pass_.digit_of(key, place_.digit)), 1);
     barrier();
-    const Run run = lay_out_runs();
+    lay_out_runs();
     barrier();
 
-    for (const DigitPass::Column& column : std::span(pass_.columns).subspan(1)) prefetch_values(column);
     // A tile has fewer than 2^16 places, so two share a register.
     std::vector<Value> places;
     for (int k = 0; k < tiling_.items; ++k) {
@@ -87,60 +89,83 @@ class Tile {
       if (key_column.to.code != nullptr) ranked_as(key_column.dtype)[place] = keys[k];
       places.push_back(k % 2 == 0 ? place : places[k - 1] | place << 16);
     }
-    if_(local_index() < tiling_.digits(), [&] { cut_into_pieces(run); });
+    const Value start_in_line = targets_.start_in_line(place_);
+    // The vote shows the compiler that subgroups stay whole, without which it keeps no value in a uniform register.
+    if_(subgroup_any(local_index() < tiling_.digits()), [&] { cut_into_pieces(local_index(), start_in_line); });
     barrier();
     if (key_column.to.code != nullptr) store(key_column);
 
     for (const DigitPass::Column& column : std::span(pass_.columns).subspan(1)) {
-      barrier();
-      const View values = ranked_as(column.dtype);
-      for_each_input(column, [&](int k, const Value& value, const Value& /*is_valid*/) {
-        const Value pair = places[std::min(k | 1, tiling_.items - 1)] ^ pass_.zero();
-        values[k % 2 == 0 ? pair & 0xffff : pair >> 16] = value;
-      });
+      load_values(column, places);
       barrier();
       store(column);
     }
   }
 
  private:
-  /// The keys of one digit. Each of the first work-items has one.
-  struct Run {
-    Value start, length, first_piece, pieces, line_start;
-  };
-
   Ref counter(const Value& digit) const { return own_counters_[digit]; }
+  /// With an offset that the compiler cannot take apart, a counter's address takes one instruction instead of two.
+  View own_row(const View& counters) const {
+    const Value offset = subgroup_index() * counters.shape(1) * 4 ^ cast(pass_.zero(), int32);
+    return {address_as(counters.reinterpret(uint8)[offset].address(), uint32, Location()), {counters.shape(1)}};
+  }
   View ranked_as(DType dtype) const {
     return {address_as(ranked_.address(), dtype, Location()), {constant(int32, tiling_.size(), Location())}};
   }
 
-  /// Past the end of the line, its last value stands in.
-  void for_each_input(const DigitPass::Column& column,
-                      const std::function<void(int item, const Value& value, const Value& is_valid)>& body) const {
-    const Value own = subgroup_index() * (subgroup_size() * tiling_.items) + lane(), step = pass_.from.step();
-    const Value start = pass_.from.start(place_.line) + first_ * step;
-    const auto read = [&](bool is_full) {
-      std::vector<Value> values;
-      for (int k = 0; k < tiling_.items; ++k) {
-        const int ahead = k * subgroup_size();
-        const Value slot = is_full ? cast(own, int64) + ahead : cast(minimum(own + ahead, valid_ - 1), int64);
-        values.push_back(column.from.code != nullptr ? column.from.at(start + slot * step)
-                                                     : cast(first_ + slot, column.dtype));
-        body(k, values.back(), is_full ? Value(true) : own + ahead < valid_);
-      }
-    };
-    if (column.from.code == nullptr) return read(true);
-    if_(valid_ == tiling_.size(), [&] { read(true); }).else_([&] { read(false); });
+  /// Where in the tile this work-item's first item is. The others follow at intervals of a subgroup.
+  Value own_slot() const { return subgroup_index() * (subgroup_size() * tiling_.items) + lane(); }
+  Value read(const DigitPass::Column& column, const Value& slot, int ahead = 0) const {
+    const Value position = first_ + slot + ahead;
+    if (column.from.code == nullptr) return cast(position, column.dtype);
+    return column.from.at(pass_.from.start(place_.line) + position * pass_.from.step());
   }
 
-  void prefetch_values(const DigitPass::Column& column) const {
-    if (column.from.code == nullptr || !tiling_.is_large) return;
-    column.from.call->prefetch_inputs(place_.line * pass_.from.length() + first_, tiling_.size(), local_index(),
-                                      group_size(), 128, column.from.space);
+  std::vector<Var> load_keys() const {
+    const DigitPass::Column& column = pass_.columns[0];
+    const Value own = own_slot();
+    std::vector<Var> keys;
+    for (int k = 0; k < tiling_.items; ++k) keys.push_back(Var::uninitialized(column.dtype));
+    if_(valid_ == tiling_.size(), [&] {
+      for (int k = 0; k < tiling_.items; ++k) keys[k] = read(column, own, k * subgroup_size());
+    }).else_([&] {
+      // Going through local memory keeps this code short.
+      const View padded = ranked_as(column.dtype);
+      for_(own, own + tiling_.items * subgroup_size(), subgroup_size(), [&](Value slot) {
+        padded[slot] = where(slot < valid_, read(column, minimum(slot, valid_ - 1)), pass_.coder.last_key());
+      });
+      for (int k = 0; k < tiling_.items; ++k) keys[k] = padded[own + k * subgroup_size()];
+    });
+    return keys;
+  }
+
+  /// This is issued behind the group's own loads. With values, the cache would not hold the keys long enough.
+  void prefetch_later_keys() const {
+    const Port& keys = pass_.columns[0].from;
+    const Value first = place_.line * pass_.from.length() + first_ + pass_.ahead();
+    keys.call->prefetch_inputs(first, tiling_.size(), local_index(), group_size(), 128, keys.space);
+  }
+
+  /// Puts each value where its key went.
+  void load_values(const DigitPass::Column& column, std::span<const Value> places) const {
+    const View values = ranked_as(column.dtype);
+    const auto load = [&](const std::function<Value(int)>& read_ahead) {
+      for (int k = 0; k < tiling_.items; ++k) {
+        const Value pair = places[std::min(k | 1, tiling_.items - 1)] ^ pass_.zero();
+        values[k % 2 == 0 ? pair & 0xffff : pair >> 16] = read_ahead(k * subgroup_size());
+      }
+    };
+    const Value own = own_slot();
+    barrier();
+    const auto load_all = [&] { load([&](int ahead) { return read(column, own, ahead); }); };
+    if (column.from.code == nullptr) return load_all();
+    if_(valid_ == tiling_.size(), load_all).else_([&] {
+      load([&](int ahead) { return read(column, minimum(own + ahead, valid_ - 1)); });
+    });
   }
 
   /// Turns each subgroup's counts into the places of its first keys. It has barriers.
-  Run lay_out_runs() {
+  void lay_out_runs() {
     const Value digit = local_index(), has_digit = digit < tiling_.digits();
     Var length(uint32);
     if_(has_digit, [&] {
@@ -151,8 +176,10 @@ class Tile {
     const int piece = tiling_.piece_size();
     const Value pieces = where(length == 0, 0U, (length + (tiling_.sector_items + piece - 2)) / piece);
     const GroupSum sums = group_exclusive_sum(length | pieces << 16);
-    piece_count_ = cast(sums.total >> 16, int32);
+    // This waits in local memory, as ranking needs all registers.
+    if_(local_index() == 0, [&] { run_starts_[tiling_.digits()] = sums.total; });
     if_(has_digit, [&] {
+      run_starts_[digit] = sums.before;
       Var next = sums.before & 0xffff;
       for_(Loop::plain, subgroups_, [&](Value subgroup) {
         const Value count = counters_(subgroup, digit);
@@ -160,7 +187,6 @@ class Tile {
         next += count;
       });
     });
-    return {sums.before & 0xffff, length, sums.before >> 16, pieces, targets_.start_in_line(place_)};
   }
 
   /// Keys are ranked in the order of subgroup, round and lane, which is that of the input.
@@ -170,7 +196,7 @@ class Tile {
     const Value again = key.dtype().kind() <= Kind::unsigned_integer
                             ? key
                             : bit_cast(bit_cast(key, bits) ^ cast(pass_.zero(), bits), key.dtype());
-    const Value digit = pass_.digit_of(again, pass_.shift() + pass_.zero());
+    const Value digit = pass_.digit_of(again, place_.digit + pass_.zero());
     if (subgroup_size() == 1) {
       const Value place = counter(digit);
       counter(digit) = place + 1;
@@ -187,47 +213,50 @@ class Tile {
 
   /// Pieces end at sector boundaries, so that only the two ends of a run write part of a sector. Cutting long runs also
   /// keeps all teams busy when there are few digits.
-  void cut_into_pieces(const Run& run) const {
-    const Value target = targets_.target_of(place_, local_index(), run.length, run.line_start);
+  void cut_into_pieces(const Value& digit, const Value& start_in_line) const {
+    const Value starts = cast(run_starts_[digit], int32), extents = cast(run_starts_[digit + 1], int32) - starts;
+    const Value start = starts & 0xffff,
+                target = targets_.target_of(place_, digit, cast(extents & 0xffff, uint32), start_in_line);
     // Padding ends the last run, and is not stored.
-    const Value length = minimum(cast(run.length, int32), valid_ - cast(run.start, int32));
-    const Value skew = offset_in_sector(target);
-    for_(Loop::rolled, cast(run.pieces, int32), [&](Value piece) {
-      const Value edge = piece * tiling_.piece_size() - skew, begin = maximum(edge, 0);
-      const Value count = maximum(minimum(edge + tiling_.piece_size(), length) - begin, 0);
-      const Value extent = (run.start + cast(begin, uint32)) << 16 | cast(count, uint32);
-      pieces_[run.first_piece + cast(piece, uint32)] =
-          make(pieces_.dtype(), {target + cast(begin, tiling_.word), cast(extent, tiling_.word)});
+    const Value length = minimum(extents & 0xffff, valid_ - start);
+    const Value skew =
+        cast(target + cast(pass_.to.start(place_.line), tiling_.word), int32) & (tiling_.sector_items - 1);
+    const DType word = pieces_.dtype().element();
+    for_(Loop::rolled, extents >> 16, [&](Value piece) {
+      // A piece is where its first slot goes, and where that is in the tile over the range of slots that hold items.
+      const Value edge = piece * tiling_.piece_size() - skew;
+      const Value begin = maximum(-edge, 0), end = maximum(minimum(length - edge, tiling_.piece_size()), 0);
+      const Value slots = (start + edge) * (1 << 16) + (end << 8 | begin);
+      pieces_[(starts >> 16) + piece] = make(pieces_.dtype(), {cast(target, word) + edge, cast(slots, word)});
     });
-  }
-
-  Value offset_in_sector(const Value& target) const {
-    return cast((cast(target, uint32) + cast(pass_.to.start(place_.line), uint32)) & (tiling_.sector_items - 1), int32);
   }
 
   void store(const DigitPass::Column& column) const {
     const int team = std::min(DigitTiling::team_size, group_size());
     const View values = ranked_as(column.dtype);
-    const Value start = pass_.to.start(place_.line), step = pass_.to.step();
-    for_(local_index() / team, piece_count_, group_size() / team, [&](Value number) {
-      const Value piece = pieces_[number], extent = cast(piece[1], uint32);
-      const Value own = (local_index() & (team - 1)) - offset_in_sector(piece[0]);
-      const Value place = cast(extent >> 16, int32) + own, target = cast(piece[0], int64) + own;
-      for (int ahead = 0; ahead < tiling_.piece_size(); ahead += team) {
-        if_(cast(own + ahead, uint32) < (extent & 0xffff),
-            [&] { column.to.at(start + (target + ahead) * step, {cast(values[place + ahead], column.delivered)}); });
-      }
-    });
+    const Value own = local_index() & (team - 1), step = pass_.to.step();
+    const Value start = pass_.to.start(place_.line) + own * step;
+    for_(local_index() >> std::countr_zero<unsigned>(team), cast(run_starts_[tiling_.digits()] >> 16, int32),
+         group_size() / team, [&](Value number) {
+           const Value piece = pieces_[number], slots = cast(piece[1], int32);
+           const Value first = start + cast(piece[0], int64) * step, place = (slots >> 16) + own;
+           const Value begin = slots & 255, end = slots >> 8 & 255;
+           for (int ahead = 0; ahead < tiling_.piece_size(); ahead += team) {
+             const Value is_held = own + ahead < end;
+             if_(ahead < tiling_.sector_items ? is_held & (own + ahead >= begin) : is_held,
+                 [&] { column.to.at(first + ahead * step, {cast(values[place + ahead], column.delivered)}); });
+           }
+         });
   }
 
   const DigitPass& pass_;
   const DigitTiling& tiling_;
   const DigitTargets& targets_;
   int subgroups_;
-  View ranked_, counters_, own_counters_, pieces_;
+  View ranked_, counters_, own_counters_, run_starts_, pieces_;
   TilePlace place_;
   /// The position in the line of the tile's first key, and how many keys it has.
-  Value first_, valid_, piece_count_;
+  Value first_, valid_;
 };
 
 }  // namespace
@@ -235,19 +264,11 @@ class Tile {
 void partition_by_digit(const SortJob& job, const DigitTiling& tiling, const Move& move, int number,
                         const DigitCounts& counts) {
   Call call(job.label, job.keys.shape);
-  const DigitPass pass(call, job, tiling, move, number);
+  const DigitPass pass(call, job, tiling, move);
   const DigitTargets targets(call, job, tiling, number, counts);
-  const int distance = job.device.capabilities().compute_units * radix_tuning().prefetch_distance / 100;
-  const auto ahead = call.integer(distance);
   call.mix(tiling.is_large);
-  call.launch({"partition_by_digit", tiling.count, tiling.threads, 1024 / tiling.threads}, [&] {
-    if (tiling.is_large) {
-      const TilePlace later = targets.place_of(group_index() + ahead());
-      call.prefetch_inputs(later.line * pass.from.length() + cast(later.in_line, int64) * tiling.size(), tiling.size(),
-                           local_index(), group_size(), 128, pass.columns[0].from.space);
-    }
-    Tile(pass, targets).partition();
-  });
+  call.launch({"partition_by_digit", tiling.count, tiling.threads, 1024 / tiling.threads},
+              [&] { Tile(pass, targets).partition(); });
 }
 
 }  // namespace treadle::detail

@@ -30,11 +30,13 @@ struct DigitTiling {
 
 /// Where the groups of a pass learn how many keys go before theirs.
 struct DigitCounts {
-  /// The first words hold a ticket for each pass.
-  static constexpr int first_total = 32;
+  /// The first words hold a ticket for each pass, and one a bit for each digit that is the same in all keys.
+  static constexpr int constant_digits = 31, first_total = 32;
   /// Then come the totals of each line, pass and digit, and then a status for each tile and digit.
+  /// A look back may read this many rows before the first.
+  static constexpr int widest_look_back = 8;
   static int64_t first_status(const SortJob& job, const DigitTiling& tiling) {
-    return first_total + job.lines.count() * tiling.passes * tiling.digits();
+    return first_total + (job.lines.count() * tiling.passes + widest_look_back) * tiling.digits();
   }
 
   const Buffer& words;

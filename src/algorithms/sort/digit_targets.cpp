@@ -39,11 +39,35 @@ TilePlace DigitTargets::place_of(const Value& number) const {
   return {tile, cast(line, int64), tile - line * per_line_()};
 }
 
+/// Digits that are the same in all keys need no pass. The first and last pass must still run, for their Sources and
+/// Sinks, and the others can drop out only in pairs, as they move the keys back and forth. Those get -1.
+Value DigitTargets::digit_to_take() const {
+  const Value constants = cast(words_()[DigitCounts::constant_digits], uint32);
+  Var taken = pass_();
+  if_(constants != 0, [&] {
+    const Value idle = maximum(minimum(cast(popcount(constants), int32), passes_() - 2), 0) & ~1;
+    const Value turn = where(pass_() == 0, 0, where(pass_() > idle, pass_() - idle, -1));
+    Var dropped = 0;
+    taken = -1;
+    for_(Loop::rolled, passes_(), [&](Value digit) {
+      if_(((constants >> digit & 1) != 0) & (dropped < idle), [&] { dropped += 1; }).else_([&] {
+        taken = where(digit - dropped == turn, digit, taken);
+      });
+    });
+  });
+  return taken;
+}
+
 /// Tiles go out by ticket, so any tile that a group waits for is running.
 TilePlace DigitTargets::take_tile() const {
-  if (looks_back_) return place_of(from_first_item(tiling_.word, [&] { return atomic_add(words_()[pass_()], 1); }));
-  barrier();
-  return place_of(group_index());
+  const Value taken = from_first_item(DType::vector(int32, 2), [&] {
+    const Value tile = looks_back_ ? atomic_add(words_()[pass_()], 1) : group_index();
+    return make(DType::vector(int32, 2), {cast(tile, int32), looks_back_ ? digit_to_take() : pass_()});
+  });
+  if_(taken[1] < 0, [] { return_(); });
+  TilePlace place = place_of(taken[0]);
+  place.digit = cast(taken[1], uint32);
+  return place;
 }
 
 void DigitTargets::publish_length(const TilePlace& tile, const Value& digit, const Value& length) const {
@@ -55,7 +79,7 @@ Value DigitTargets::start_in_line(const TilePlace& tile) const {
   Var start(tiling_.word);
   if (!looks_back_) return start;
   if_(tile.in_line == 0, [&] {
-    const Value totals = (tile.line * passes_() + pass_()) * tiling_.digits() + DigitCounts::first_total;
+    const Value totals = (tile.line * passes_() + tile.digit) * tiling_.digits() + DigitCounts::first_total;
     start = group_exclusive_sum(words_()[totals + minimum(local_index(), tiling_.digits() - 1)]).before;
   });
   return start;
@@ -67,15 +91,23 @@ Value DigitTargets::target_of(const TilePlace& tile, const Value& digit, const V
     const Value entry = (tile.line * tiling_.digits() + digit) * per_line_() + tile.in_line;
     return words_()[entry] - cast(tile.line * length_(), tiling_.word);
   }
-  Var target = start_in_line, earlier = tile.number, is_found = tile.in_line == 0;
-  while_([&] { return !is_found; },
+  // Small tiles all start at once, so they have far to look. For large ones, reading several words only costs.
+  const int width = tiling_.is_large ? 1 : DigitCounts::widest_look_back;
+  Var target = start_in_line, later = tile.number, is_found = tile.in_line == 0;
+  while_([&] { return subgroup_any(!is_found); },
          [&] {
-           const Value seen = atomic_load(status(earlier - 1, digit)) ^ parity();
-           if_(seen < flag(written), [] { pause(); }).else_([&] {
-             target += seen & (flag(final) - 1);
-             earlier -= 1;
-             is_found = (seen & flag(final)) != 0;
-           });
+           std::vector<Value> window;
+           for (int back = 1; back <= width; ++back)
+             window.push_back(atomic_load(status(cast(later, int64) - back, digit)) ^ parity());
+           Value counts = !is_found;
+           for (const Value& seen : window) {
+             counts = counts & (seen >= flag(written));
+             target += where(counts, seen & (flag(final) - 1), 0);
+             later -= cast(counts, uint32);
+             is_found = is_found | (counts & ((seen & flag(final)) != 0));
+             counts = counts & !is_found;
+           }
+           if_(subgroup_any((window[0] < flag(written)) & !is_found), [] { pause(); });
          });
   atomic_store(status(tile.number, digit), ((target + length) | flag(written) | flag(final)) ^ parity());
   return target;

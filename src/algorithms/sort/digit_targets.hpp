@@ -7,6 +7,8 @@ namespace treadle::detail {
 /// Which tile a group works on, in traced code.
 struct TilePlace {
   Value number, line, in_line;
+  /// Which digit of the keys it is partitioned by, from the lowest.
+  Value digit;
 };
 
 /// Tells the groups of a pass where in its line each of their runs goes.
@@ -17,7 +19,7 @@ class DigitTargets {
   // While tracing.
   TilePlace place_of(const Value& number) const;
   /// Each group calls these once, in this order. The whole group calls the first and third, which have barriers, and
-  /// one work-item for each digit the others.
+  /// one work-item for each digit the others. The first leaves the kernel if the pass has nothing to do.
   TilePlace take_tile() const;
   void publish_length(const TilePlace& tile, const Value& digit, const Value& length) const;
   /// For the first tile of a line, where the keys start whose digit is the work-item's number.
@@ -25,6 +27,7 @@ class DigitTargets {
   Value target_of(const TilePlace& tile, const Value& digit, const Value& length, const Value& start_in_line) const;
 
  private:
+  Value digit_to_take() const;
   Ref status(const Value& tile, const Value& digit) const;
   Value flag(int from_top) const;
   /// Toggles the flag that says that a word was written, in odd passes.

@@ -10,15 +10,15 @@ DigitTiling::DigitTiling(const SortJob& job) {
   const RadixTuning& tuning = radix_tuning();
   word = job.lines.length < tuning.least_wide_length ? uint32 : uint64;
   int64_t widest_bytes = job.keys.dtype.size(), narrowest_bytes = widest_bytes;
-  for (const SortJob::Carried& carried : job.carried) {
-    const int64_t bytes = carried.values != nullptr ? carried.values->dtype.size() : word.size();
+  for (const Transfer& column : transfers_of(job)) {
+    const int64_t bytes = column.dtype.size();
     widest_bytes = std::max(widest_bytes, bytes), narrowest_bytes = std::min(narrowest_bytes, bytes);
   }
   widest = static_cast<int>(widest_bytes);
   sector_items = narrowest_bytes < 8 ? 8 : 4;
 
   // Each subgroup has a counter for each digit, so lone work-items can afford only few digits.
-  digit_bits = device.subgroup_size >= 16 && device.max_group_size >= 256 ? 8 : 4;
+  digit_bits = device.subgroup_size > 1 ? 8 : 4;
   passes = static_cast<int>(divide_up(job.order.bits, digit_bits));
   const auto fit = [&](const RadixTuning::Tile& tile) {
     const bool has_room = device.local_memory_bytes >= 96 << 10;
@@ -28,7 +28,7 @@ DigitTiling::DigitTiling(const SortJob& job) {
                         static_cast<int>(std::bit_floor<unsigned>(device.max_group_size))});
     items = (job.carried.empty() ? tile.bytes_per_item : tile.bytes_per_item_with_values) / std::max(widest, 4);
     const auto local_bytes = [&] {
-      const int counters = threads / device.subgroup_size * (digits() + 8);
+      const int counters = threads / device.subgroup_size * (digits() + 8) + digits();
       return int64_t{size()} * widest + counters * 4 + most_pieces() * 2 * word.size() + 256;
     };
     while (items > 1 && local_bytes() > device.local_memory_bytes) --items;

@@ -24,6 +24,8 @@ class KeyCoder {
  public:
   KeyCoder(Call& call, const KeyOrder& order);
 
+  DType code_type() const { return order_.code_type(); }
+
   // While tracing.
   Value operator()(const Value& key) const;
   /// A key whose code has all bits set, which pads a tile.

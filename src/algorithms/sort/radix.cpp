@@ -1,7 +1,5 @@
 #include "algorithms/sort/radix.hpp"
 
-#include <limits>
-
 #include "treadle/array/elementwise.hpp"
 
 namespace treadle::detail {
@@ -23,15 +21,19 @@ RadixTuning& radix_tuning() {
   return tuning;
 }
 
-Shuttle::Shuttle(const SortJob& job, int passes) : job_(job), passes_(passes) {
-  const DType position_type = job.lines.length <= std::numeric_limits<uint32_t>::max() ? uint32 : int64;
-  columns_.push_back({{&job.keys, job.sorted_keys, job.keys.dtype, job.keys.dtype}, !is_stored(&job.keys)});
+Transfers transfers_of(const SortJob& job) {
+  const DType position_type = job.lines.length < radix_tuning().least_wide_length ? uint32 : int64;
+  Transfers columns = {{&job.keys, job.sorted_keys, job.keys.dtype, job.keys.dtype}};
   for (const SortJob::Carried& carried : job.carried) {
-    const bool is_position = carried.values == nullptr;
-    columns_.push_back(
-        {{carried.values, carried.output, is_position ? position_type : carried.dtype(), carried.dtype()},
-         !is_position && !is_stored(carried.values)});
+    columns.push_back(
+        {carried.values, carried.output, carried.values != nullptr ? carried.dtype() : position_type, carried.dtype()});
   }
+  return columns;
+}
+
+Shuttle::Shuttle(const SortJob& job, int passes, bool needs_homes) : job_(job), passes_(passes) {
+  for (const Transfer& whole : transfers_of(job))
+    columns_.push_back({whole, whole.from != nullptr && !is_stored(whole.from)});
   // A Sink's code is compiled last and may fail, by when no output should have been used as scratch.
   const bool writes_only_arrays = std::all_of(columns_.begin(), columns_.end(), [](const Column& column) {
     return column.whole.to == nullptr || is_stored(column.whole.to);
@@ -52,14 +54,18 @@ Shuttle::Shuttle(const SortJob& job, int passes) : job_(job), passes_(passes) {
     const int stops = passes - 1 + column.is_staged;
     const auto allocate = [&] { return empty(job.keys.shape, column.whole.dtype, job.device).code(); };
     if (stops > 0) column.spare = allocate();
-    if (stops > 1) column.home = is_at_home ? borrow(*output) : allocate();
+    if (stops > 1 || needs_homes) column.home = is_at_home ? borrow(*output) : allocate();
   }
 }
 
+void Shuttle::stage(const Column& column) const {
+  if (column.is_staged) copy(Source(borrow(*column.whole.from)), Sink(borrow(place(column, -1))));
+}
+
+void Shuttle::stage_keys() const { stage(columns_[0]); }
+
 void Shuttle::stage_values() const {
-  for (const Column& column : std::span(columns_).subspan(1)) {
-    if (column.is_staged) copy(Source(borrow(*column.whole.from)), Sink(borrow(place(column, -1))));
-  }
+  for (const Column& column : std::span(columns_).subspan(1)) stage(column);
 }
 
 Move Shuttle::move(int pass) const {
@@ -72,6 +78,10 @@ Move Shuttle::move(int pass) const {
     if (!is_last) transfer.to = &place(column, pass), transfer.delivered = transfer.dtype;
   }
   return move;
+}
+
+Call::ArrayArgument scratch_in(Call& call, const Code& spare) {
+  return call.scratch(static_cast<const Stored&>(spare).storage->buffer, spare.dtype, spare.size, "rows");
 }
 
 void copy_unsorted(const SortJob& job) {

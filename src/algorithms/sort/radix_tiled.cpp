@@ -5,7 +5,6 @@
 #include "algorithms/sort/digit_pass.hpp"
 #include "core/layout.hpp"
 #include "treadle/algorithms/scan.hpp"
-#include "treadle/array/elementwise.hpp"
 #include "treadle/lang.hpp"
 
 namespace treadle::detail {
@@ -63,7 +62,11 @@ void count_all_digits(const SortJob& job, const DigitTiling& tiling, const Code*
     for_(local_index(), bins, threads, [&](Value bin) {
       Var total(uint32);
       for_(copies, [&](Value copy) { total += counts[bin * copies + ((bin + copy) & (copies - 1))]; });
-      if_(total > 0, [&] { atomic_add(totals()[line * bins + bin + DigitCounts::first_total], total); });
+      if_(total > 0, [&] {
+        const Value sum = atomic_add(totals()[line * bins + bin + DigitCounts::first_total], total) + total;
+        if_(cast(sum, int64) == call.count(),
+            [&] { atomic_or(totals()[DigitCounts::constant_digits], 1 << (bin >> tiling.digit_bits)); });
+      });
     });
   });
 }
@@ -115,7 +118,7 @@ void radix_sort_tiled(const SortJob& job) {
   }
 
   const Array table = empty(runs, tiling.word, job.device);
-  if (shuttle.staged_keys() != nullptr) copy(Source(borrow(job.keys)), Sink(borrow(*shuttle.staged_keys())));
+  shuttle.stage_keys();
   shuttle.stage_values();
   for (int pass = 0; pass < tiling.passes; ++pass) {
     const Move move = shuttle.move(pass);
@@ -123,7 +126,5 @@ void radix_sort_tiled(const SortJob& job) {
     partition_by_digit(job, tiling, move, pass, {stored(table.code())->storage->buffer, false});
   }
 }
-
-void radix_sort_chunked(const SortJob& job) { radix_sort_tiled(job); }
 
 }  // namespace treadle::detail

@@ -1,5 +1,5 @@
-// The lanes whose value has the same low byte. One vote for each bit is several times faster than NVIDIA's match
-// instruction. `ones` has all bits set, unknown to the compiler.
+// For ranking digits: one byte of a word, and the lanes whose value has the same low byte. One vote for each bit is
+// several times faster than NVIDIA's match instruction. `ones` has all bits set, unknown to the compiler.
 #if defined(__CUDA_ARCH__) || defined(TR_PTX)
 // The logic unit limits this. So each complement is a product, which another unit computes, and ANDs take three inputs.
 #define TR_VOTE(votes, bit)                                                    \
@@ -16,7 +16,12 @@ TR_FUNCTION uint tr_ballot_same_byte(uint value, uint ones) {
   // clang-format on
   return lanes;
 }
+TR_FUNCTION uint tr_byte(uint word, uint number) {
+  asm("prmt.b32 %0, %0, 0, %1;" : "+r"(word) : "r"(number | 0x4440));
+  return word;
+}
 #else
+#define tr_byte(word, number) ((word) >> 8 * (number)&255)
 TR_FUNCTION ulong tr_ballot_same_byte(uint value, ulong ones) {
   ulong lanes = ones;
   for (uint bit = 1; bit < 256; bit *= 2) lanes &= tr_ballot((value & bit) != 0) ^ (value & bit ? 0 : ones);
