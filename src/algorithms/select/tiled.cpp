@@ -59,30 +59,14 @@ class Stretch {
         slots_(local_array(job.staged_type, tiling.threads * tiling.most_items)),
         front_(subgroup_index() * (subgroup_size() * tiling.most_items)),
         back_(front_ + (subgroup_size() * tiling.most_items - 1)) {
-    const int lanes = subgroup_size(), run = tiling.run;
-    const auto read = [&](const Value& flat) { return job.read(job.call.index(flat)); };
-    const auto pack_batch = [&](Value batch) {
-      const Value first = (batch * (tiling.loads * lanes) + lane()) * run;
-      std::vector<SelectJob::Item> items;
-      for (int load = 0; load < tiling.loads; ++load) {
-        for (int k = 0; k < run; ++k) items.push_back(read(start_ + cast(first, int64) + (load * lanes * run + k)));
-      }
-      for (int load = 0; load < tiling.loads; ++load) {
-        pack(std::span(items).subspan(size_t{1} * load * run, run), first + load * lanes * run);
-      }
-    };
-    const auto pack_bounded = [&](Value first) {
-      const Value position = first + lane();
-      const SelectJob::Item item = read(start_ + minimum(position, length_ - 1));
-      pack({{{item.staged, item.is_kept & (position < length_)}}}, position);
-    };
-    if (tiling.most_items == 1) {
-      if_(length_ > 0, [&] { pack_bounded(0); });
-    } else {
-      if_(length_ == tiling.stretch_size(), [&] { for_(Loop::rolled, tiling.batch_count(), pack_batch); }).else_([&] {
-        for_(Loop::rolled, 0, length_, lanes, pack_bounded);
-      });
+    const int batch = tiling.loads * tiling.run * subgroup_size();
+    Value whole_batches = 0;
+    if (tiling.most_items > 1) {
+      whole_batches = length_ / batch;
+      for_(Loop::rolled, whole_batches, [&](Value number) { pack_batch(number, tiling.loads, tiling.run); });
     }
+    for_(Loop::rolled, whole_batches * batch, length_, tiling.run * subgroup_size(),
+         [&](Value first) { pack_bounded(first, tiling.run); });
     subgroups_ = scan_subgroups(kept_, add);
   }
 
@@ -98,6 +82,34 @@ class Stretch {
   }
 
  private:
+  using Items = std::vector<SelectJob::Item>;
+
+  void pack_batch(const Value& number, int loads, int run) {
+    const auto run_of = [&](int load) { return (number * loads + load) * subgroup_size() + lane(); };
+    // The mask changes nothing, but shows the compiler that runs are aligned.
+    const Value start = start_ & -run;
+    Items items(size_t{1} * loads * run);
+    // The first item, which alone may need a branch, is read last so as not to hold up the other loads.
+    for (int k = loads * run - 1; k >= 0; --k) {
+      items[k] = job_.read(job_.call.index(start + cast(run_of(k / run), int64) * run + k % run), k == 0);
+    }
+    for (int load = 0; load < loads; ++load) {
+      pack({items.begin() + int64_t{load} * run, static_cast<size_t>(run)}, run_of(load) * run);
+    }
+  }
+
+  /// Past the end of the stretch, its last item stands in.
+  void pack_bounded(const Value& first, int loads) {
+    const auto position = [&](int load) { return first + lane() + load * subgroup_size(); };
+    Items items;
+    for (int load = 0; load < loads; ++load) {
+      items.push_back(job_.read(job_.call.index(start_ + minimum(position(load), length_ - 1))));
+    }
+    for (int load = 0; load < loads; ++load) {
+      pack({{{items[load].staged, items[load].is_kept & (position(load) < length_)}}}, position(load));
+    }
+  }
+
   /// Each lane has neighbouring items, the first of which is at `position` in the stretch.
   void pack(std::span<const SelectJob::Item> items, const Value& position) {
     Value rank = kept_;

@@ -228,6 +228,19 @@ TEST(Select, RefusesBadArguments) {
   EXPECT_TRUE(holds(out, Ints{7, 7}));
 }
 
+TEST(Select, CountsMoreThan32BitsOfItemsPastTheCapacity) {
+  if (emulates_gpu() || compiles_slowly()) GTEST_SKIP() << "the device is too slow";
+  constexpr int64_t size = (int64_t{1} << 32) + 70001;
+  const Array kept = empty(1, int32), dropped = empty(1, int32);
+  const Source low_bits(size, [](Value i) { return cast(i, int32); });
+  EXPECT_EQ(partition_if(
+                low_bits, [](Value a) { return a != 70000; }, kept, dropped)
+                .item<int64_t>(),
+            size - 2);
+  EXPECT_TRUE(holds(kept, Ints{0}));
+  EXPECT_TRUE(holds(dropped, Ints{70000}));
+}
+
 TEST(Select, MoreThan32BitsOfItems) {
   if (emulates_gpu() || !device().prefers_tiles || device().max_buffer_bytes < int64_t{8} << 30) {
     GTEST_SKIP() << "it needs a large GPU";
