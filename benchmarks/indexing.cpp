@@ -13,9 +13,9 @@ Peer numpy(const std::string& work) { return {"NumPy", Field::cpu, "indexing.num
 tr::Array random_indices(int64_t size, int64_t bound) { return random_array(size, tr::uint32, 2) % bound; }
 
 template <class T>
-std::vector<int64_t> counts_of(const std::vector<T>& values, int64_t bins, T scale) {
+std::vector<int64_t> counts_of(const std::vector<T>& values, int64_t bins, double scale = 1) {
   std::vector<int64_t> counts(bins);
-  for (const T value : values) ++counts[static_cast<size_t>(value * scale)];
+  for (const double value : values) ++counts[static_cast<size_t>(value * scale)];
   return counts;
 }
 
@@ -25,8 +25,7 @@ Work histogram(const tr::Array& x, int bins) {
       .inputs = {x, tr::asarray({bins})}, .outputs = {tr::zeros(bins, tr::uint32)}, .peers = {numpy("histogram")}};
   work.ours = [=](const Arrays& in, Arrays& out) { out[0] = tr::histogram(in[0], bins, {.range = {{0, 1}}}).counts; };
   work.is_right = [=](const Arrays& out) {
-    return out[0].astype(tr::int64).to_vector<int64_t>() ==
-           counts_of(x.to_vector<float>(), bins, static_cast<float>(bins));
+    return out[0].astype(tr::int64).to_vector<int64_t>() == counts_of(x.to_vector<float>(), bins, bins);
   };
   if constexpr (cuda::is_built) {
     const auto cub = [=](const Arrays& in, const Arrays& out) {
@@ -43,7 +42,7 @@ Work bincount(int64_t size) {
   Work work{.inputs = {x}, .outputs = {tr::zeros(bins, tr::int64)}, .peers = {numpy("bincount")}};
   work.ours = [](const Arrays& in, Arrays& out) { out[0] = tr::bincount(in[0]); };
   work.is_right = [=](const Arrays& out) {
-    return out[0].to_vector<int64_t>() == counts_of(x.to_vector<uint32_t>(), bins, 1U);
+    return out[0].to_vector<int64_t>() == counts_of(x.to_vector<uint32_t>(), bins);
   };
   return work;
 }
@@ -90,7 +89,7 @@ Work add_at(int64_t size) {
     tr::add_at(out[0], in[0], in[1]);
   };
   work.is_right = [=](const Arrays& out) {
-    return out[0].astype(tr::int64).to_vector<int64_t>() == counts_of(indices.to_vector<uint32_t>(), bins, 1U);
+    return out[0].astype(tr::int64).to_vector<int64_t>() == counts_of(indices.to_vector<uint32_t>(), bins);
   };
   return work;
 }

@@ -50,7 +50,8 @@ class Moves final : public Code {
   }
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
-    const Value from_index = inputs[0], to_index = to_indices_.emit(cursor, index, {});
+    const Value& from_index = inputs[0];
+    const Value to_index = to_indices_.emit(cursor, index, {});
     const Faults faults(cursor);
     // All loads come before the first store, so that they are in flight together.
     std::vector<Var> values;
