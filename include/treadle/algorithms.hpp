@@ -1,5 +1,6 @@
 #pragma once
 
+#include "treadle/algorithms/grouping.hpp"
 #include "treadle/algorithms/histogram.hpp"
 #include "treadle/algorithms/indexing.hpp"
 #include "treadle/algorithms/lists.hpp"

@@ -14,7 +14,7 @@ constexpr int samples_per_bucket = 32, most_chunks = 128;
 
 int64_t bucket_count(const SortJob& job) {
   int64_t row_bytes = 0;
-  for (const Transfer& column : transfers_of(job)) row_bytes += column.dtype.size();
+  for (const Route& column : routes_of(job)) row_bytes += column.dtype.size();
   const int64_t for_threads = divide_up(int64_t{4} * job.device.capabilities().compute_units, job.lines.count());
   return std::min<int64_t>(std::max(divide_up(job.lines.length * row_bytes, radix_tuning().bucket_bytes), for_threads),
                            most_buckets);
@@ -42,7 +42,8 @@ class Buckets::Map {
 
   /// Codes outside the sampled range go to the first and last slot.
   static Value slot_of(const Value& code, const Value& lowest, const Value& shift) {
-    const Value distance = maximum(code, lowest) - lowest;
+    // A maximum would become a branch, which many lowest keys make unpredictable.
+    const Value distance = (code - lowest) & -cast(code >= lowest, code.dtype());
     return cast(minimum(distance >> (shift & static_cast<int>(8 * code.dtype().size() - 1)), slots - 1), int64);
   }
 
@@ -130,7 +131,7 @@ void Buckets::scatter(const Move& move) const {
   const auto bucket_starts = call.scratch(starts, int64, starts.size() / 8, "starts");
   std::vector<Port> inputs;
   std::vector<Call::ArrayArgument> outputs;
-  for (const Transfer& column : move.columns) {
+  for (const Route& column : move.columns) {
     call.mix(column.from != nullptr);
     inputs.push_back(column.from != nullptr && !outputs.empty() ? call.source(*column.from) : Port());
     outputs.push_back(scratch_in(call, *column.to));

@@ -22,13 +22,13 @@ struct RadixTuning {
   int64_t least_wide_length = int64_t{1} << 30;
 
   /// On a CPU, longer lines are split into buckets of about this many bytes, so that two copies fit a core's cache.
-  int64_t longest_whole_line = 1 << 15, bucket_bytes = 128 << 10;
+  int64_t longest_whole_line = 1 << 16, bucket_bytes = 64 << 10;
 };
 
 RadixTuning& radix_tuning();
 
 /// Keys or values on their way from one place to another.
-struct Transfer {
+struct Route {
   /// Null for positions in the line.
   const Code* from;
   /// Null if nothing more needs them.
@@ -38,14 +38,14 @@ struct Transfer {
 };
 
 /// The keys come first.
-using Transfers = SmallVector<Transfer, SortJob::most_carried + 1>;
+using Routes = SmallVector<Route, SortJob::most_carried + 1>;
 
 /// From the job's inputs to its outputs.
-Transfers transfers_of(const SortJob& job);
+Routes routes_of(const SortJob& job);
 
 /// Keys and their values, in one pass of a sort.
 struct Move {
-  Transfers columns;
+  Routes columns;
   /// Between passes, lines are dense.
   Lines from, to;
 };
@@ -67,7 +67,7 @@ class Shuttle {
 
  private:
   struct Column {
-    Transfer whole;
+    Route whole;
     bool is_staged = false;
     /// The pass before the last writes the spare.
     CodePointer spare, home;
