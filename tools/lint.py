@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,25 @@ def headers_stand_alone(headers: list[Path], jobs: int) -> bool:
     command = [*compiler, "-std=c++20", "-Iinclude", "-fsyntax-only", "-x", "c++", os.devnull, "-include"]
     with ThreadPoolExecutor(jobs) as pool:
         return all(list(pool.map(lambda header: passes(command, [header]), headers)))
+
+
+def type_names_are_unique(headers: list[Path]) -> bool:
+    """Two types of one name in one namespace would link without a word, and share their inline functions."""
+    homes: dict[tuple[str, str], Path] = {}
+    is_unique = True
+    for header in headers:
+        spaces: list[str] = []
+        for line in header.read_text().splitlines():
+            if opened := re.fullmatch(r"namespace ([\w:]+) \{", line):
+                spaces.append(opened[1])
+            elif line.startswith("}  // namespace ") and spaces:
+                spaces.pop()
+            elif defined := re.match(r"(?:struct|class|enum class) (\w+)(?: final)? [:{]", line):
+                home = homes.setdefault(("::".join(spaces), defined[1]), header)
+                if home != header:
+                    print(f"{header}: {defined[1]} is also defined in {home}")
+                    is_unique = False
+    return is_unique
 
 
 def main() -> int:
@@ -50,6 +70,7 @@ def main() -> int:
         "ruff check": passes([*ruff, "check"], python),
         "mypy": passes([sys.executable, "-m", "mypy"], typed),
         "headers by themselves": headers_stand_alone(public, options.jobs),
+        "unique type names": type_names_are_unique([path for path in cxx if path.suffix == ".hpp"]),
         "clang-tidy": Tidy(options.build.resolve()).passes(sources, options.jobs),
     }
     for name, passed in results.items():

@@ -14,7 +14,7 @@ constexpr int samples_per_bucket = 32, most_chunks = 128;
 
 int64_t bucket_count(const SortJob& job) {
   int64_t row_bytes = 0;
-  for (const Route& column : routes_of(job)) row_bytes += column.dtype.size();
+  for (const ColumnMove& column : columns_of(job)) row_bytes += column.dtype.size();
   const int64_t for_threads = divide_up(int64_t{4} * job.device.capabilities().compute_units, job.lines.count());
   return std::min<int64_t>(std::max(divide_up(job.lines.length * row_bytes, radix_tuning().bucket_bytes), for_threads),
                            most_buckets);
@@ -131,7 +131,7 @@ void Buckets::scatter(const Move& move) const {
   const auto bucket_starts = call.scratch(starts, int64, starts.size() / 8, "starts");
   std::vector<Port> inputs;
   std::vector<Call::ArrayArgument> outputs;
-  for (const Route& column : move.columns) {
+  for (const ColumnMove& column : move.columns) {
     call.mix(column.from != nullptr);
     inputs.push_back(column.from != nullptr && !outputs.empty() ? call.source(*column.from) : Port());
     outputs.push_back(scratch_in(call, *column.to));

@@ -15,7 +15,7 @@ namespace {
 /// A pass as its kernel sees it.
 struct DigitPass {
   struct Column {
-    /// Without code if the Route has none.
+    /// Without code if the ColumnMove has none.
     Port from, to;
     DType dtype, delivered;
   };
@@ -29,12 +29,12 @@ struct DigitPass {
                            radix_tuning().prefetch_distance / 100)),
         zero(call.integer(0, uint32)) {
     tiling.mix_into(call);
-    for (const Route& route : move.columns) {
-      Column& column = columns.emplace_back(Column{{}, {}, route.dtype, route.delivered});
-      call.mix(route.dtype.id() << 2 | (route.from != nullptr) << 1 | (route.to != nullptr));
-      call.mix(route.delivered.id());
-      if (route.from != nullptr) column.from = call.source(*route.from, call.space());
-      if (route.to != nullptr) column.to = call.sink(*route.to, {route.delivered}, call.space());
+    for (const ColumnMove& moved : move.columns) {
+      Column& column = columns.emplace_back(Column{{}, {}, moved.dtype, moved.delivered});
+      call.mix(moved.dtype.id() << 2 | (moved.from != nullptr) << 1 | (moved.to != nullptr));
+      call.mix(moved.delivered.id());
+      if (moved.from != nullptr) column.from = call.source(*moved.from, call.space());
+      if (moved.to != nullptr) column.to = call.sink(*moved.to, {moved.delivered}, call.space());
     }
   }
 

@@ -10,7 +10,7 @@ DigitTiling::DigitTiling(const SortJob& job) {
   const RadixTuning& tuning = radix_tuning();
   word = job.lines.length < tuning.least_wide_length ? uint32 : uint64;
   int64_t widest_bytes = job.keys.dtype.size(), narrowest_bytes = widest_bytes;
-  for (const Route& column : routes_of(job)) {
+  for (const ColumnMove& column : columns_of(job)) {
     const int64_t bytes = column.dtype.size();
     widest_bytes = std::max(widest_bytes, bytes), narrowest_bytes = std::min(narrowest_bytes, bytes);
   }

@@ -5,9 +5,9 @@
 namespace treadle::detail {
 namespace {
 
-class Positions final : public Code {
+class LinePositions final : public Code {
  public:
-  Positions(const Shape& shape, const Lines& lines, DType dtype) : Code(Form::other, dtype, shape), lines(lines) {}
+  LinePositions(const Shape& shape, const Lines& lines, DType dtype) : Code(Form::other, dtype, shape), lines(lines) {}
 
   void bind(Call& call, const Binding& binding) const override {
     if (binding.in_space) require_call_shape(*this, call);
@@ -27,9 +27,9 @@ class Positions final : public Code {
 
 }  // namespace
 
-Lines::Lines(const Shape& shape, int axis) : length(shape[axis]) {
-  for (int k = 0; k < axis; ++k) outer *= shape[k];
-  for (size_t k = axis + 1; k < shape.size(); ++k) inner *= shape[k];
+Lines lines_along(const Shape& shape, int axis, std::string_view operation) {
+  axis = checked_axis(axis, shape, operation);
+  return Lines::along(shape, axis, axis + 1);
 }
 
 BoundLines::BoundLines(Call& call, const Lines& lines) : length_(call.integer(lines.length)) {
@@ -43,11 +43,11 @@ Value BoundLines::start(const Value& line) const {
 }
 
 CodePointer positions_along(const Shape& shape, const Lines& lines, DType dtype) {
-  return std::make_shared<const Positions>(shape, lines, dtype);
+  return std::make_shared<const LinePositions>(shape, lines, dtype);
 }
 
 bool gives_positions(const Code& code, const Lines& lines) {
-  const auto* positions = dynamic_cast<const Positions*>(&code);
+  const auto* positions = dynamic_cast<const LinePositions*>(&code);
   return positions != nullptr && code.dtype == int64 && positions->lines.length == lines.length &&
          positions->lines.inner == lines.inner;
 }

@@ -1,18 +1,12 @@
 #pragma once
 
+#include "algorithms/axes/lines.hpp"
 #include "algorithms/sort/key.hpp"
 
 namespace treadle::detail {
 
-/// A shape as the lines along one of its axes: `outer` blocks of `length` rows of `inner` elements.
-struct Lines {
-  Lines(const Shape& shape, int axis);
-
-  int64_t count() const { return outer * inner; }
-  int64_t size() const { return count() * length; }
-
-  int64_t outer = 1, length, inner = 1;
-};
+/// The lines along an axis that the user named.
+Lines lines_along(const Shape& shape, int axis, std::string_view operation);
 
 /// Lines in a call. They are numbered in row-major order of the other axes.
 class BoundLines {

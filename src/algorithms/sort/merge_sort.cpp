@@ -39,7 +39,7 @@ class OrderedItems final : public MergeItems {
 };
 
 void merge_sort_into(const Code& values, const Code& less, const Code& output, int axis) {
-  const Lines lines(values.shape, checked_axis(axis, values.shape, "merge_sort"));
+  const Lines lines = lines_along(values.shape, axis, "merge_sort");
   Call call("merge_sort", values.shape);
   const OrderedItems items(call, values, less, output);
   if (values.size == 0) return;

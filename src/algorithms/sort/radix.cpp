@@ -21,9 +21,9 @@ RadixTuning& radix_tuning() {
   return tuning;
 }
 
-Routes routes_of(const SortJob& job) {
+ColumnMoves columns_of(const SortJob& job) {
   const DType position_type = job.lines.length < radix_tuning().least_wide_length ? uint32 : int64;
-  Routes columns = {{&job.keys, job.sorted_keys, job.keys.dtype, job.keys.dtype}};
+  ColumnMoves columns = {{&job.keys, job.sorted_keys, job.keys.dtype, job.keys.dtype}};
   for (const SortJob::Carried& carried : job.carried) {
     columns.push_back(
         {carried.values, carried.output, carried.values != nullptr ? carried.dtype() : position_type, carried.dtype()});
@@ -32,7 +32,7 @@ Routes routes_of(const SortJob& job) {
 }
 
 Shuttle::Shuttle(const SortJob& job, int passes, bool needs_homes) : job_(job), passes_(passes) {
-  for (const Route& whole : routes_of(job))
+  for (const ColumnMove& whole : columns_of(job))
     columns_.push_back({whole, whole.from != nullptr && !is_stored(whole.from)});
   // A Sink's code is compiled last and may fail, by when no output should have been used as scratch.
   const bool writes_only_arrays = std::all_of(columns_.begin(), columns_.end(), [](const Column& column) {
@@ -70,12 +70,12 @@ void Shuttle::stage_values() const {
 
 Move Shuttle::move(int pass) const {
   const bool is_first = pass == 0, is_last = pass == passes_ - 1;
-  const Lines dense({job_.lines.count(), job_.lines.length}, 1);
+  const Lines dense{job_.lines.count(), job_.lines.length, 1};
   Move move{{}, is_first ? job_.lines : dense, is_last ? job_.lines : dense};
   for (const Column& column : columns_) {
-    Route& route = move.columns.emplace_back(column.whole);
-    if (!is_first || column.is_staged) route.from = &place(column, pass - 1);
-    if (!is_last) route.to = &place(column, pass), route.delivered = route.dtype;
+    ColumnMove& moved = move.columns.emplace_back(column.whole);
+    if (!is_first || column.is_staged) moved.from = &place(column, pass - 1);
+    if (!is_last) moved.to = &place(column, pass), moved.delivered = moved.dtype;
   }
   return move;
 }

@@ -28,7 +28,7 @@ struct RadixTuning {
 RadixTuning& radix_tuning();
 
 /// Keys or values on their way from one place to another.
-struct Route {
+struct ColumnMove {
   /// Null for positions in the line.
   const Code* from;
   /// Null if nothing more needs them.
@@ -38,14 +38,14 @@ struct Route {
 };
 
 /// The keys come first.
-using Routes = SmallVector<Route, SortJob::most_carried + 1>;
+using ColumnMoves = SmallVector<ColumnMove, SortJob::most_carried + 1>;
 
 /// From the job's inputs to its outputs.
-Routes routes_of(const SortJob& job);
+ColumnMoves columns_of(const SortJob& job);
 
 /// Keys and their values, in one pass of a sort.
 struct Move {
-  Routes columns;
+  ColumnMoves columns;
   /// Between passes, lines are dense.
   Lines from, to;
 };
@@ -67,7 +67,7 @@ class Shuttle {
 
  private:
   struct Column {
-    Route whole;
+    ColumnMove whole;
     bool is_staged = false;
     /// The pass before the last writes the spare.
     CodePointer spare, home;

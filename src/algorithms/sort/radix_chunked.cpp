@@ -10,8 +10,8 @@ namespace {
 /// The Sinks of a call.
 class Outputs {
  public:
-  Outputs(Call& call, std::span<const Route> columns) : columns_(columns) {
-    for (const Route& column : columns) {
+  Outputs(Call& call, std::span<const ColumnMove> columns) : columns_(columns) {
+    for (const ColumnMove& column : columns) {
       call.mix(column.delivered.id() << 1 | (column.to != nullptr));
       ports_.push_back(column.to != nullptr ? call.sink(*column.to, {column.delivered}) : Port());
     }
@@ -27,7 +27,7 @@ class Outputs {
   }
 
  private:
-  std::span<const Route> columns_;
+  std::span<const ColumnMove> columns_;
   std::vector<Port> ports_;
 };
 
@@ -41,13 +41,13 @@ DType counter_for(Call& call, const SortJob& job) {
 void sort_whole_lines(const SortJob& job) {
   const int64_t length = job.lines.length, threads = job.device.capabilities().compute_units;
   const int64_t groups = std::clamp<int64_t>(std::min(job.lines.count() / 2, job.lines.size() >> 12), 1, 8 * threads);
-  const Routes columns = routes_of(job);
+  const ColumnMoves columns = columns_of(job);
   Call call(job.label, job.keys.shape);
   std::vector<Buffer> memory;
   memory.reserve(columns.size());
   std::vector<Port> inputs;
   std::vector<Call::ArrayArgument> rooms;
-  for (const Route& column : columns) {
+  for (const ColumnMove& column : columns) {
     call.mix(column.from != nullptr);
     inputs.push_back(column.from != nullptr ? call.source(*column.from) : Port());
     const Buffer& room = memory.emplace_back(2 * groups * length * column.dtype.size(), job.device);

@@ -92,7 +92,7 @@ void sort_and_gather(SortJob job, std::vector<Column> columns) {
   const Shape& shape = job.keys.shape;
   const DType index_type = job.keys.size <= std::numeric_limits<uint32_t>::max() ? uint32 : int64;
   const Array origins = empty(shape, index_type, job.device);
-  const CodePointer flat_indices = positions_along(shape, Lines(job.keys.size, 0), index_type);
+  const CodePointer flat_indices = positions_along(shape, {1, job.keys.size, 1}, index_type);
   job.sorted_keys = nullptr;
   job.carried = {{job.lines.count() == 1 ? nullptr : flat_indices.get(), origins.code().get()}};
   run_sort(job);
@@ -104,7 +104,7 @@ void sort_and_gather(SortJob job, std::vector<Column> columns) {
 std::vector<Array> sort_columns(std::string_view label, const CodePointer& keys, std::vector<Column> columns,
                                 const SortOptions& options, const Code* offsets = nullptr) {
   const KeyOrder order(label, keys->dtype, options);
-  const Lines lines(keys->shape, checked_axis(options.axis, keys->shape, label));
+  const Lines lines = lines_along(keys->shape, options.axis, label);
   SortJob job{label, check(label, *keys, columns, offsets), *keys, nullptr, {}, lines, order, offsets};
 
   std::vector<Array> results;
@@ -130,7 +130,7 @@ std::vector<Array> sort_columns(std::string_view label, const CodePointer& keys,
 }
 
 CodePointer positions_for(std::string_view label, const Shape& shape, int axis) {
-  return positions_along(shape, Lines(shape, checked_axis(axis, shape, label)), int64);
+  return positions_along(shape, lines_along(shape, axis, label), int64);
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ TEST(Sort, TakesBothSidesOfTheEdgesOfLargeTiles) {
   const Override large(detail::radix_tuning().least_large_tiles, 0);
   const Array probe = empty(1, uint32);
   const int64_t tile =
-      detail::DigitTiling({"", probe.device(), *probe.code(), nullptr, {}, {1, 0}, {"", uint32, {}}}).size();
+      detail::DigitTiling({"", probe.device(), *probe.code(), nullptr, {}, {1, 1, 1}, {"", uint32, {}}}).size();
   for (const int64_t size : {tile - 1, tile, tile + 1, 3 * tile}) check_sort(awkward_keys<uint32_t>(size));
 }
 
