@@ -120,9 +120,10 @@ Index Place::index(const Port& port, const Place* run_start, int steps) const {
   return index;
 }
 
-void Place::prefetch(const Port& port) const {
-  for (const Index::Element& element : index(port).elements)
-    treadle::prefetch(Ref(load(element.address, Location()), element.address, Location()));
+Ref Place::element(const Track& track) const {
+  const Value& offset = offsets_[&track - addressing_->footprint_.tracks().data()];
+  const Value address = offset_address(track.elements.argument.address(), offset, false, Location());
+  return {load(address, Location()), address, Location()};
 }
 
 }  // namespace treadle::detail

@@ -56,8 +56,8 @@ class Place {
   Index index(const Port& port) const { return index(port, nullptr, 0); }
   /// The same for `length` neighbours, as find_runs returned it, from a multiple of that on.
   std::vector<Index> run(const Port& port, int direction, const Value& first, int length) const;
-  /// Prefetches the elements of the arrays that the port reads.
-  void prefetch(const Port& port) const;
+  /// That of an array.
+  Ref element(const Track& track) const;
 
  private:
   friend class Addressing;

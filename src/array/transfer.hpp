@@ -17,6 +17,8 @@ struct Transfer {
 /// It goes by rectangles of the first two directions.
 struct Route {
   enum Direction { along, across, outer };
+  /// A CPU's inner loop should be longer than this.
+  static constexpr int short_side = 8;
 
   /// There must be at least one index.
   Route(const Footprint& footprint, const Transfer& transfer);
@@ -33,9 +35,11 @@ struct Route {
 struct RouteSettings {
   /// Elementwise work on fewer items keeps to row-major order.
   int64_t least_size = 4096;
-  int group_size = 256;
+  int group_size = 512;
   /// The bytes of one array in a rectangle, on a GPU and on a CPU.
   int tile_bytes = 16 << 10, chunk_bytes = 64 << 10;
+  /// How far a CPU looks ahead in a rectangle.
+  int prefetched_lines = 6;
 };
 
 RouteSettings& route_settings();

@@ -13,7 +13,9 @@ bool holds(const Axes& axes, int axis) { return std::find(axes.begin(), axes.end
 class Planner {
  public:
   Planner(const Footprint& footprint, const Transfer& transfer)
-      : footprint_(footprint), output_(footprint.main_output(transfer.out)) {
+      : footprint_(footprint),
+        output_(footprint.main_output(transfer.out)),
+        prefers_tiles_(transfer.out.call->device().capabilities().prefers_tiles) {
     const bool has_source = transfer.in.code != nullptr && transfer.in.code->form != Code::Form::constant;
     for (const Track& track : footprint.tracks()) {
       if (track.role == Track::Role::array || &track == &output_ ||
@@ -45,15 +47,22 @@ class Planner {
       if (rival != nullptr) lengthen(across, *rival);
     }
 
-    // The elements of a small rectangle are near each other in any order.
-    const bool is_small = area(route) < 8 * long_stretch;
-    if (is_small) along = all, across.clear(), free_.clear();
+    // The elements of a small rectangle are near each other in any order, so they all go in the output's.
+    const int64_t elements = area(route);
+    const bool is_small = elements < 8 * long_stretch;
+    if (is_small) {
+      along.clear(), across.clear(), free_ = all;
+      while (footprint_.extent(along) < elements) extend(along, output_);
+      extend(across, output_);
+    }
     route.directions[Route::outer] = free_;
     route.arrays_disagree = rival != nullptr && !is_small;
-    route.is_needless = is_row_major && !route.arrays_disagree;
+    // A CPU pays for the start of each row.
+    const bool has_short_rows = !prefers_tiles_ && footprint_.extent(shared) <= Route::short_side;
+    route.is_needless = is_row_major && !route.arrays_disagree && !has_short_rows;
     for (const Track* track : voters_) {
-      if (!track->elements.is_written && track != &output_ && footprint_.is_closer(*track, across, along) &&
-          step(*track, along.back()) != 0) {
+      if (route.arrays_disagree && !track->elements.is_written && track != &output_ &&
+          skips(*track, along, across.back())) {
         route.crosswise.push_back(track);
       }
     }
@@ -76,12 +85,16 @@ class Planner {
     return fastest;
   }
 
-  /// An array that skips elements when it goes along these axes, and could pick them up along another.
+  /// Whether a track skips elements when it goes along these axes, and could pick them up along the other.
+  static bool skips(const Track& track, const Axes& axes, int other) {
+    const auto is_slower = [&](int axis) { return step(track, axis) > step(track, other); };
+    return step(track, other) != 0 && std::any_of(axes.begin(), axes.end(), is_slower);
+  }
+
   const Track* rival_of(const Axes& axes) const {
     for (const Track* track : voters_) {
       const int other = fastest_but(*track, axes);
-      const auto is_slower = [&](int axis) { return step(*track, axis) > step(*track, other); };
-      if (other >= 0 && std::any_of(axes.begin(), axes.end(), is_slower)) return track;
+      if (other >= 0 && skips(*track, axes, other)) return track;
     }
     return nullptr;
   }
@@ -118,6 +131,7 @@ class Planner {
 
   const Footprint& footprint_;
   const Track& output_;
+  bool prefers_tiles_;
   /// The tracks whose order matters.
   SmallVector<const Track*, 8> voters_;
   /// The axes that no direction has taken, in the order of the output's memory.

@@ -5,7 +5,6 @@
 #include "array/addressing.hpp"
 #include "array/transfer.hpp"
 #include "core/layout.hpp"
-#include "lang/access.hpp"
 #include "treadle/lang/group.hpp"
 #include "treadle/lang/math.hpp"
 
@@ -26,13 +25,19 @@ class Walk {
   Walk(const Route& route, const Footprint& footprint, const Transfer& transfer)
       : call_(*transfer.out.call),
         device_(call_.device().capabilities()),
+        footprint_(footprint),
         transfer_(transfer),
         addressing_(call_, footprint, route.directions),
         threads_(device_.prefers_tiles ? std::min(route_settings().group_size, device_.max_group_size) : 1) {
     const Pair<int64_t> extents = {footprint.extent(route.directions[along]),
                                    footprint.extent(route.directions[across])};
-    int64_t area = preferred_area(extents[along] * extents[across]), staged_bytes = 0;
+    // A CPU's cache holds a narrow rectangle as it is.
+    const bool is_narrow = std::min(extents[along], extents[across]) <= Route::short_side;
+    int64_t area = preferred_area(extents[along] * extents[across], is_narrow), staged_bytes = 0;
     for (const Track* track : route.crosswise) {
+      if (device_.prefers_tiles ? !footprint.is_closer(*track, route.directions[across], route.directions[along])
+                                : is_narrow)
+        continue;
       const int64_t bytes = type_of(*track).size();
       if (bytes > widest_staged || !fits(threads_, staged_bytes + bytes)) continue;
       staged_.push_back(track);
@@ -44,10 +49,12 @@ class Walk {
 
     for (const int direction : {along, across}) {
       counts_[direction] = divide_up(extents[direction], sides_[direction]);
-      is_even_[direction] = std::ranges::all_of(footprint.tracks(), [&](const Track& track) {
-        return track.role != Track::Role::array || footprint.is_even(track, route.directions[direction]);
-      });
-      call_.mix(~(sides_[direction] << 1 | is_even_[direction]));
+      is_even_[direction] = {true, true};
+      for (const Track& track : footprint.tracks()) {
+        if (track.role != Track::Role::array || footprint.is_even(track, route.directions[direction])) continue;
+        is_even_[direction][std::ranges::count(staged_, &track) > 0 ? across : along] = false;
+      }
+      call_.mix(~(sides_[direction] << 2 | is_even_[direction][0] << 1 | is_even_[direction][1]));
     }
     groups_ = counts_[along] * counts_[across] * footprint.extent(route.directions[Route::outer]);
   }
@@ -90,10 +97,11 @@ class Walk {
     return (area + area / 2 + 16) * item_bytes <= std::min<int64_t>(device_.local_memory_bytes, 256 << 10);
   }
 
-  int64_t preferred_area(int64_t plane) const {
+  int64_t preferred_area(int64_t plane, bool is_narrow) const {
     if (call_.is_heavy()) return std::max(threads_, 128);
     const auto item_bytes = static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max<int64_t>(call_.widest_element(), 4)));
-    if (!device_.prefers_tiles) return std::max<int64_t>(route_settings().chunk_bytes / item_bytes, 16);
+    if (!device_.prefers_tiles)
+      return std::max<int64_t>(route_settings().chunk_bytes / (is_narrow ? 4 : 1) / item_bytes, 16);
     const int64_t large = route_settings().tile_bytes / item_bytes;
     const bool fills_device = plane >= 2 * large && call_.size() >= 4 * large * device_.compute_units;
     return std::max<int64_t>(fills_device ? large : std::min<int64_t>(large, 1024), threads_);
@@ -121,30 +129,28 @@ class Walk {
   Value read(const Rectangle& rectangle, const Place& place, const Value& slot) const;
 
   void share_out(const Rectangle& rectangle) const;
+  void prefetch(const Rectangle& rectangle, int order, int fast, const Value& line) const;
   void loop_over(const Rectangle& rectangle) const;
 
   Call& call_;
   const Capabilities& device_;
+  const Footprint& footprint_;
   const Transfer& transfer_;
   Addressing addressing_;
   int threads_;
   SmallVector<const Track*, 4> staged_;
   Pair<int> sides_{};
   Pair<int64_t> counts_{};
-  Pair<bool> is_even_{};
+  /// For each direction: whether it is free of divisions for the arrays that go along, and for the staged ones.
+  Pair<Pair<bool>> is_even_{};
   int64_t groups_ = 0;
 };
 
 std::vector<Value> Walk::fetch(const Place& place) const {
   std::vector<Value> values;
   for (const Track* track : staged_) {
-    const Port& port = track->space == transfer_.out.space ? transfer_.out : transfer_.in;
-    const Index index = place.index(port);
-    if (track->role != Track::Role::array) values.push_back(transfer_.in(index));
-    for (const Index::Element& element : index.elements) {
-      if (track->role == Track::Role::array && element.array == track->elements.argument.position)
-        values.push_back(load(element.address, Location()));
-    }
+    values.push_back(track->role == Track::Role::array ? place.element(*track)
+                                                       : transfer_.in(place.index(transfer_.in)));
   }
   return values;
 }
@@ -198,16 +204,31 @@ void Walk::share_out(const Rectangle& rectangle) const {
   }
 }
 
+/// The lines of a rectangle are too short for the hardware's own prefetching.
+void Walk::prefetch(const Rectangle& rectangle, int order, int fast, const Value& line) const {
+  const int slow = 1 - fast;
+  const Value later = minimum(line + route_settings().prefetched_lines, rectangle.size[slow] - 1);
+  const Place start = rectangle.at(slow, later, rectangle.plane);
+  for (const Track& track : footprint_.tracks()) {
+    if (track.role != Track::Role::array || (std::ranges::count(staged_, &track) > 0) != (order == across)) continue;
+    const auto per_line = static_cast<int>(std::max<int64_t>(64 / type_of(track).size(), 1));
+    for_(Loop::rolled, 0, rectangle.size[fast], per_line,
+         [&](Value step) { treadle::prefetch(rectangle.at(fast, step, start).element(track)); });
+  }
+}
+
 void Walk::loop_over(const Rectangle& rectangle) const {
-  const auto sweep = [&](int fastest, const std::function<void(const Place&, const Value&)>& body) {
+  const auto sweep = [&](int order, const std::function<void(const Place&, const Value&)>& body) {
     // A rectangle is in the cache as a whole, so its inner loop had better be long and free of divisions.
-    const auto is_good = [&](int direction) { return sides_[direction] > 8 && is_even_[direction]; };
-    if (!is_good(fastest) && is_good(1 - fastest)) fastest = 1 - fastest;
-    for_(Loop::rolled, rectangle.size[1 - fastest], [&](Value line) {
-      const Place start = rectangle.at(1 - fastest, line, rectangle.plane);
-      for_(rectangle.size[fastest], [&](Value step) {
-        body(rectangle.at(fastest, step, start),
-             slot(fastest == along ? Pair<Value>{step, line} : Pair<Value>{line, step}));
+    const auto is_good = [&](int direction) {
+      return sides_[direction] > Route::short_side && is_even_[direction][order];
+    };
+    const int fast = !is_good(order) && is_good(1 - order) ? 1 - order : order, slow = 1 - fast;
+    for_(Loop::rolled, rectangle.size[slow], [&](Value line) {
+      if (!staged_.empty()) prefetch(rectangle, order, fast, line);
+      const Place start = rectangle.at(slow, line, rectangle.plane);
+      for_(rectangle.size[fast], [&](Value step) {
+        body(rectangle.at(fast, step, start), slot(fast == along ? Pair<Value>{step, line} : Pair<Value>{line, step}));
       });
     });
   };

@@ -34,8 +34,8 @@ Needs needs_of(const Node& node) {
   needs.atomics64 |= node.op == Op::atomic && node.number == 8;
   if (node.op == Op::intrinsic) {
     needs.barriers |= node.text == "tr_barrier";
-    needs.subgroups |=
-        node.text.starts_with("tr_shuffle") || node.text.starts_with("tr_ballot") || node.text == "tr_subgroup_barrier";
+    needs.subgroups |= node.text.starts_with("tr_shuffle") || node.text.starts_with("tr_ballot") ||
+                       node.text == "tr_subgroup_barrier" || node.text == "tr_multiply_add_matrices";
     needs.shares_memory |= node.text.ends_with("barrier") || node.text == "tr_fence";
   }
   return needs;

@@ -92,6 +92,7 @@ class Backend {
   std::string name;
   Dialect dialect = Dialect::cpu;
   Capabilities capabilities;
+  bool has_matrix_units = false;
 };
 
 // Each of these throws DeviceError, with the reason and the way out, if the device cannot be used.

@@ -13,6 +13,8 @@ namespace treadle::detail {
 class Program;
 
 Dialect dialect_of(Device device);
+/// Whether kernels may use multiply_add_matrices.
+bool has_matrix_units(Device device);
 
 /// Loads a kernel from the cache in memory or on disk, or else compiles it. Throws CompileError, which starts with
 /// `label` and quotes the user's line.

@@ -77,6 +77,8 @@ std::unique_ptr<Module> load_or_compile(Backend& backend, const KernelText& kern
 
 Dialect dialect_of(Device device) { return device.state().backend->dialect; }
 
+bool has_matrix_units(Device device) { return device.state().backend->has_matrix_units; }
+
 const Program& build_program(Device device, const KernelText& kernel, std::string_view label) {
   DeviceState& state = device.state();
   state.require_usable();

@@ -40,7 +40,7 @@ class Sums {
 
 Parts add_term(const Product& product, const Place& place, const Parts& sum) {
   const Parts a = product.read(product.left, place.index(product.left.port));
-  return Product::multiply_add(a, product.read(product.right, place.index(product.right.port)), sum);
+  return multiply_add_parts(a, product.read(product.right, place.index(product.right.port)), sum);
 }
 
 /// The sum of every `step`th term of an element.

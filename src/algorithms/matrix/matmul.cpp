@@ -90,7 +90,7 @@ Directions directions_of(const Geometry& geometry, const Footprint& footprint, c
 bool is_thin(int64_t height, int64_t width, int64_t terms, const Capabilities& device) {
   const int64_t side = std::min(height, width);
   if (terms == 0) return true;
-  if (device.prefers_tiles) return side <= 4 || height * width <= 144;
+  if (device.prefers_tiles) return side <= (terms < 64 ? 4 : 2) || height * width <= 144;
   return side == 1 || height * width <= 16;
 }
 

@@ -4,12 +4,20 @@
 
 #include "algorithms/matrix/product.hpp"
 #include "core/layout.hpp"
-#include "lang/multiply_add.hpp"
 
 namespace treadle::detail::matrix {
 namespace {
 
 constexpr int line_bytes = 64;
+
+/// Few rows get a lower strip, if that wastes much less.
+int fitting_strip(int64_t height, int tallest) {
+  int best = tallest;
+  for (const int strip : {tallest * 5 / 6, tallest * 4 / 6}) {
+    if (10 * round_up(height, strip) < 9 * round_up(height, best)) best = strip;
+  }
+  return best;
+}
 
 /// The sizes that a kernel is made for, in elements.
 struct Blocking {
@@ -21,8 +29,9 @@ struct Blocking {
     // to the compiler, which takes long over many lanes.
     const bool is_real = product.lane.kind() == Kind::real;
     lanes = std::min(product.device.simd_bytes, is_real ? 64 : 32) / lane_bytes;
-    vectors = is_real ? 2 / parts : 1;
-    strip = !is_real ? 4 : product.device.simd_bytes == 64 ? 12 : 6;
+    vectors = is_real && product.size(columns) > lanes ? 2 / parts : 1;
+    if (2 * product.size(columns) <= lanes) lanes /= 2;
+    strip = !is_real ? 4 : fitting_strip(product.size(rows), product.device.simd_bytes == 64 ? 12 : 6);
     padding = line_bytes / lane_bytes;
 
     height = static_cast<int>(round_up(tuning.block_rows, strip));
@@ -138,7 +147,7 @@ class Block {
 
  private:
   View aligned_array(int count) const {
-    return local_array(vector_, divide_up(count, sizes_.lanes)).reinterpret(product_.lane);
+    return local_array(vector_, round_up(count, sizes_.padding) / sizes_.lanes).reinterpret(product_.lane);
   }
 
   Value left_slot(const Value& i, const Value& k, int part) const {
@@ -151,9 +160,10 @@ class Block {
 
   /// Each panel takes its turn at the lines of the strip.
   void prefetch_left(const Value& first_row, const Value& begin, const Value& depth, const Value& turn) const {
+    if (product_.left.main->role != Track::Role::array) return;
     const auto prefetch_at = [&](const Value& i, const Value& k) {
       const Value row = minimum(first_row + i, product_.extent(rows) - 1);
-      share_.place.at(rows, row).at(inner, begin + k).prefetch(product_.left.port);
+      prefetch(share_.place.at(rows, row).at(inner, begin + k).element(*product_.left.main));
     };
     if (!left_by_rows_)
       return for_(Loop::rolled, turn, depth, panels_, [&](Value k) { prefetch_at(sizes_.strip - 1, k); });
@@ -177,7 +187,7 @@ class Block {
         Parts a;
         for (int part = 0; part < product_.left.parts; ++part) a.push_back(left_[left_slot(cast(i, int64), k, part)]);
         for (int j = 0; j < vectors; ++j) {
-          for (const Value& part : Product::multiply_add(a, b[j], {sum, sum + parts})) *sum++ = part;
+          for (const Value& part : multiply_add_parts(a, b[j], {sum, sum + parts})) *sum++ = part;
         }
       }
     });
@@ -186,7 +196,7 @@ class Block {
       const Value start = sum_line(sum_row, 0) / sizes_.lanes + number * vectors, pitch = pitch_ / sizes_.lanes;
       for (int k = 0; k < sums.size(); ++k) {
         const Value slot = start + pitch * (k / (vectors * parts) * parts + k % parts) + k / parts % vectors;
-        totals[slot] = is_added ? detail::multiply_add(cast(1, product_.lane), totals[slot], sums[k]) : Value(sums[k]);
+        totals[slot] = is_added ? multiply_add(cast(1, product_.lane), totals[slot], sums[k]) : Value(sums[k]);
       }
     };
     if_(adds, [&] { store(true); }).else_([&] { store(false); });
@@ -225,7 +235,8 @@ void multiply_panels(Product& product) {
   const Blocking sizes(product);
   const bool left_by_rows = !product.favours(product.left, rows, inner) || !product.is_even(product.left, rows);
   const bool right_by_rows = !product.favours(product.right, inner, columns) && product.is_even(product.right, columns);
-  for (const int number : {sizes.lanes, sizes.height, sizes.width, sizes.depth, 2 * left_by_rows + right_by_rows})
+  for (const int number : {sizes.lanes, sizes.vectors, sizes.strip, sizes.height, sizes.width, sizes.depth,
+                           2 * left_by_rows + right_by_rows})
     call.mix(number);
 
   // The split changes sums, so it must not depend on the threads.

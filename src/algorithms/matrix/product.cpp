@@ -4,7 +4,6 @@
 
 #include "core/layout.hpp"
 #include "core/promotion.hpp"
-#include "lang/multiply_add.hpp"
 
 namespace treadle::detail::matrix {
 namespace {
@@ -37,7 +36,7 @@ Product::Product(Call& call, const Footprint& footprint, const Directions& direc
       directions_(directions),
       dtype_(dtype) {
   call.mix(lane.id());
-  call.mix(left.port.space);
+  for (const Factor* factor : {&left, &right}) call.mix(factor->main - footprint.tracks().data());
 }
 
 int64_t Product::split(int64_t count, int64_t least) {
@@ -79,10 +78,9 @@ void Product::write(const Share& share, const Index& index, const Parts& sum) co
   }
 }
 
-Parts Product::multiply_add(const Parts& a, const Parts& b, Parts sum) {
+Parts multiply_add_parts(const Parts& a, const Parts& b, Parts sum, decltype(multiply_add)& form) {
   for (size_t i = 0; i < a.size(); ++i) {
-    for (size_t j = 0; j < b.size(); ++j)
-      sum[i ^ j] = detail::multiply_add(i + j == 2 ? -a[i] : a[i], b[j], sum[i ^ j]);
+    for (size_t j = 0; j < b.size(); ++j) sum[i ^ j] = form(i + j == 2 ? -a[i] : a[i], b[j], sum[i ^ j], Location());
   }
   return sum;
 }

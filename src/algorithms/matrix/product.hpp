@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/addressing.hpp"
+#include "lang/multiply_add.hpp"
 #include "treadle/lang.hpp"
 
 // What the schedules of the matrix product share.
@@ -12,6 +13,9 @@ using Directions = std::array<Axes, 4>;
 
 /// A number's real part, and its imaginary part if it has one. A sum's parts may be vectors.
 using Parts = std::vector<Value>;
+
+/// sum + a · b, by a form of multiply_add for their parts.
+Parts multiply_add_parts(const Parts& a, const Parts& b, Parts sum, decltype(multiply_add)& form = multiply_add);
 
 /// An operand or the result.
 struct Factor {
@@ -53,8 +57,6 @@ class Product {
   Share share(const Value& number) const;
   Parts read(const Factor& factor, const Index& index) const;
   void write(const Share& share, const Index& index, const Parts& sum) const;
-  /// sum + a · b, where `b` and `sum` may hold vectors.
-  static Parts multiply_add(const Parts& a, const Parts& b, Parts sum);
 
   Call& call;
   const Capabilities& device;
@@ -87,16 +89,25 @@ struct MatrixSettings {
     /// Those of one work-item.
     int item_rows, item_columns;
     int resident_groups;
-    /// On a product that fills it, in percent of the best.
+    /// On a product that fills it, relative to the others.
     int speed;
+    /// Whether subgroups multiply together, four terms at a time. That needs float64 parts.
+    bool uses_matrix_units = false;
 
     int threads() const { return rows / item_rows * (columns / item_columns); }
   };
   /// For sums of 4, 8 and 16 bytes. The last of each fits every device.
   std::array<std::vector<Tile>, 3> tiles = {{
-      {{128, 128, 8, 8, 8, 2, 100}, {64, 64, 8, 8, 4, 4, 80}, {32, 32, 8, 4, 4, 8, 55}},
-      {{128, 64, 8, 8, 8, 2, 100}, {64, 64, 8, 8, 4, 3, 90}, {32, 32, 8, 4, 4, 8, 60}},
-      {{64, 64, 8, 4, 4, 2, 100}, {32, 32, 8, 4, 4, 6, 80}},
+      {{128, 128, 8, 8, 16, 2, 100}, {64, 64, 8, 8, 8, 8, 93}, {32, 32, 16, 4, 4, 12, 72}},
+      {{128, 64, 8, 8, 8, 2, 200, true},
+       {64, 64, 8, 4, 8, 3, 180, true},
+       {32, 32, 8, 4, 4, 8, 120, true},
+       {64, 64, 8, 8, 8, 4, 100},
+       {32, 32, 8, 4, 4, 8, 83}},
+      {{64, 64, 8, 4, 8, 2, 200, true},
+       {32, 32, 8, 4, 4, 6, 160, true},
+       {64, 64, 8, 4, 4, 2, 100},
+       {32, 32, 8, 4, 4, 6, 90}},
   }};
 
   /// A CPU thread's block: its rows, the bytes of one of them, and the inner stretch that it packs at a time.

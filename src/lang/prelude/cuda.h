@@ -23,6 +23,24 @@ extern __shared__ __align__(128) uchar tr_local_memory[];
 #define tr_multiply_add fma
 #define tr_multiply_add_lanes fma
 
+template <class Pair, class Quad>
+TR_FUNCTION Quad tr_multiply_add_matrices(Pair a, double b, Quad c, int) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+               : "+d"(c.s[0]), "+d"(c.s[1]), "+d"(c.s[2]), "+d"(c.s[3])
+               : "d"(a.s[0]), "d"(a.s[1]), "d"(b));
+#elif __CUDA_ARCH__ >= 800
+  for (int half = 0; half < 2; ++half) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                 : "+d"(c.s[2 * half]), "+d"(c.s[2 * half + 1])
+                 : "d"(a.s[half]), "d"(b));
+  }
+#else
+  __trap();
+#endif
+  return c;
+}
+
 #define tr_barrier() __syncthreads()
 #define tr_subgroup_barrier() __syncwarp()
 #define tr_fence() __threadfence()

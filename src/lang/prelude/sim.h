@@ -48,3 +48,21 @@ TR_HOOK void* __wrap_memset(void* to, int byte, size_t bytes) {
 #define tr_shuffle_xor(word, mask, lane) tr_shuffle(word, (lane) ^ (mask))
 #define tr_shuffle_up(word, by, lane) tr_shuffle(word, (lane) >= (by) ? (lane) - (by) : (lane))
 #define tr_shuffle_down(word, by, lane) tr_shuffle(word, (lane) + (by) < TR_LANES ? (lane) + (by) : (lane))
+
+template <class Pair, class Quad>
+static inline Quad tr_multiply_add_matrices(Pair a, double b, Quad c, int lane) {
+  const auto from_lane = [](double own, int other) {
+    union {
+      double whole;
+      uint words[2];
+    } value = {own};
+    for (uint& word : value.words) word = tr_shuffle(word, other);
+    return value.whole;
+  };
+  for (int k = 0; k < 4; ++k) {
+    const double left[] = {from_lane(a.s[0], lane / 4 * 4 + k), from_lane(a.s[1], lane / 4 * 4 + k)};
+    const double right[] = {from_lane(b, lane % 4 * 8 + k), from_lane(b, lane % 4 * 8 + 4 + k)};
+    for (int j = 0; j < 4; ++j) c.s[j] = __builtin_fma(left[j / 2], right[j % 2], c.s[j]);
+  }
+  return c;
+}

@@ -2,6 +2,7 @@
 
 #include "algorithms/matrix/product.hpp"
 #include "reference.hpp"
+#include "runtime/launch.hpp"
 
 namespace treadle::test {
 namespace {
@@ -39,6 +40,7 @@ testing::AssertionResult multiplies(const Shape& a_shape, const Shape& b_shape, 
 template <class T>
 void check_each_tile(std::vector<MatrixSettings::Tile>& tiles) {
   for (const MatrixSettings::Tile& tile : std::vector(tiles)) {
+    if (tile.uses_matrix_units && !detail::has_matrix_units(Device::current())) continue;
     const Override only(tiles, {tile});
     const int64_t m = tile.rows, n = tile.columns, k = tile.depth;
     EXPECT_TRUE(multiplies<T>({m + 4, 2 * k + 4}, {2 * k + 4, n + 4}));

@@ -169,12 +169,13 @@ TEST(MemoryOrder, RoutesFollowTheMemory) {
   const auto fortran = [&](int64_t i, int64_t j, int64_t k) { return c({k, j, i}).transpose(); };
   EXPECT_EQ(route_of(c(90), c({80, 90})), "row-major");
   EXPECT_EQ(route_of(c({80, 1}), c({80, 90})), "row-major");
-  EXPECT_EQ(route_of(c({80, 90}).slice({0, 3}, 1), c({80, 3})), "row-major");
-  EXPECT_EQ(route_of(c({900, 3, 3}).transpose({0, 2, 1}), c({900, 3, 3})), "row-major");
+  EXPECT_EQ(route_of(c({80, 90}).slice({0, 3}, 1), c({80, 3})), device().prefers_tiles ? "row-major" : "1 / 0 / 0");
+  EXPECT_EQ(route_of(c({900, 3, 3}).transpose({0, 2, 1}), c({900, 3, 3})),
+            device().prefers_tiles ? "row-major" : "12 / 0 / 0");
   EXPECT_EQ(route_of(c({900, 3}).transpose(), c({3, 900})), "1 / 0 / 1");
   EXPECT_EQ(route_of(fortran(3, 3, 900), fortran(3, 3, 900)), "210 /  / 0");
   EXPECT_EQ(route_of(fortran(50, 60, 70), c({50, 60, 70})), "2 / 0 / 1");
-  EXPECT_EQ(route_of(c({50, 60, 3}).transpose({1, 0, 2}), c({60, 50, 3})), "12 / 0 / 0");
+  EXPECT_EQ(route_of(c({50, 60, 3}).transpose({1, 0, 2}), c({60, 50, 3})), "12 / 0 / 1");
 }
 
 }  // namespace

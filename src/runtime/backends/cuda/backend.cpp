@@ -59,6 +59,7 @@ class CudaBackend final : public Backend {
                     attribute(DeviceAttribute::compute_capability_minor);
     name = product;
     dialect = Dialect::cuda;
+    has_matrix_units = architecture_ >= 80;
     capabilities = {
         .prefers_tiles = true,
         .compute_units = attribute(DeviceAttribute::multiprocessor_count),

@@ -63,6 +63,7 @@ class SimBackend final : public Backend {
     name = profile.empty() ? "GPU simulator" : fmt::format("GPU simulator ({})", profile);
     dialect = Dialect::sim;
     capabilities = capabilities_of(profile);
+    has_matrix_units = profile.empty();
   }
 
   void* allocate(int64_t bytes) override {
