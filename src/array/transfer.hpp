@@ -35,9 +35,8 @@ struct Route {
 struct RouteSettings {
   /// Elementwise work on fewer items keeps to row-major order.
   int64_t least_size = 4096;
-  int group_size = 512;
   /// The bytes of one array in a rectangle, on a GPU and on a CPU.
-  int tile_bytes = 16 << 10, chunk_bytes = 64 << 10;
+  int tile_bytes = 32 << 10, chunk_bytes = 64 << 10;
   /// How far a CPU looks ahead in a rectangle.
   int prefetched_lines = 6;
 };

@@ -19,6 +19,7 @@ using Pair = std::array<T, 2>;
 
 /// Larger elements fill whole sectors by themselves.
 constexpr int64_t widest_staged = 16;
+constexpr int64_t least_area = 128;
 
 class Walk {
  public:
@@ -27,8 +28,7 @@ class Walk {
         device_(call_.device().capabilities()),
         footprint_(footprint),
         transfer_(transfer),
-        addressing_(call_, footprint, route.directions),
-        threads_(device_.prefers_tiles ? std::min(route_settings().group_size, device_.max_group_size) : 1) {
+        addressing_(call_, footprint, route.directions) {
     const Pair<int64_t> extents = {footprint.extent(route.directions[along]),
                                    footprint.extent(route.directions[across])};
     // A CPU's cache holds a narrow rectangle as it is.
@@ -39,13 +39,14 @@ class Walk {
                                 : is_narrow)
         continue;
       const int64_t bytes = type_of(*track).size();
-      if (bytes > widest_staged || !fits(threads_, staged_bytes + bytes)) continue;
+      if (bytes > widest_staged || !fits(least_area, staged_bytes + bytes)) continue;
       staged_.push_back(track);
       staged_bytes += bytes;
       call_.mix(track - footprint.tracks().data());
     }
     while (!fits(area, staged_bytes)) area /= 2;
     shape_rectangle(area, extents, route.arrays_disagree);
+    if (device_.prefers_tiles) threads_ = group_size_for(area);
 
     for (const int direction : {along, across}) {
       counts_[direction] = divide_up(extents[direction], sides_[direction]);
@@ -98,13 +99,19 @@ class Walk {
   }
 
   int64_t preferred_area(int64_t plane, bool is_narrow) const {
-    if (call_.is_heavy()) return std::max(threads_, 128);
+    if (call_.is_heavy()) return least_area;
     const auto item_bytes = static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max<int64_t>(call_.widest_element(), 4)));
     if (!device_.prefers_tiles)
-      return std::max<int64_t>(route_settings().chunk_bytes / (is_narrow ? 4 : 1) / item_bytes, 16);
+      return std::max<int64_t>(route_settings().chunk_bytes / (is_narrow ? 4 : 1) / item_bytes, least_area);
     const int64_t large = route_settings().tile_bytes / item_bytes;
     const bool fills_device = plane >= 2 * large && call_.size() >= 4 * large * device_.compute_units;
-    return std::max<int64_t>(fills_device ? large : std::min<int64_t>(large, 1024), threads_);
+    return std::max<int64_t>(fills_device ? large : std::min<int64_t>(large, 1024), least_area);
+  }
+
+  int group_size_for(int64_t area) const {
+    const int64_t items = call_.widest_element() < 4 ? 16 : 8;
+    const auto most = static_cast<int64_t>(std::bit_floor<unsigned>(device_.max_group_size));
+    return static_cast<int>(std::min(std::max(area / items, least_area), most));
   }
 
   /// A square or a line, as far as the extents allow.
@@ -137,7 +144,7 @@ class Walk {
   const Footprint& footprint_;
   const Transfer& transfer_;
   Addressing addressing_;
-  int threads_;
+  int threads_ = 1;
   SmallVector<const Track*, 4> staged_;
   Pair<int> sides_{};
   Pair<int64_t> counts_{};

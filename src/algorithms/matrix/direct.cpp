@@ -106,14 +106,22 @@ void multiply_in_teams(Product& product) {
 /// The rows that a CPU thread takes, when it runs down the left operand's columns.
 constexpr int most_rows = 2048;
 
-/// Adds one multiple of a column after another.
+/// Adds multiples of the left operand's columns, several at a time, which keeps more of memory in flight.
 void sweep_columns(const Product& product, const Product::Share& share, const Place& column, const Value& top,
                    const Value& height, const Sums& sums) {
   sums.clear(height);
-  for_(Loop::rolled, share.begin, share.end, [&](Value k) {
-    const Place term = column.at(inner, k);
-    for_(height, [&](Value i) { sums.set(i, add_term(product, term.at(rows, top + i), sums.get(i))); });
-  });
+  const auto add_columns = [&](const Value& begin, const Value& end, int count) {
+    for_(Loop::rolled, begin, end, count, [&](Value first) {
+      for_(height, [&](Value i) {
+        Parts sum = sums.get(i);
+        for (int k = 0; k < count; ++k) sum = add_term(product, column.at(inner, first + k).at(rows, top + i), sum);
+        sums.set(i, sum);
+      });
+    });
+  };
+  const Value rest = share.end - (share.end - share.begin) % 4;
+  add_columns(share.begin, rest, 4);
+  add_columns(rest, share.end, 1);
   for_(height, [&](Value i) { product.write(share, column.at(rows, top + i).index(product.out.port), sums.get(i)); });
 }
 

@@ -42,7 +42,9 @@ const Tile& best_tile(const Product& product) {
     // Fewer work-items than this leave a multiprocessor waiting.
     constexpr double busy_threads = 192;
     const double load = std::max(static_cast<double>(turns), busy_threads / tile.threads());
-    return load * tile.rows * tile.columns / tile.speed / static_cast<double>(splits);
+    // Starting and finishing a tile takes about as long as this many terms, and more so by way of partial sums.
+    const int64_t terms = product.size(inner) / splits + (splits > 1 ? 128 : 32);
+    return load * tile.rows * tile.columns * static_cast<double>(terms) / tile.speed;
   };
   return *std::ranges::min_element(tiles, {}, time_of);
 }
@@ -73,21 +75,23 @@ void multiply_tiles(Product& product) {
     Slabs right(product, right_plan, share.place, first_column);
     Patch patch(product, tile, left, right);
 
-    // The last slab, which alone may be short, goes first, so that the loop makes no zeros.
+    // The last slab, which alone may be short, goes first, so that the loop makes no zeros. Fetches stand before the
+    // barrier, and under no condition, or the compiler would put them off until they are needed.
     const Value last = (share.end - 1) & -tile.depth;
     Var slab = 0;
+    const auto restock = [&](const Value& next) {
+      for (Slabs* slabs : {&left, &right}) slabs->stash(slab);
+      for (Slabs* slabs : {&left, &right}) slabs->fetch(next, share.end, false);
+      barrier();
+    };
     for (Slabs* slabs : {&left, &right}) slabs->fetch(last, share.end, true);
-    for (Slabs* slabs : {&left, &right}) slabs->stash(slab);
-    barrier();
+    restock(share.begin);
     patch.load(slab, 0);
     for_(Loop::rolled, share.begin, last + 1, tile.depth, [&](Value begin) {
-      // The last fetch is idle, but under a branch the compiler would put all of them off until they are needed.
-      for (Slabs* slabs : {&left, &right}) slabs->fetch(begin, share.end, false);
       // NVIDIA's compiler ignores a hint to unroll this.
       for (int term = patch.step(); term < tile.depth; term += patch.step()) patch.advance(slab, term);
       slab ^= 1;
-      for (Slabs* slabs : {&left, &right}) slabs->stash(slab);
-      barrier();
+      restock(begin + tile.depth);
       patch.advance(slab, 0);
     });
     patch.write(share, first_row, first_column, out_run);

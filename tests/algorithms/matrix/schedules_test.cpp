@@ -41,6 +41,7 @@ template <class T>
 void check_each_tile(std::vector<MatrixSettings::Tile>& tiles) {
   for (const MatrixSettings::Tile& tile : std::vector(tiles)) {
     if (tile.uses_matrix_units && !detail::has_matrix_units(Device::current())) continue;
+    if (sizeof(T) * tile.depth * (tile.rows + tile.columns) * 2 > device().local_memory_bytes) continue;
     const Override only(tiles, {tile});
     const int64_t m = tile.rows, n = tile.columns, k = tile.depth;
     EXPECT_TRUE(multiplies<T>({m + 4, 2 * k + 4}, {2 * k + 4, n + 4}));

@@ -38,7 +38,7 @@ TEST(Transpose, HasRightEdges) {
     for (const int64_t width : {127, 128, 129}) EXPECT_TRUE(transposes({height, width}, {1, 0}));
     REQUIRE_QUICK_TILES();
   }
-  EXPECT_TRUE(transposes({321, 257}, {1, 0}));
+  EXPECT_TRUE(transposes({385, 343}, {1, 0}));
 }
 
 TEST(Transpose, TakesShortAxes) {
@@ -169,7 +169,7 @@ TEST(MemoryOrder, RoutesFollowTheMemory) {
   const auto fortran = [&](int64_t i, int64_t j, int64_t k) { return c({k, j, i}).transpose(); };
   EXPECT_EQ(route_of(c(90), c({80, 90})), "row-major");
   EXPECT_EQ(route_of(c({80, 1}), c({80, 90})), "row-major");
-  EXPECT_EQ(route_of(c({80, 90}).slice({0, 3}, 1), c({80, 3})), device().prefers_tiles ? "row-major" : "1 / 0 / 0");
+  EXPECT_EQ(route_of(c({900, 9}).slice({0, 3}, 1), c({900, 3})), device().prefers_tiles ? "row-major" : "1 / 0 / 0");
   EXPECT_EQ(route_of(c({900, 3, 3}).transpose({0, 2, 1}), c({900, 3, 3})),
             device().prefers_tiles ? "row-major" : "12 / 0 / 0");
   EXPECT_EQ(route_of(c({900, 3}).transpose(), c({3, 900})), "1 / 0 / 1");
