@@ -61,10 +61,10 @@ class Planner {
     const bool has_short_rows = !prefers_tiles_ && footprint_.extent(shared) <= Route::short_side;
     route.is_needless = is_row_major && !route.arrays_disagree && !has_short_rows;
     for (const Track* track : voters_) {
-      if (route.arrays_disagree && !track->elements.is_written && track != &output_ &&
-          skips(*track, along, across.back())) {
-        route.crosswise.push_back(track);
-      }
+      // Gathers pass an array only for its offsets, which is then neither read nor written.
+      const bool is_input = track->role == Track::Role::array ? track->elements.is_read && !track->elements.is_written
+                                                              : track != &output_;
+      if (route.arrays_disagree && is_input && skips(*track, along, across.back())) route.crosswise.push_back(track);
     }
   }
 

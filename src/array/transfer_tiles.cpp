@@ -35,11 +35,11 @@ class Walk {
     const bool is_narrow = std::min(extents[along], extents[across]) <= Route::short_side;
     int64_t area = preferred_area(extents[along] * extents[across], is_narrow), staged_bytes = 0;
     for (const Track* track : route.crosswise) {
-      if (device_.prefers_tiles ? !footprint.is_closer(*track, route.directions[across], route.directions[along])
-                                : is_narrow)
-        continue;
+      const bool helps = device_.prefers_tiles
+                             ? footprint.is_closer(*track, route.directions[across], route.directions[along])
+                             : !is_narrow;
       const int64_t bytes = type_of(*track).size();
-      if (bytes > widest_staged || !fits(least_area, staged_bytes + bytes)) continue;
+      if (!helps || bytes > widest_staged || !fits(least_area, staged_bytes + bytes)) continue;
       staged_.push_back(track);
       staged_bytes += bytes;
       call_.mix(track - footprint.tracks().data());
@@ -217,7 +217,8 @@ void Walk::prefetch(const Rectangle& rectangle, int order, int fast, const Value
   const Value later = minimum(line + route_settings().prefetched_lines, rectangle.size[slow] - 1);
   const Place start = rectangle.at(slow, later, rectangle.plane);
   for (const Track& track : footprint_.tracks()) {
-    if (track.role != Track::Role::array || (std::ranges::count(staged_, &track) > 0) != (order == across)) continue;
+    const bool is_reached = track.elements.is_read || track.elements.is_written;
+    if (!is_reached || (std::ranges::count(staged_, &track) > 0) != (order == across)) continue;
     const auto per_line = static_cast<int>(std::max<int64_t>(64 / type_of(track).size(), 1));
     for_(Loop::rolled, 0, rectangle.size[fast], per_line,
          [&](Value step) { treadle::prefetch(rectangle.at(fast, step, start).element(track)); });

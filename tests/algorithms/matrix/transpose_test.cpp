@@ -148,6 +148,14 @@ TEST(MemoryOrder, SnippetsAndLambdasSeeRowMajorIndices) {
   EXPECT_TRUE(equals(in_c_order, host));
 }
 
+TEST(MemoryOrder, GathersFromTransposedViews) {
+  REQUIRE_QUICK_TILES();
+  const Numbers host = Numbers::counting({2, 70, 67});
+  std::vector<int> expected = host.transposed({0, 2, 1}).values;
+  std::rotate(expected.begin(), expected.begin() + 70 * 67, expected.end());
+  EXPECT_TRUE(holds(take(host.array().transpose({0, 2, 1}), asarray({1, 0}), 0), expected));
+}
+
 /// The route of `to.assign(from)`, as "along / across / crosswise inputs", or "row-major".
 std::string route_of(const Array& from, const Array& to) {
   detail::Call call("assign", to.shape());
