@@ -125,7 +125,7 @@ class Build {
     try {
       return empty(size, list.dtype, totals_.device());
     } catch (const MemoryError& error) {
-      fail<MemoryError>("{}: there is no room for the {} items of '{}': {}", layout_.label, size, list.name,
+      fail<MemoryError>("{}: there is no room for {} or more items of '{}': {}", layout_.label, size, list.name,
                         error.what());
     }
   }

@@ -27,7 +27,8 @@ void for_each_object(Call& call, const char* name, const Body& body) {
   const int64_t size = std::clamp<int64_t>(call.size() / device.compute_units / chunks_per_thread, 1, longest_chunk);
   const auto chunk = call.integer(size);
   call.launch({name, divide_up(call.size(), size)}, [&] {
-    const Value begin = group_index() * chunk();
+    // A compiler that knows the number is not negative divides it faster.
+    const Value begin = maximum(group_index() * chunk(), 0);
     for_(begin, minimum(begin + chunk(), call.count()), body);
   });
 }
@@ -81,17 +82,13 @@ void ListPasses::count(const Code& generator, std::span<CountedList> lists) cons
     list.starts = empty(call.size() + 1, index_type_, call.device());
     counts.push_back(add_starts(call, list));
   }
-  // This keeps the sum of the counts from overflowing.
-  const auto bound = call.integer((int64_t{1} << 62) / std::max<int64_t>(call.size(), 1));
-  const Faults faults(call, "one object has {} items, but among so many objects each must have fewer than {}");
+  // This keeps the sum of the counts from overflowing. Should one be cut short and still fit, the write pass reports
+  // it.
+  const auto bound = call.integer(std::min((int64_t{1} << 62) / std::max<int64_t>(call.size(), 1), largest_index()));
 
   for_each_object(call, "count_lists", [&](const Value& i) {
     const std::vector<ListPlace> places = unpack_places(generate.at(i, {pack_places(empty_places(int64))}));
-    for (size_t k = 0; k < lists.size(); ++k) {
-      const Value count = places[lists[k].list].next;
-      counts[k]()[i] = minimum(count, minimum(bound(), largest_index()));
-      faults.check(count, bound());
-    }
+    for (size_t k = 0; k < lists.size(); ++k) counts[k]()[i] = minimum(places[lists[k].list].next, bound());
   });
 }
 

@@ -266,7 +266,7 @@ TEST(Lists, RefusesTotalsThatDoNotFit) {
   EXPECT_ERROR(ValueError, builder.over(3, {.index_type = int32})(1 << 30), "'items'", "3221225472", "int64");
   EXPECT_ERROR(ValueError, builder.over(1, {.index_type = int32})(int64_t{1} << 32), "'items'", "int64");
   EXPECT_ERROR(MemoryError, builder.over(1000)(int64_t{1} << 40), "ListBuilder", "'items'", "1099511627776000");
-  EXPECT_ERROR(IndexError, builder.over(4)(int64_t{1} << 62), "ListBuilder", "4611686018427387904 items");
+  EXPECT_ERROR(MemoryError, builder.over(4)(int64_t{1} << 62), "ListBuilder", "4611686018427387904 or more");
 }
 
 TEST(Lists, RefusesBadDefinitionsAndOptions) {
