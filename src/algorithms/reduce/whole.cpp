@@ -115,14 +115,15 @@ struct Reducer {
     const int64_t least = settings().stretch(call.size(), call.is_heavy());
     const int64_t stretch_size = round_up(std::max<int64_t>(divide_up(call.size(), max_groups), 1), least);
     const auto stretch = call.integer(stretch_size), chunk = call.integer(settings().chunk);
+    const ChunkReader reader(call, in);
     const auto fold_share = [&] {
       const Value begin = group_index() * stretch(), end = minimum(begin + stretch(), call.count());
-      const auto read_one = [&](const Value& i) { return read(i); };
       Var total = op.neutral();
       // Starting afresh for each chunk keeps rounding errors small.
       for_(begin, end, chunk(), [&](Value first) {
-        total = op(total, fold_chunk(first, minimum(first + chunk(), end), read_one, op.dtype, op, op.is_commutative,
-                                     call.is_heavy()));
+        const Value last = minimum(first + chunk(), end);
+        total =
+            op(total, fold_chunk(first, last, reader(first, last), op.dtype, op, op.is_commutative, call.is_heavy()));
       });
       return total;
     };

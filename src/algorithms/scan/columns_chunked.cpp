@@ -1,6 +1,7 @@
 // The scan of columns for CPUs. Each row of a patch is added to a row of running totals, which stays in the cache. If
 // that leaves too few patches to share out, columns are cut into pieces, which are totalled first.
 
+#include "algorithms/axes/sweep.hpp"
 #include "algorithms/chunk.hpp"
 #include "algorithms/scan_job.hpp"
 
@@ -36,25 +37,23 @@ void scan_columns_chunked(const ScanJob& job) {
   const auto totals = call.scratch(memory, job.dtype, slots, "totals");
   call.mix(room);
 
-  const auto for_each_in_row = [&](const Patch& patch, const Value& row, const auto& body) {
-    const Value first = patch.first + row * patches.inner();
-    call.for_each_index(first, first + patch.width, [&](const Index& index) { body(index, index.flat - first); });
+  const ColumnSweep sweep(call, cut, patches);
+  const auto for_each_in_first_row = [&](const Patch& patch, const auto& body) {
+    call.for_each_index(patch.first, patch.first + patch.width,
+                        [&](const Index& index) { body(index, index.flat - patch.first); });
   };
   if (slots > 0) {
     launch_chunked(call, "total_columns", cut, patches, [&](const Patch& patch) {
       const Var running = Var::uninitialized(DType::array(job.dtype, room));
-      for_each_in_row(patch, 0, [&](const Index& index, const Value& k) { running[k] = job.read(index); });
-      for_(1, patch.length, [&](Value row) {
-        for_each_in_row(patch, row,
-                        [&](const Index& index, const Value& k) { running[k] = job(running[k], job.read(index)); });
-      });
+      for_each_in_first_row(patch, [&](const Index& index, const Value& k) { running[k] = job.read(index); });
+      sweep(patch, 1, running, [&](const Value& total, const Index& index) { return job(total, job.read(index)); });
       for_(patch.width, [&](Value k) { totals()[patch.slot + k] = running[k]; });
     });
   }
   launch_chunked(call, "scan_columns", cut, patches, [&](const Patch& patch) {
     const Var running = Var::uninitialized(DType::array(job.dtype, room));
     if_(patch.piece == 0, [&] {
-      for_each_in_row(patch, 0, [&](const Index& index, const Value& k) {
+      for_each_in_first_row(patch, [&](const Index& index, const Value& k) {
         const Value item = job.read(index);
         job.write(index, item, item, true);
         running[k] = item;
@@ -67,12 +66,10 @@ void scan_columns_chunked(const ScanJob& job) {
         running[k] = before;
       });
     });
-    for_(cast(patch.piece == 0, int64), patch.length, [&](Value row) {
-      for_each_in_row(patch, row, [&](const Index& index, const Value& k) {
-        const Value previous = running[k], item = job(previous, job.read(index));
-        job.write(index, item, previous, false);
-        running[k] = item;
-      });
+    sweep(patch, patch.piece == 0, running, [&](const Value& previous, const Index& index) {
+      Value item = job(previous, job.read(index));
+      job.write(index, item, previous, false);
+      return item;
     });
   });
 }

@@ -96,6 +96,15 @@ TEST(ReduceAxes, FusesBroadcastExpressions) {
   }
 }
 
+TEST(ReduceAxes, RoundsAnExpressionAsItsComputedForm) {
+  REQUIRE_QUICK_COMPILER();
+  const Array x = shaped(random_numbers<float>(19200, -1, 1), {4, 60, 80}).slice({1, -1}, 2);
+  const Array computed = (x * x).evaluate();
+  for (const Axes& axes : {Axes(), Axes(2), Axes({1, 2}), Axes(1)}) {
+    EXPECT_TRUE(holds(sum(x * x, axes), sum(computed, axes).to_vector<float>()));
+  }
+}
+
 TEST(ReduceAxes, TakesSourcesWithLoopsAndLargeStructs) {
   REQUIRE_QUICK_COMPILER();
   const Source digits({40, 300}, [](Value i) -> Value {
@@ -125,7 +134,7 @@ TEST(ReduceAxes, NewShapesCompileNothing) {
   const auto run = [](int64_t rows, int64_t columns) {
     for (const int axis : {0, 1}) sum(zeros({rows, columns}, float32), axis);
   };
-  run(9, 7), run(9, 3), run(9, 2), run(9, 4);
+  run(9, 70), run(9, 7), run(9, 3), run(9, 2), run(9, 4);
   EXPECT_EQ(new_kernels_of([&] { run(300, 33), run(2, 17000), run(5001, 6); }), 0);
 }
 

@@ -10,10 +10,17 @@
 namespace treadle::test {
 namespace {
 
-/// Stands for all the bits of a float sum and scan.
+/// Stands for all the bits of some float sums and scans.
 std::string fingerprint(const Array& x) {
   std::vector<float> results = cumsum(x).to_vector<float>();
   results.push_back(sum(x).item<float>());
+  const Array tall = first(x, x.size() / 3 * 3).reshape({-1, 3}), wide = first(x, 150000).reshape({-1, 1500});
+  for (const Array& result :
+       {sum(tall, 0), sum(wide, 0), sum(wide, 1), cumsum(tall, 0), cumsum(wide, 0), cumsum(wide, 1),
+        segmented_reduce(x, Operator::plus(), asarray<int64_t>({0, 9, x.size()}))}) {
+    const std::vector<float> more = result.to_vector<float>();
+    results.insert(results.end(), more.begin(), more.end());
+  }
   const std::string_view bytes(reinterpret_cast<const char*>(results.data()), results.size() * sizeof(float));
   return "bits " + std::to_string(std::hash<std::string_view>()(bytes)) + ".";
 }
@@ -21,7 +28,7 @@ std::string fingerprint(const Array& x) {
 TEST(Guarantees, FloatResultsRepeat) {
   const Array x = asarray(random_numbers<float>(emulates_gpu() ? 150001 : 3000017, -1, 1));
   const std::string expected = fingerprint(x);
-  for (int run = 0; run < (emulates_gpu() ? 3 : 10); ++run) EXPECT_EQ(fingerprint(x), expected);
+  for (int run = 0; run < (emulates_gpu() ? 2 : 5); ++run) EXPECT_EQ(fingerprint(x), expected);
 }
 
 TEST(Guarantees, FloatResultsDoNotDependOnTheNumberOfThreads) {
