@@ -15,6 +15,9 @@ struct LineSettings {
   int tiled_width = 32;
   /// The loads that a work-item has in flight.
   int batch = 8;
+  /// The fewest items that a work-item is left with so that its team covers a sector of memory.
+  int least_items = 8;
+  int resident_groups = 0;
   /// In a reduction, the items that a work-item should have before another joins it on a line; and the bounds on how
   /// many it takes before the line is cut, which is done so as to make `groups_per_unit` groups for each
   /// multiprocessor.
@@ -23,6 +26,8 @@ struct LineSettings {
   int scan_bytes = 64, segment_bytes = 64;
   /// A scan of columns that gives each multiprocessor fewer groups than the first number is cut to give it the second.
   int least_scan_groups = 2, cut_scan_groups = 8;
+  /// With this many columns for each multiprocessor, a scan gives each to one work-item.
+  int many_columns = 1024;
 
   /// The most bytes of neighbouring columns that a CPU thread takes, and the fewest that are worth a loop.
   int64_t chunked_bytes = 16384, least_chunked_bytes = 1024;
@@ -39,6 +44,28 @@ struct Lines {
   int64_t size() const { return count() * length; }
 
   int64_t outer, length, inner;
+};
+
+/// Finds whole lines by their row-major number, for kernels that give one to each work-item.
+class LineStarts {
+ public:
+  LineStarts(Call& call, const Lines& lines)
+      : count(call.integer(lines.count())),
+        inner_(call, lines.inner, lines.count()),
+        span_(call.integer(lines.length * lines.inner)) {}
+
+  // While tracing.
+  /// The flat index of a line's first item.
+  Value operator[](const Value& line) const {
+    const auto [outer, column] = inner_.divide(line);
+    return outer * span_() + column;
+  }
+  Value inner() const { return cast(inner_(), int64); }
+  const Call::ScalarArgument count;
+
+ private:
+  Divisor inner_;
+  Call::ScalarArgument span_;
 };
 
 /// How lines are cut: a patch holds one piece of each of `width` neighbouring lines.

@@ -5,14 +5,14 @@ namespace treadle::detail {
 TeamShape::TeamShape(const Lines& lines, const Capabilities& device, int64_t local_bytes, int64_t item_bytes,
                      int64_t items)
     : cut{lines}, threads(std::min(line_settings().group_size, device.max_group_size)) {
-  constexpr int64_t padding_bytes = 1024, sector_bytes = 32, least_items = 4;
+  constexpr int64_t padding_bytes = 1024, sector_bytes = 32;
   while (threads > 1 && threads * local_bytes + padding_bytes > device.local_memory_bytes) threads /= 2;
   const int64_t usual_width = line_settings().tiled_width;
   cut.width = std::min<int64_t>(lines.inner <= 2 * usual_width ? lines.inner : usual_width, threads);
 
   // A narrow team gets more lanes, until its accesses cover a sector of memory.
   const int64_t covering =
-      std::min(divide_up(sector_bytes, cut.width * item_bytes), divide_up(lines.length, least_items));
+      std::min(divide_up(sector_bytes, cut.width * item_bytes), divide_up(lines.length, line_settings().least_items));
   const int64_t wanted = std::max({divide_up(lines.length, items), covering, int64_t{1}});
   teams = static_cast<int>(std::max<int64_t>(threads / cut.width / wanted, 1));
   lanes = static_cast<int>(threads / cut.width / teams);

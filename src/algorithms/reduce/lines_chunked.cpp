@@ -98,7 +98,7 @@ void reduce_lines_chunked(Call& call, const Port& in, const BoundOperator& op, c
   const ChunkedLines schedule{call, in, op, lines, bind_totals};
   if (lines.inner > 1) {
     schedule.reduce_columns();
-  } else if (lines.length >= 2 && lines.length <= 4) {
+  } else if (is_tiny(lines)) {
     schedule.reduce_tiny_rows();
   } else {
     schedule.reduce_rows();

@@ -36,19 +36,18 @@ Value fold_share(const Port& in, const BoundOperator& op, const Teams& teams, co
   Var total = op.neutral(), position = begin, flat = seat.patch.first + begin * inner;
 
   const auto fold_batches = [&](int size, bool is_bounded) {
-    while_([&] { return position + (is_bounded ? 0 : size - 1) * stride < end; },
-           [&] {
-             std::vector<Value> values;
-             const Value first = flat;
-             for (int k = 0; k < size; ++k) {
-               // Past the end, the first value is read again, which keeps the loads free of branches.
-               const Value is_inside = is_bounded && k > 0 ? position + k * stride < end : Value(true);
-               values.push_back(where(is_inside, in.at(where(is_inside, flat, first)), op.neutral()));
-               flat += step;
-             }
-             total = op(total, fold_tree(values, op));
-             position += size * stride;
-           });
+    for_(Loop::rolled, position, is_bounded ? end : end - (size - 1) * stride, size * stride, [&](Value) {
+      std::vector<Value> values;
+      const Value first = flat;
+      for (int k = 0; k < size; ++k) {
+        // Past the end, the first value is read again, which keeps the loads free of branches.
+        const Value is_inside = is_bounded && k > 0 ? position + k * stride < end : Value(true);
+        values.push_back(where(is_inside, in.at(where(is_inside, flat, first)), op.neutral()));
+        flat += step;
+      }
+      total = op(total, fold_tree(values, op));
+      position += size * stride;
+    });
   };
   constexpr int last_batch = 4;
   if (batch > last_batch) fold_batches(batch, false);
@@ -72,16 +71,36 @@ Value fold_lanes(const Value& share, const BoundOperator& op, const Teams& teams
   return total;
 }
 
+/// Finding a seat would cost more than such a line does, so each work-item takes several by itself.
+void reduce_tiny_lines(Call& call, const Port& in, const BoundOperator& op, const Lines& lines, const Port& out) {
+  const int length = static_cast<int>(lines.length), each = std::max(batch_size(op.dtype, call.is_heavy()) / length, 1);
+  const int threads = std::min(line_settings().group_size, call.device().capabilities().max_group_size);
+  const LineStarts starts(call, lines);
+  call.mix(each << 8 | length);
+  call.launch({"reduce_tiny_lines", divide_up(lines.count(), int64_t{threads} * each), threads}, [&] {
+    const auto line = [&](int k) { return (group_index() * each + k) * threads + local_index(); };
+    std::vector<Value> totals;
+    for (int k = 0; k < each; ++k) {
+      const Value first = starts[minimum(line(k), starts.count() - 1)];
+      std::vector<Value> values;
+      for (int position = 0; position < length; ++position) values.push_back(in.at(first + position * starts.inner()));
+      totals.push_back(fold_tree(values, op));
+    }
+    for (int k = 0; k < each; ++k) if_(line(k) < starts.count(), [&] { out.at(line(k), {totals[k]}); });
+  });
+}
+
 }  // namespace
 
 void reduce_lines_tiled(Call& call, const Port& in, const BoundOperator& op, const Lines& lines,
                         const TotalsBinder& bind_totals) {
+  if (is_tiny(lines)) return reduce_tiny_lines(call, in, op, lines, bind_totals(1));
   const int batch = batch_size(op.dtype, call.is_heavy());
   const TeamShape shape = choose_teams(lines, op, call.device().capabilities(), batch, call.is_heavy());
   const Port out = bind_totals(shape.cut.pieces());
   const Teams teams(call, shape);
   call.mix(batch);
-  call.launch({"reduce_lines", shape.groups(), shape.threads}, [&] {
+  call.launch({"reduce_lines", shape.groups(), shape.threads, line_settings().resident_groups}, [&] {
     const Seat seat = teams.seat();
     const Value total = fold_lanes(fold_share(in, op, teams, seat, batch), op, teams, seat);
     if_(seat.has_line & (seat.lane == 0), [&] { out.at(seat.patch.slot, {total}); });

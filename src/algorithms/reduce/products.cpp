@@ -3,6 +3,7 @@
 #include "algorithms/reduce/plan.hpp"
 #include "core/fail.hpp"
 #include "core/promotion.hpp"
+#include "treadle/algorithms/matrix.hpp"
 #include "treadle/algorithms/reduce.hpp"
 
 namespace treadle {
@@ -49,11 +50,29 @@ Array sum_of_products(std::string_view label, const Formula& multiply, const Cod
 }  // namespace detail
 
 Array dot(Source a, Source b) {
-  const DType dtype = detail::product_type("dot", a, b);
-  if (a.shape().size() != 1 || !(a.shape() == b.shape())) {
-    detail::fail<ValueError>("dot: the shapes {} and {} must be equal, with one axis", a.shape(), b.shape());
+  const detail::Formula multiply{detail::product<false>, detail::product_type("dot", a, b)};
+  const detail::CodePointer left = std::move(a).code(), right = std::move(b).code();
+  const size_t left_rank = left->shape.size(), right_rank = right->shape.size();
+  if (left_rank == 0 || right_rank == 0) {
+    return evaluate(Source(applied(multiply, (left_rank == 0 ? right : left)->shape, {left, right})));
   }
-  return detail::sum_of_products("dot", {detail::product<false>, dtype}, std::move(a).code(), std::move(b).code());
+  if (left->shape.back() != right->shape[right_rank - std::min<size_t>(right_rank, 2)]) {
+    detail::fail<ValueError>(
+        "dot: the shapes {} and {} do not match; the last extent of the first must be the last but one, or only, "
+        "extent "
+        "of the second",
+        left->shape, right->shape);
+  }
+  if (left_rank == 1 && right_rank == 1) return detail::sum_of_products("dot", multiply, left, right);
+  if (left_rank == 1 || right_rank <= 2) return matmul(Source(left), Source(right));
+
+  // Each row of `a` meets each matrix of `b`, so it becomes a matrix of its own that broadcasts over them.
+  Shape rows(left->shape.begin(), left->shape.end() - 1), result = rows;
+  rows.resize(left_rank + right_rank - 2, 1);
+  rows.push_back(left->shape.back());
+  result.append(right->shape.begin(), right->shape.end() - 2);
+  result.push_back(right->shape.back());
+  return matmul(Source(std::make_shared<const detail::Reshaped>(left, rows)), Source(right)).reshape(result);
 }
 
 Array vdot(Source a, Source b) {

@@ -10,12 +10,17 @@ namespace {
 /// One work-item's part in its team's walk. Each lane scans one stretch of each tile.
 class TeamWalk {
  public:
-  using Read = std::function<Value(const Value& row)>;
+  /// A column of the input or of the pieces' totals: the index of its first row, and what reads an index.
+  struct Column {
+    Value first;
+    std::function<Value(const Value&)> read;
+  };
 
   TeamWalk(const ScanJob& job, const Teams& teams, const Value& stretch, int longest_stretch)
       : seat(teams.seat()),
         job_(job),
         teams_(teams),
+        longest_stretch_(longest_stretch),
         stretch_(stretch),
         tile_(teams.lanes() * stretch),
         origin_(seat.team * tile_ * teams.width() + seat.column),
@@ -24,58 +29,74 @@ class TeamWalk {
         carry_(job.dtype) {}
 
   /// Takes in `count` rows. All of the group must give the same `most`, which is at least that. It has barriers.
-  void absorb(const Value& count, const Value& most, const Read& read) {
+  void absorb(const Value& count, const Value& most, const Column& column) {
     for_(Loop::rolled, 0, most, tile_, [&](Value start) {
       const Value rows = rows_from(start, count);
-      const Value totals = total_stretches(start, rows, read);
+      const Value totals = total_stretches(start, rows, column);
       if_(rows > 0, [&] { extend_carry(totals, (rows - 1) / stretch_); });
     });
   }
 
   /// Scans and writes the patch, after whatever has been absorbed. It has barriers.
   void scan_patch() {
-    const Read read = patch_reader();
+    const Column column = own_column();
     for_(Loop::rolled, 0, teams_.patches.piece_length(), tile_, [&](Value start) {
       const Value rows = rows_from(start, seat.patch.length);
-      const Value totals = total_stretches(start, rows, read);
+      const Value totals = total_stretches(start, rows, column);
       const Value before_tile = carry_, continues = has_carry_;
       if_(seat.lane * stretch_ < rows, [&] { scan_stretch(totals, rows); });
       if_(rows == tile_, [&] { extend_carry(totals, teams_.lanes() - 1); });
       barrier();
-      for_(seat.lane, rows, teams_.lanes(), [&](Value row) {
+      Var flat = index_of(column, start + seat.lane);
+      for_(Loop::rolled, seat.lane, rows, teams_.lanes(), [&](Value row) {
         const Value previous = where(row == 0, before_tile, items_[slot(maximum(row - 1, 0))]);
-        job_.write(job_.call.index(flat(start + row)), items_[slot(row)], previous, (row == 0) & !continues);
+        job_.write(job_.call.index(flat), items_[slot(row)], previous, (row == 0) & !continues);
+        flat += lane_step();
       });
       barrier();
     });
   }
 
-  Read patch_reader() const {
-    return [this](const Value& row) { return job_.read(flat(row)); };
+  Column own_column() const {
+    return {seat.patch.first, [this](const Value& flat) { return job_.read(flat); }};
   }
   Value carry() const { return carry_; }
 
   const Seat seat;
 
  private:
-  Value flat(const Value& row) const { return seat.patch.first + row * teams_.patches.inner(); }
+  Value index_of(const Column& column, const Value& row) const { return column.first + row * teams_.patches.inner(); }
+  Value lane_step() const { return teams_.lanes() * teams_.patches.inner(); }
   Value slot(const Value& row) const { return origin_ + row * teams_.width(); }
   Value rows_from(const Value& start, const Value& count) const {
     return cast(minimum(maximum(count - start, 0), tile_), int32);
   }
 
-  /// Stages a tile and scans the totals of its stretches. Returns where among the totals this line's first one is.
-  Value total_stretches(const Value& start, const Value& rows, const Read& read) {
-    const int batch = batch_size(job_.dtype, job_.call.is_heavy());
-    const Value lanes = teams_.lanes(), width = teams_.width();
-    for_(Loop::rolled, seat.lane, rows, batch * lanes, [&](Value first) {
-      // Past the end, the first row is read again, which keeps the loads free of branches.
-      std::vector<Value> taken, values;
-      for (int k = 0; k < batch; ++k) {
-        values.push_back(read(start + taken.emplace_back(where(first + k * lanes < rows, first + k * lanes, first))));
+  /// A full tile has all its loads in flight at once, and any other a few.
+  void stage(const Value& start, const Value& rows, const Column& column) const {
+    const Value lanes = teams_.lanes(), step = lane_step();
+    Var flat = index_of(column, start + seat.lane);
+    const auto stage_batch = [&](const Value& first, int size, bool is_bounded) {
+      const Value first_flat = flat;
+      std::vector<Value> is_inside, values;
+      for (int k = 0; k < size; ++k) {
+        // Past the end, the first row is read again, which keeps the loads free of branches.
+        is_inside.push_back(is_bounded && k > 0 ? first + k * lanes < rows : Value(true));
+        values.push_back(column.read(where(is_inside[k], flat, first_flat)));
+        flat += step;
       }
-      for (int k = 0; k < batch; ++k) items_[slot(taken[k])] = values[k];
+      for (int k = 0; k < size; ++k) if_(is_inside[k], [&] { items_[slot(first + k * lanes)] = values[k]; });
+    };
+    if_(rows == longest_stretch_ * lanes, [&] { stage_batch(seat.lane, longest_stretch_, false); }).else_([&] {
+      const int size = std::min(longest_stretch_, 5);
+      for_(Loop::rolled, seat.lane, rows, size * lanes, [&](Value first) { stage_batch(first, size, true); });
     });
+  }
+
+  /// Stages a tile and scans the totals of its stretches. Returns where among the totals this line's first one is.
+  Value total_stretches(const Value& start, const Value& rows, const Column& column) {
+    const Value lanes = teams_.lanes(), width = teams_.width();
+    stage(start, rows, column);
     barrier();
 
     const Value first = seat.lane * stretch_, has_items = first < rows;
@@ -120,10 +141,45 @@ class TeamWalk {
 
   const ScanJob& job_;
   const Teams& teams_;
+  int longest_stretch_;
   Value stretch_, tile_, origin_;
   View items_, totals_;
   Var carry_, has_carry_ = false;
 };
+
+/// Where there are enough columns to fill the device, each work-item walks down one by itself.
+void scan_many_columns(const ScanJob& job) {
+  Call& call = job.call;
+  const int threads = std::min(line_settings().group_size, call.device().capabilities().max_group_size);
+  const int batch = batch_size(job.dtype, call.is_heavy());
+  const LineStarts starts(call, job.lines);
+  const auto length = call.integer(job.lines.length);
+  call.mix(batch);
+  call.launch({"scan_many_columns", divide_up(job.lines.count(), threads), threads}, [&] {
+    if_(index() >= starts.count(), [] { return_(); });
+    Var flat = starts[index()], row = cast(0, int64), running(job.dtype);
+    const auto scan_batches = [&](int size, bool is_bounded) {
+      for_(Loop::rolled, row, is_bounded ? length() : length() - (size - 1), size, [&](Value) {
+        std::vector<Value> is_inside, indices, values;
+        for (int k = 0; k < size; ++k) {
+          is_inside.push_back(is_bounded && k > 0 ? row + k < length() : Value(true));
+          indices.push_back(k == 0 ? Value(flat) : where(is_inside[k], flat, indices[0]));
+          values.push_back(job.read(indices[k]));
+          flat += starts.inner();
+        }
+        for (int k = 0; k < size; ++k) {
+          const Value previous = running, is_first = k == 0 ? row == 0 : Value(false);
+          running = where(is_first, values[k], job(previous, values[k]));
+          if_(is_inside[k], [&] { job.write(call.index(indices[k]), running, previous, is_first); });
+        }
+        row += size;
+      });
+    };
+    constexpr int last_batch = 4;
+    if (batch > last_batch) scan_batches(batch, false);
+    scan_batches(std::min(batch, last_batch), true);
+  });
+}
 
 }  // namespace
 
@@ -131,6 +187,10 @@ void scan_columns_tiled(const ScanJob& job) {
   Call& call = job.call;
   const Capabilities& device = call.device().capabilities();
   const LineSettings& tuning = line_settings();
+  if (job.lines.inner >= tuning.tiled_width / 2 &&
+      job.lines.count() >= int64_t{device.compute_units} * tuning.many_columns) {
+    return scan_many_columns(job);
+  }
   const int longest = stretch_size(job.dtype, tuning.scan_bytes, call.is_heavy());
   TeamShape shape(job.lines, device, (longest + 2) * job.dtype.size(), job.dtype.size(), longest);
   const int64_t stretch_length = std::min<int64_t>(divide_up(job.lines.length, shape.lanes) | 1, longest);
@@ -147,20 +207,19 @@ void scan_columns_tiled(const ScanJob& job) {
   const int64_t slots = shape.cut.pieces() > 1 ? job.lines.count() * shape.cut.pieces() : 0;
   const Buffer memory(slots * job.dtype.size(), call.device());
   const auto totals = call.scratch(memory, job.dtype, slots, "totals");
-  call.mix(longest << 8 | batch_size(job.dtype, call.is_heavy()));
+  call.mix(longest);
 
-  call.launch({"total_columns", slots > 0 ? shape.groups() : 0, shape.threads}, [&] {
+  call.launch({"total_columns", slots > 0 ? shape.groups() : 0, shape.threads, tuning.resident_groups}, [&] {
     TeamWalk walk(job, teams, stretch(), longest);
-    walk.absorb(walk.seat.patch.length, teams.patches.piece_length(), walk.patch_reader());
+    walk.absorb(walk.seat.patch.length, teams.patches.piece_length(), walk.own_column());
     if_(walk.seat.has_line & (walk.seat.lane == 0), [&] { totals()[walk.seat.patch.slot] = walk.carry(); });
   });
-  call.launch({"scan_columns", shape.groups(), shape.threads}, [&] {
+  call.launch({"scan_columns", shape.groups(), shape.threads, tuning.resident_groups}, [&] {
     TeamWalk walk(job, teams, stretch(), longest);
     const Patch& patch = walk.seat.patch;
-    walk.absorb(where(walk.seat.has_line, patch.piece, 0), teams.patches.pieces() - 1,
-                [&](const Value& piece) -> Value {
-                  return totals()[patch.slot + (piece - patch.piece) * teams.patches.inner()];
-                });
+    const TeamWalk::Column earlier{patch.slot - patch.piece * teams.patches.inner(),
+                                   [&](const Value& slot) -> Value { return totals()[slot]; }};
+    walk.absorb(where(walk.seat.has_line, patch.piece, 0), teams.patches.pieces() - 1, earlier);
     walk.scan_patch();
   });
 }

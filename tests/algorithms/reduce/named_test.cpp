@@ -135,5 +135,15 @@ TEST(NamedReductions, ProductsTakeSourcesOfAnyShape) {
       << "it wraps, as in NumPy";
 }
 
+TEST(NamedReductions, DotPairsAxesAsNumPyDoes) {
+  REQUIRE_QUICK_COMPILER();
+  const Array a = arange(4).reshape({2, 2}), b = arange(8).reshape({2, 2, 2});
+  EXPECT_TRUE(holds<int64_t>(dot(a, arange(4).select(3)), {0, 3, 6, 9}));
+  EXPECT_TRUE(holds<int64_t>(dot(a, a), {2, 3, 6, 11}));
+  EXPECT_TRUE(holds<int64_t>(dot(a, b), {2, 3, 6, 7, 6, 11, 26, 31}));
+  EXPECT_THAT(dot(a, b).shape(), ElementsAre(2, 2, 2));
+  EXPECT_ERROR(ValueError, dot(a, arange(3)), "dot", "(2, 2)", "(3,)");
+}
+
 }  // namespace
 }  // namespace treadle::test
