@@ -64,10 +64,11 @@ class ScanJob {
   std::optional<Call::ArrayArgument> total_;
 };
 
-/// These two take a single line or rows, and the next two columns.
+/// These two take a single line or rows, and the next three columns.
 void scan_tiled(const ScanJob& job);
 void scan_chunked(const ScanJob& job);
 void scan_columns_tiled(const ScanJob& job);
+void scan_many_columns(const ScanJob& job);
 void scan_columns_chunked(const ScanJob& job);
 void scan_sequentially(const ScanJob& job);
 

@@ -63,10 +63,10 @@ std::vector<T> scanned_along(std::vector<T> values, const Shape& shape, const st
 /// Calls `check` with shapes whose middle axis is short and long, beside narrow and wide ones, around each edge at
 /// which a schedule changes.
 inline void for_each_line_shape(int64_t limit, const std::function<void(const Shape&)>& check) {
-  std::vector<Shape> shapes = {{0, 5, 3},    {3, 0, 1},    {2, 0, 5},     {3, 5, 0},     {1, 1, 1},    {300, 1, 1},
-                               {1, 1, 300},  {1, 3, 700},  {2, 9, 4097},  {1, 70, 257},  {2, 130, 65}, {1, 257, 64},
-                               {3, 300, 33}, {90, 7, 5},   {5, 1000, 3},  {1, 9001, 2},  {1, 600, 32}, {2, 16385, 1},
-                               {3, 3072, 1}, {1, 4, 4099}, {3, 12, 1400}, {4, 11, 35000}};
+  std::vector<Shape> shapes = {{0, 5, 3},     {3, 0, 1},     {2, 0, 5},    {3, 5, 0},    {1, 1, 1},     {300, 1, 1},
+                               {1, 1, 300},   {1, 3, 700},   {2, 9, 4097}, {1, 70, 257}, {2, 130, 65},  {1, 125, 128},
+                               {1, 124, 129}, {1, 257, 64},  {3, 300, 33}, {90, 7, 5},   {5, 1000, 3},  {1, 9001, 2},
+                               {1, 600, 32},  {2, 16385, 1}, {3, 3072, 1}, {1, 4, 4099}, {3, 12, 1400}, {4, 11, 35000}};
   for (const int length : {2, 3, 4, 5, 15, 16, 17, 31, 32, 33, 63, 64, 65, 255, 256, 257, 1023, 2049, 3073}) {
     shapes.push_back({std::min(7000 / length + 1, 601), length, 1});
   }

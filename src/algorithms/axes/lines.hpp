@@ -11,22 +11,19 @@ namespace treadle::detail {
 /// The tuning constants of that work. Tests and tuning runs may change them while no other thread uses the library.
 struct LineSettings {
   int group_size = 256;
-  /// The columns that a group takes side by side. Up to twice as many are not cut.
-  int tiled_width = 32;
-  /// The loads that a work-item has in flight.
-  int batch = 8;
-  /// The fewest items that a work-item is left with so that its team covers a sector of memory.
-  int least_items = 8;
-  int resident_groups = 0;
-  /// In a reduction, the items that a work-item should have before another joins it on a line; and the bounds on how
-  /// many it takes before the line is cut, which is done so as to make `groups_per_unit` groups for each
-  /// multiprocessor.
-  int lane_items = 32, least_piece_items = 64, most_piece_items = 512, groups_per_unit = 32;
-  /// The bytes that a work-item takes from a tile, in a scan of columns and in a segmented reduction.
-  int scan_bytes = 64, segment_bytes = 64;
+  /// The columns that a team takes side by side, in a reduction and in a scan; and the most that it takes uncut.
+  int reduce_width = 32, scan_width = 64, uncut_width = 128;
+  /// The bytes of a line that a work-item is left with at least, when lanes are added to cover a sector of memory.
+  int least_lane_bytes = 48;
+  /// The items that a work-item of a reduction should have before another joins it on a line.
+  int lane_items = 32;
+  /// A reduction cuts lines so as to give each multiprocessor this many groups, within bounds on a work-item's items.
+  int groups_per_unit = 128, least_piece_items = 64, most_piece_items = 512;
+  /// The bytes that a work-item takes from a tile, in a scan of columns and in a segmented reduction: 128 at most.
+  int scan_bytes = 128, segment_bytes = 96;
   /// A scan of columns that gives each multiprocessor fewer groups than the first number is cut to give it the second.
   int least_scan_groups = 2, cut_scan_groups = 8;
-  /// With this many columns for each multiprocessor, a scan gives each to one work-item.
+  /// With this many columns for each multiprocessor, a scan may give each to one work-item.
   int many_columns = 1024;
 
   /// The most bytes of neighbouring columns that a CPU thread takes, and the fewest that are worth a loop.

@@ -2,18 +2,18 @@
 
 namespace treadle::detail {
 
-TeamShape::TeamShape(const Lines& lines, const Capabilities& device, int64_t local_bytes, int64_t item_bytes,
-                     int64_t items)
+TeamShape::TeamShape(const Lines& lines, const Capabilities& device, const Wishes& wishes)
     : cut{lines}, threads(std::min(line_settings().group_size, device.max_group_size)) {
+  const LineSettings& tuning = line_settings();
   constexpr int64_t padding_bytes = 1024, sector_bytes = 32;
-  while (threads > 1 && threads * local_bytes + padding_bytes > device.local_memory_bytes) threads /= 2;
-  const int64_t usual_width = line_settings().tiled_width;
-  cut.width = std::min<int64_t>(lines.inner <= 2 * usual_width ? lines.inner : usual_width, threads);
+  while (threads > 1 && threads * wishes.local_bytes + padding_bytes > device.local_memory_bytes) threads /= 2;
+  cut.width = std::min<int64_t>(lines.inner <= tuning.uncut_width ? lines.inner : wishes.width, threads);
 
   // A narrow team gets more lanes, until its accesses cover a sector of memory.
+  const int64_t least_items = std::max<int64_t>(tuning.least_lane_bytes / wishes.item_bytes, 8);
   const int64_t covering =
-      std::min(divide_up(sector_bytes, cut.width * item_bytes), divide_up(lines.length, line_settings().least_items));
-  const int64_t wanted = std::max({divide_up(lines.length, items), covering, int64_t{1}});
+      std::min(divide_up(sector_bytes, cut.width * wishes.item_bytes), divide_up(lines.length, least_items));
+  const int64_t wanted = std::max({divide_up(lines.length, wishes.items), covering, int64_t{1}});
   teams = static_cast<int>(std::max<int64_t>(threads / cut.width / wanted, 1));
   lanes = static_cast<int>(threads / cut.width / teams);
 }
@@ -38,8 +38,7 @@ Seat Teams::seat() const {
 }
 
 int batch_size(DType dtype, bool is_heavy) {
-  constexpr int64_t register_bytes = 128;
-  return is_heavy ? 1 : static_cast<int>(std::clamp<int64_t>(register_bytes / dtype.size(), 1, line_settings().batch));
+  return is_heavy ? 1 : dtype.size() <= 4 ? 16 : static_cast<int>(std::clamp<int64_t>(128 / dtype.size(), 1, 8));
 }
 
 int stretch_size(DType dtype, int bytes, bool is_heavy) {

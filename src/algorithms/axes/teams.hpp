@@ -8,8 +8,14 @@ namespace treadle::detail {
 
 /// The choice of teams, on the host.
 struct TeamShape {
-  /// Each work-item needs `local_bytes` of local memory, and should have about `items` values of `item_bytes`.
-  TeamShape(const Lines& lines, const Capabilities& device, int64_t local_bytes, int64_t item_bytes, int64_t items);
+  struct Wishes {
+    /// That of a team, where the lines are too many for one.
+    int width;
+    /// Each work-item should have about `items` values of `item_bytes`, and needs `local_bytes` of local memory.
+    int64_t items, item_bytes, local_bytes;
+  };
+
+  TeamShape(const Lines& lines, const Capabilities& device, const Wishes& wishes);
   int64_t groups() const { return divide_up(cut.patches(), teams); }
 
   /// Its lines are whole until the schedule splits them.

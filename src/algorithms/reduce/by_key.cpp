@@ -1,13 +1,15 @@
-// The reduction of runs of equal keys, as one segmented scan that also counts the segments.
+// The reduction of runs of equal keys. On a GPU it is one segmented scan that also counts the segments.
+
+#include "algorithms/reduce/by_key.hpp"
 
 #include "algorithms/reduce/formula.hpp"
 #include "algorithms/scan_job.hpp"
+#include "algorithms/signals.hpp"
 #include "core/fail.hpp"
 #include "treadle/algorithms/reduce.hpp"
 
 namespace treadle {
 namespace detail {
-namespace {
 
 Value differ(const Value& a, const Value& b) {
   if (a.dtype().is_number()) return a != b;
@@ -15,6 +17,8 @@ Value differ(const Value& a, const Value& b) {
   for (int k = 0; k < a.dtype().count(); ++k) any_part = any_part | differ(a[k], b[k]);
   return any_part;
 }
+
+namespace {
 
 /// Whether a run starts at the index.
 class RunStarts final : public Code {
@@ -91,6 +95,10 @@ Device device_for_all(std::initializer_list<const Code*> sources, std::initializ
 Array reduce_runs(const Code& keys, const Code& values, const Operator& op, const Code& run_keys, const Code& totals) {
   const Device device = device_for_all({&keys, &values}, {&run_keys, &totals});
   Array count = keys.size == 0 ? zeros({}, int64, device) : empty({}, int64, device);
+  if (!device.capabilities().prefers_tiles && has_signals(device.capabilities())) {
+    reduce_by_key_chunked({keys, values, op, run_keys, totals, *count.code()});
+    return count;
+  }
   const RunStarts starts(keys);
   run_scan({.label = "reduce_by_key",
             .values = values,

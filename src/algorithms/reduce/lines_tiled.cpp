@@ -12,14 +12,14 @@ TeamShape choose_teams(const Lines& lines, const BoundOperator& op, const Capabi
   const LineSettings& tuning = line_settings();
   const int64_t spread = lines.size() / (int64_t{device.compute_units} * tuning.groups_per_unit * tuning.group_size);
   // Lanes that keep the order take one stretch each. Unless a wide team reads side by side, that must be short.
-  const bool needs_short_stretches = !op.is_commutative && lines.inner < tuning.tiled_width / 2;
+  const bool needs_short_stretches = !op.is_commutative && lines.inner < tuning.reduce_width / 2;
   const int64_t items = is_heavy || needs_short_stretches
                             ? std::max(batch, 4)
                             : std::min(std::max<int64_t>(spread, batch), int64_t{tuning.lane_items});
   const int64_t most_items = is_heavy || needs_short_stretches
                                  ? items
                                  : std::clamp<int64_t>(spread, tuning.least_piece_items, tuning.most_piece_items);
-  TeamShape shape(lines, device, op.dtype.size(), op.dtype.size(), items);
+  TeamShape shape(lines, device, {tuning.reduce_width, items, op.dtype.size(), op.dtype.size()});
   shape.cut.split(divide_up(lines.length, shape.lanes * most_items), int64_t{shape.lanes} * batch);
   return shape;
 }
@@ -95,12 +95,12 @@ void reduce_tiny_lines(Call& call, const Port& in, const BoundOperator& op, cons
 void reduce_lines_tiled(Call& call, const Port& in, const BoundOperator& op, const Lines& lines,
                         const TotalsBinder& bind_totals) {
   if (is_tiny(lines)) return reduce_tiny_lines(call, in, op, lines, bind_totals(1));
-  const int batch = batch_size(op.dtype, call.is_heavy());
+  const int batch = std::min(batch_size(op.dtype, call.is_heavy()), op.is_commutative ? 16 : 8);
   const TeamShape shape = choose_teams(lines, op, call.device().capabilities(), batch, call.is_heavy());
   const Port out = bind_totals(shape.cut.pieces());
   const Teams teams(call, shape);
   call.mix(batch);
-  call.launch({"reduce_lines", shape.groups(), shape.threads, line_settings().resident_groups}, [&] {
+  call.launch({"reduce_lines", shape.groups(), shape.threads}, [&] {
     const Seat seat = teams.seat();
     const Value total = fold_lanes(fold_share(in, op, teams, seat, batch), op, teams, seat);
     if_(seat.has_line & (seat.lane == 0), [&] { out.at(seat.patch.slot, {total}); });

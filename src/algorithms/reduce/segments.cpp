@@ -5,7 +5,7 @@
 #include "algorithms/axes/teams.hpp"
 #include "algorithms/chunk.hpp"
 #include "algorithms/faults.hpp"
-#include "algorithms/group.hpp"
+#include "algorithms/reduce/marked_tile.hpp"
 #include "algorithms/scan_job.hpp"
 #include "core/fail.hpp"
 #include "treadle/algorithms/reduce.hpp"
@@ -38,7 +38,7 @@ class SegmentedReduction {
     const Port out = call_.sink(results, {op_.dtype}, offset_count_ - 1);
     const Faults faults(call_, "the offset {} does not lie between the one before it and the {} values");
     const int stretch = stretch_size(op_.dtype, line_settings().segment_bytes, call_.is_heavy());
-    const int threads = device.prefers_tiles ? fitting_threads(stretch, device) : 1;
+    const int threads = device.prefers_tiles ? MarkedTile::fitting_threads(op_.dtype, stretch, device) : 1;
     const int64_t steps = call_.size() + offset_count_;
     const int64_t tile_size = device.prefers_tiles
                                   ? threads * stretch
@@ -62,7 +62,7 @@ class SegmentedReduction {
     call_.launch({"reduce_segments", tiles, threads}, [&] {
       const Value number = group_index();
       const PathTile tile = tile_at(number * size(), size(), cuts()[number], cuts()[number + 1]);
-      const Fold fold = device.prefers_tiles ? scan_in_local_memory(tile, stretch) : fold_in_place(tile);
+      const Fold fold = device.prefers_tiles ? fold_in_local_memory(tile, stretch) : fold_in_place(tile);
       for_(Loop::rolled, tile.first_offset + local_index(), tile.end_offset + 1, group_size(), [&](Value k) {
         Var begin = cast(0, int32), end = tile.count;
         if_(k > tile.first_offset, [&] { begin = place_of(k - 1, tile); });
@@ -97,15 +97,6 @@ class SegmentedReduction {
   }
 
  private:
-  int fitting_threads(int stretch, const Capabilities& device) const {
-    constexpr int64_t padding_bytes = 1024;
-    const int64_t pair_bytes = op_.dtype.size() + op_.dtype.alignment();
-    const int64_t bytes = (stretch + 1) * op_.dtype.size() + 4 + divide_up(pair_bytes, device.subgroup_size);
-    int threads = std::min(line_settings().group_size, device.max_group_size);
-    while (threads > device.subgroup_size && threads * bytes + padding_bytes > device.local_memory_bytes) threads /= 2;
-    return threads;
-  }
-
   Value offset(const Value& k) const { return minimum(maximum(cast(offsets_.at(k), int64), 0), call_.count()); }
   Value place_of(const Value& k, const PathTile& tile) const {
     return cast(minimum(maximum(offset(k) - tile.first_value, 0), tile.count), int32);
@@ -142,53 +133,13 @@ class SegmentedReduction {
     };
   }
 
-  /// Each work-item scans one stretch of the tile, afresh at each offset. It has barriers.
-  Fold scan_in_local_memory(const PathTile& tile, int stretch) const {
-    const View items = local_array(op_.dtype, group_size() * stretch), carries = local_array(op_.dtype, group_size());
-    const View marks = local_array(uint32, group_size());
-    marks[local_index()] = 0U;
-    barrier();
-    if_(tile.count > 0, [&] {
-      // Past the end, the last value stands in: no fold reaches it.
-      std::vector<Value> values;
-      for (int k = 0; k < stretch; ++k) {
-        values.push_back(in_.at(tile.first_value + minimum(k * group_size() + local_index(), tile.count - 1)));
-      }
-      for (int k = 0; k < stretch; ++k) items[k * group_size() + local_index()] = values[k];
-    });
-    for_(Loop::rolled, tile.first_offset + local_index(), tile.end_offset, group_size(), [&](Value k) {
-      const Value place = place_of(k, tile);
-      if_(place < tile.count, [&] { atomic_or(marks[place / stretch], 1U << cast(place % stretch, uint32)); });
-    });
-    barrier();
-
-    const Value first = local_index() * stretch, own_marks = marks[local_index()];
-    Var running = op_.neutral();
-    if_(first < tile.count, [&] {
-      running = items[first];
-      for (int k = 1; k < stretch; ++k) {
-        const Value value = items[first + k];
-        running = where((own_marks & (1U << k)) != 0, value, op_(running, value));
-        items[first + k] = running;
-      }
-    });
-    const Combine join = [&](const Value& a, const Value& b) {
-      return tuple({where(b[1], b[0], op_(a[0], b[0])), a[1] | b[1]});
+  Fold fold_in_local_memory(const PathTile& tile, int stretch) const {
+    const auto read = [&](const Value& place) { return in_.at(tile.first_value + place); };
+    const auto mark_offsets = [&](const MarkedTile::Mark& mark) {
+      for_(Loop::rolled, tile.first_offset + local_index(), tile.end_offset, group_size(),
+           [&](Value k) { mark(place_of(k, tile)); });
     };
-    const Value through_lane = subgroup_scan(tuple({running, own_marks != 0}), join);
-    const Value before = scan_subgroups(shuffle(through_lane, subgroup_size() - 1), join).before;
-    carries[local_index()] = where(subgroup_index() == 0, through_lane, join(before, through_lane))[0];
-    barrier();
-
-    return [this, items, carries, stretch](const Value& begin, const Value& end) -> Value {
-      Var total = op_.neutral();
-      if_(begin < end, [&] {
-        const Value owner = (end - 1) / stretch;
-        total = items[end - 1];
-        if_(begin < owner * stretch, [&] { total = op_(carries[owner - 1], total); });
-      });
-      return total;
-    };
+    return MarkedTile(op_, stretch, tile.count, read, mark_offsets);
   }
 
   Call& call_;

@@ -147,52 +147,19 @@ class TeamWalk {
   Var carry_, has_carry_ = false;
 };
 
-/// Where there are enough columns to fill the device, each work-item walks down one by itself.
-void scan_many_columns(const ScanJob& job) {
-  Call& call = job.call;
-  const int threads = std::min(line_settings().group_size, call.device().capabilities().max_group_size);
-  const int batch = batch_size(job.dtype, call.is_heavy());
-  const LineStarts starts(call, job.lines);
-  const auto length = call.integer(job.lines.length);
-  call.mix(batch);
-  call.launch({"scan_many_columns", divide_up(job.lines.count(), threads), threads}, [&] {
-    if_(index() >= starts.count(), [] { return_(); });
-    Var flat = starts[index()], row = cast(0, int64), running(job.dtype);
-    const auto scan_batches = [&](int size, bool is_bounded) {
-      for_(Loop::rolled, row, is_bounded ? length() : length() - (size - 1), size, [&](Value) {
-        std::vector<Value> is_inside, indices, values;
-        for (int k = 0; k < size; ++k) {
-          is_inside.push_back(is_bounded && k > 0 ? row + k < length() : Value(true));
-          indices.push_back(k == 0 ? Value(flat) : where(is_inside[k], flat, indices[0]));
-          values.push_back(job.read(indices[k]));
-          flat += starts.inner();
-        }
-        for (int k = 0; k < size; ++k) {
-          const Value previous = running, is_first = k == 0 ? row == 0 : Value(false);
-          running = where(is_first, values[k], job(previous, values[k]));
-          if_(is_inside[k], [&] { job.write(call.index(indices[k]), running, previous, is_first); });
-        }
-        row += size;
-      });
-    };
-    constexpr int last_batch = 4;
-    if (batch > last_batch) scan_batches(batch, false);
-    scan_batches(std::min(batch, last_batch), true);
-  });
-}
-
 }  // namespace
 
 void scan_columns_tiled(const ScanJob& job) {
   Call& call = job.call;
   const Capabilities& device = call.device().capabilities();
   const LineSettings& tuning = line_settings();
-  if (job.lines.inner >= tuning.tiled_width / 2 &&
-      job.lines.count() >= int64_t{device.compute_units} * tuning.many_columns) {
+  // Rows that a team takes whole are written in whole sectors, which outweighs its barriers unless columns are short.
+  const bool suits_teams = job.lines.inner <= tuning.uncut_width && (job.lines.length > 16 || job.lines.inner < 16);
+  if (!suits_teams && job.lines.count() >= int64_t{device.compute_units} * tuning.many_columns) {
     return scan_many_columns(job);
   }
   const int longest = stretch_size(job.dtype, tuning.scan_bytes, call.is_heavy());
-  TeamShape shape(job.lines, device, (longest + 2) * job.dtype.size(), job.dtype.size(), longest);
+  TeamShape shape(job.lines, device, {tuning.scan_width, longest, job.dtype.size(), (longest + 2) * job.dtype.size()});
   const int64_t stretch_length = std::min<int64_t>(divide_up(job.lines.length, shape.lanes) | 1, longest);
   if (shape.groups() < int64_t{device.compute_units} * tuning.least_scan_groups) {
     constexpr int64_t least_tiles = 2;
@@ -209,12 +176,12 @@ void scan_columns_tiled(const ScanJob& job) {
   const auto totals = call.scratch(memory, job.dtype, slots, "totals");
   call.mix(longest);
 
-  call.launch({"total_columns", slots > 0 ? shape.groups() : 0, shape.threads, tuning.resident_groups}, [&] {
+  call.launch({"total_columns", slots > 0 ? shape.groups() : 0, shape.threads}, [&] {
     TeamWalk walk(job, teams, stretch(), longest);
     walk.absorb(walk.seat.patch.length, teams.patches.piece_length(), walk.own_column());
     if_(walk.seat.has_line & (walk.seat.lane == 0), [&] { totals()[walk.seat.patch.slot] = walk.carry(); });
   });
-  call.launch({"scan_columns", shape.groups(), shape.threads, tuning.resident_groups}, [&] {
+  call.launch({"scan_columns", shape.groups(), shape.threads}, [&] {
     TeamWalk walk(job, teams, stretch(), longest);
     const Patch& patch = walk.seat.patch;
     const TeamWalk::Column earlier{patch.slot - patch.piece * teams.patches.inner(),

@@ -137,6 +137,12 @@ TEST(ReduceByKey, KeepsTheOrderAtEverySize) {
   });
 }
 
+TEST(ReduceByKey, CarriesOneRunThroughEveryTile) {
+  const int64_t size = usual_limit();
+  const ReducedRuns runs = reduce_by_key(zeros(size, int32), full(size, 1, float32));
+  EXPECT_TRUE(holds<float>(first(runs.totals, runs.count.item<int64_t>()), {static_cast<float>(size)}));
+}
+
 TEST(ReduceByKey, ComparesEveryPartOfAKeyAndBroadcastsTheValues) {
   REQUIRE_QUICK_COMPILER();
   const float nan = std::numeric_limits<float>::quiet_NaN();
