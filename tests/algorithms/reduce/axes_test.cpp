@@ -17,6 +17,7 @@ TEST(ReduceAxes, SumsLinesOfEveryShape) {
 }
 
 TEST(ReduceAxes, KeepsTheOrderAlongLinesOfEveryShape) {
+  REQUIRE_QUICK_TILES();
   const std::vector<Matrix> values = random_matrices(usual_limit());
   const Operator op = matrix_product();
   for_each_line_shape(usual_limit(), [&](const Shape& shape) {
@@ -54,6 +55,7 @@ TEST(ReduceAxes, RandomViewsAgreeWithTheHost) {
 }
 
 TEST(ReduceAxes, KeepsDimsAndCountsFromTheBack) {
+  REQUIRE_QUICK_COMPILER();
   const Array x = zeros({2, 3, 4}, float32);
   EXPECT_THAT(sum(x, -1).shape(), ElementsAre(2, 3));
   EXPECT_THAT(sum(x, keepdims(-2)).shape(), ElementsAre(2, 1, 4));
@@ -71,6 +73,7 @@ TEST(ReduceAxes, StoresIntoAViewAndLeavesItsNeighbours) {
 }
 
 TEST(ReduceAxes, MayStoreIntoItsOwnInput) {
+  REQUIRE_QUICK_COMPILER();
   const Array x = arange(3000).reshape({1000, 3});
   const std::vector<int64_t> expected = reduced_along(x.to_vector<int64_t>(), x.shape(), {1});
   const Array last_third = x.reshape(3000).slice({2000, 3000});
@@ -79,14 +82,14 @@ TEST(ReduceAxes, MayStoreIntoItsOwnInput) {
 }
 
 TEST(ReduceAxes, GivesALambdaTheRowMajorIndexOfEachResult) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Array x = arange(60).reshape({3, 4, 5}).transpose(), out = zeros(15, int64);
   reduce(x, Operator::plus(), 1, [&](Value i, Value total) { out[i] += total; });
   EXPECT_TRUE(holds(out, reduced_along(x.to_vector<int64_t>(), x.shape(), {1})));
 }
 
 TEST(ReduceAxes, FusesBroadcastExpressions) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Array a = arange(70 * 41).reshape({70, 41}), v = arange(41);
   const std::vector<int64_t> products = (a * v).to_vector<int64_t>();
   for (const int axis : {0, 1}) {

@@ -49,7 +49,7 @@ TEST(NamedReductions, PositionsAreThoseOfTheFirstExtremeOrNan) {
 }
 
 TEST(NamedReductions, PositionsSurviveLongLinesAndTransposedViews) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const std::vector<int> whole = random_numbers<int>(20000, 0, 2500);
   const std::vector<float> values(whole.begin(), whole.end());
   const Array x = shaped(values, {2, 5000, 2});
@@ -60,14 +60,14 @@ TEST(NamedReductions, PositionsSurviveLongLinesAndTransposedViews) {
 }
 
 TEST(NamedReductions, ExtremesPassNanOn) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Array x = shaped<float>({1, not_a_number, 3, -4, 5, 0}, {2, 3});
   EXPECT_THAT(min(x, 0).to_vector<float>(), ElementsAre(-4, IsNan(), 0));
   EXPECT_THAT(max(x, 1).to_vector<float>(), ElementsAre(IsNan(), 5));
 }
 
 TEST(NamedReductions, MeansAndProductsHaveNumPysTypes) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Array bytes = shaped<int8_t>({100, 100, 100, 1, 2, 4}, {2, 3}), x = shaped<float>({1, 2, 6, 4, 4, 7}, {2, 3});
   EXPECT_TRUE(holds<int64_t>(prod(bytes, 1), {1000000, 8}));
   EXPECT_TRUE(holds<float>(x - mean(x, keepdims(1)), {-2, -1, 3, -1, -1, 2}));
@@ -78,7 +78,7 @@ TEST(NamedReductions, MeansAndProductsHaveNumPysTypes) {
 }
 
 TEST(NamedReductions, TruthCountsNanAndImaginaryParts) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Array x = shaped<float>({0, -0.0F, 0.5, 0, not_a_number, -1}, {3, 2});
   EXPECT_TRUE(holds<bool>(any(x, 1), {false, true, true}));
   EXPECT_TRUE(holds<bool>(all(x, 1), {false, false, true}));
@@ -105,7 +105,7 @@ TEST(NamedReductions, NormsTakeAnyPower) {
 }
 
 TEST(NamedReductions, NoValuesFollowNumPy) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Array x = zeros({2, 0}, float32);
   EXPECT_TRUE(holds<float>(prod(x, 1), {1, 1}));
   EXPECT_THAT(mean(x, 1).to_vector<float>(), ElementsAre(IsNan(), IsNan()));
@@ -128,7 +128,7 @@ TEST(NamedReductions, RefuseWhatHasNoAnswer) {
 }
 
 TEST(NamedReductions, ProductsTakeSourcesOfAnyShape) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Source doubled({3, 2}, [](Value i) { return 2 * i; });
   EXPECT_EQ(vdot(arange(6).reshape({3, 2}).transpose(), doubled).item<int64_t>(), 2 * (2 + 8 + 3 + 12 + 25));
   EXPECT_TRUE(holds<int8_t>(dot(asarray<int8_t>({100, 100}), asarray<int8_t>({2, 1})), {44}))

@@ -73,6 +73,7 @@ TEST(SegmentedReduce, TakesSourcesAndSinks) {
 }
 
 TEST(SegmentedReduce, MayOverwriteItsValues) {
+  REQUIRE_QUICK_COMPILER();
   const std::vector<float> values = whole_floats(usual_limit());
   const Offsets offsets = mixed_offsets(usual_limit(), 1);
   const Array x = asarray(values), last = x.slice({1 - std::min<int64_t>(std::ssize(offsets), x.size()), {}});
@@ -117,6 +118,7 @@ TEST(SegmentedReduce, TakesMoreThan32BitsOfItems) {
 }
 
 TEST(ReduceByKey, KeepsTheOrderAtEverySize) {
+  REQUIRE_QUICK_TILES();
   const std::vector<Matrix> values = random_matrices(usual_limit());
   const Offsets offsets = mixed_offsets(usual_limit(), 3);
   std::vector<int> keys;
@@ -138,6 +140,7 @@ TEST(ReduceByKey, KeepsTheOrderAtEverySize) {
 }
 
 TEST(ReduceByKey, CarriesOneRunThroughEveryTile) {
+  REQUIRE_QUICK_COMPILER();
   const int64_t size = usual_limit();
   const ReducedRuns runs = reduce_by_key(zeros(size, int32), full(size, 1, float32));
   EXPECT_TRUE(holds<float>(first(runs.totals, runs.count.item<int64_t>()), {static_cast<float>(size)}));

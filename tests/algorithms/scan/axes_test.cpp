@@ -24,7 +24,7 @@ TEST(ScanAxes, SumsLinesOfEveryShape) {
 }
 
 TEST(ScanAxes, KeepsTheOrderInPlaceAlongLinesOfEveryShape) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const std::vector<Matrix> values = random_matrices(usual_limit());
   const Operator op = matrix_product();
   for_each_line_shape(usual_limit(), [&](const Shape& shape) {
