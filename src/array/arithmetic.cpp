@@ -2,6 +2,7 @@
 
 #include "array/call.hpp"
 #include "array/formula.hpp"
+#include "array/fusion.hpp"
 #include "lang/access.hpp"
 #include "lang/operations.hpp"
 #include "treadle/lang/math.hpp"
@@ -115,13 +116,13 @@ Value wrapping_product(const Value& a, const Value& b) {
 CodePointer converted(CodePointer code, DType dtype) {
   require_conversion(code->dtype, dtype);
   Operands operands = {std::move(code)};
-  const Outline outline{operands[0]->shape, total_weight(operands, {.nodes = 1})};
+  const Outline outline{operands[0]->shape, operands[0]->size, total_weight(operands, {.nodes = 1})};
   return std::make_shared<const Conversion>(dtype, outline, std::move(operands));
 }
 
 Array spread(const Array& array, const Shape& shape) {
   Operands operands = {array.code()};
-  const Outline outline{shape, gather("spread", operands).weight};
+  const Outline outline{shape, element_count(shape), gather("spread", operands).weight};
   return defer(std::make_shared<const Conversion>(array.dtype(), outline, std::move(operands)));
 }
 

@@ -35,6 +35,7 @@ using Operands = SmallVector<CodePointer, 3>;
 /// What an expression takes from its operands.
 struct Outline {
   Shape shape;
+  int64_t size;
   Weight weight;
 };
 
@@ -42,7 +43,9 @@ struct Outline {
 class Expression : public Code {
  public:
   Expression(DType dtype, const Outline& outline, Operands&& operands)
-      : Code(Form::expression, dtype, outline.shape), weight(outline.weight), operands(std::move(operands)) {}
+      : Code(Form::expression, dtype, outline.shape, outline.size),
+        weight(outline.weight),
+        operands(std::move(operands)) {}
 
   /// Assigns itself to an array and returns true, if it has a faster way than element by element.
   virtual bool take_shortcut(const Array& /*target*/) const { return false; }
@@ -79,15 +82,6 @@ class Lazy final : public Code {
   mutable CodePointer expression_;
   mutable std::atomic<bool> is_evaluated_ = false;
 };
-
-/// The outline of a step, itself of weight `own`, on operands that are arrays or constants. It checks their shapes and
-/// devices, computes those that would make the step too heavy, and replaces other lazy ones by their expressions.
-Outline gather(std::string_view name, Operands& operands, const Weight& own = {.nodes = 1});
-
-/// The array of an expression whose operands have been gathered. It is lazy unless that is ruled out.
-Array defer(std::shared_ptr<const Expression> expression);
-
-Weight total_weight(const Operands& operands, Weight own);
 
 /// That of a stored or lazy array.
 Device device_of(const Code& array);

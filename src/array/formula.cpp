@@ -1,6 +1,7 @@
 #include "array/formula.hpp"
 
 #include "array/call.hpp"
+#include "array/fusion.hpp"
 
 namespace treadle::detail {
 namespace {

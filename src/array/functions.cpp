@@ -149,7 +149,8 @@ Array rad2deg(Array x) {
 
 std::pair<Array, Array> frexp(Array x) {
   const DType dtype = real_type_for("frexp", x.dtype());
-  return {apply("frexp", dtype, {{x, dtype}}, [](Values v) { return mantissa_and_exponent(v[0]).first; }),
+  Array mantissa = apply("frexp", dtype, {{x, dtype}}, [](Values v) { return mantissa_and_exponent(v[0]).first; });
+  return {std::move(mantissa),
           apply("frexp", int32, {{std::move(x), dtype}}, [](Values v) { return mantissa_and_exponent(v[0]).second; })};
 }
 

@@ -1,6 +1,7 @@
 #include "array/call.hpp"
 #include "array/divider.hpp"
 #include "array/expression.hpp"
+#include "array/fusion.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "treadle/array/elementwise.hpp"
@@ -43,7 +44,7 @@ Turns turns_for(const Shape& shape, const Shape& shifts, const Axes& axes) {
 }
 
 /// Each turn has up to four integers, and the operand's own index space up to three for each axis.
-Weight weight_of(const Turns& turns, const Shape& shape) {
+Weight own_weight(const Turns& turns, const Shape& shape) {
   return {.nodes = 1, .scalar_bytes = static_cast<int64_t>(32 * turns.size() + 24 * shape.size())};
 }
 
@@ -116,7 +117,7 @@ class Rolled final : public Expression {
 
 Array roll(Array array, const Shape& shifts, const Axes& axes) {
   detail::Turns turns = detail::turns_for(array.shape(), shifts, axes);
-  const detail::Weight own = detail::weight_of(turns, array.shape());
+  const detail::Weight own = detail::own_weight(turns, array.shape());
   detail::Operands operands = {std::move(array).code()};
   const detail::Outline outline = detail::gather("roll", operands, own);
   return detail::defer(std::make_shared<const detail::Rolled>(std::move(turns), outline, std::move(operands)));
@@ -125,8 +126,8 @@ Array roll(Array array, const Shape& shifts, const Axes& axes) {
 Source roll(const Source& source, const Shape& shifts, const Axes& axes) {
   detail::Turns turns = detail::turns_for(source.shape(), shifts, axes);
   detail::Operands operands = {source.code()};
-  const detail::Outline outline{source.shape(),
-                                detail::total_weight(operands, detail::weight_of(turns, source.shape()))};
+  const detail::Outline outline{source.shape(), source.size(),
+                                detail::total_weight(operands, detail::own_weight(turns, source.shape()))};
   return Source(std::make_shared<const detail::Rolled>(std::move(turns), outline, std::move(operands)));
 }
 

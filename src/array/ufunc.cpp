@@ -4,6 +4,7 @@
 
 #include "array/call.hpp"
 #include "array/formula.hpp"
+#include "array/fusion.hpp"
 #include "array/lambda.hpp"
 #include "lang/snippet.hpp"
 

@@ -195,7 +195,7 @@ class RandomProgram {
 
   /// Something that broadcasts to a matrix.
   Array operand() {
-    const Array x = whole_view();
+    Array x = whole_view();
     switch (draw(10)) {
       case 0: return roll(x.select(draw(n)), 1);
       case 1: return x.at({ellipsis, draw(n), newaxis});
