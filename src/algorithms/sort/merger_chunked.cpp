@@ -7,7 +7,60 @@
 namespace treadle::detail {
 namespace {
 
-/// Two tiles of slots, between which runs go back and forth. Slots are chosen rather than items, which suits any type.
+/// Merges two runs from both ends at once. Each step must wait for the last one's comparison, so the more merges and
+/// ends take turns, the busier the processor is.
+class Merge {
+ public:
+  struct Slots {
+    Value earlier, earlier_end, later, later_end, to;
+  };
+
+  Merge(const View& slots, const MergeItems& items, const Slots& at)
+      : steps(minimum(at.earlier_end - at.earlier, at.later_end - at.later)),
+        slots_(slots),
+        items_(items),
+        at_(at),
+        last_(at.to + (at.earlier_end - at.earlier) + (at.later_end - at.later) - 1),
+        i_(at.earlier),
+        j_(at.later),
+        last_i_(at.earlier_end - 1),
+        last_j_(at.later_end - 1) {}
+
+  void step(const Value& number) {
+    take(at_.to + number, i_, j_, precedes(j_, i_), 1);
+    take(last_ - number, last_j_, last_i_, precedes(last_j_, last_i_), -1);
+  }
+
+  void finish(const Value& steps_done) {
+    for_(Loop::rolled, steps_done, steps, [&](Value number) { step(number); });
+    const Value end = last_ - steps + 1;
+    Var next = at_.to + steps;
+    while_([&] { return (next < end) & (i_ < at_.earlier_end) & (j_ < at_.later_end); },
+           [&] { take(next, i_, j_, precedes(j_, i_), 1), next += 1; });
+    const Value rest = where(i_ < at_.earlier_end, i_, j_) - next;
+    for_(Loop::rolled, next, end, [&](Value slot) { slots_[slot] = slots_[rest + slot]; });
+  }
+
+  /// For this many steps, neither end can run out of either run.
+  const Value steps;
+
+ private:
+  Value precedes(const Value& a, const Value& b) const { return cast(items_.precedes(slots_[a], slots_[b]), int64); }
+
+  /// It chooses a slot rather than an item, and by arithmetic, so that no type leads the compiler to branch.
+  void take(const Value& to, Var& usual, Var& other, const Value& takes_other, int direction) const {
+    slots_[to] = slots_[usual + ((other - usual) & -takes_other)];
+    usual += (1 - takes_other) * direction, other += takes_other * direction;
+  }
+
+  const View& slots_;
+  const MergeItems& items_;
+  Slots at_;
+  Value last_;
+  Var i_, j_, last_i_, last_j_;
+};
+
+/// Two tiles of slots, between which runs go back and forth.
 class Chunk {
  public:
   explicit Chunk(const Merger& merger)
@@ -27,7 +80,8 @@ class Chunk {
   /// Returns the slot from which the sorted items lie.
   Value sort(const Value& count) const {
     for_(Loop::rolled, 0, count, 2, [&](Value k) {
-      const Value second = minimum(k + 1, count - 1), swaps = precedes(second, k) & (second > k);
+      const Value second = minimum(k + 1, count - 1),
+                  swaps = merger_.items.precedes(slots_[second], slots_[k]) & (second > k);
       slots_[size_ + k] = slots_[k + swaps];
       slots_[size_ + second] = slots_[second - swaps];
     });
@@ -35,41 +89,34 @@ class Chunk {
     while_([&] { return run < count; },
            [&] {
              const Value end = from + count;
-             for_(Loop::rolled, from, end, 2 * run, [&](Value start) {
-               merge(start, minimum(start + run, end), minimum(start + 2 * run, end), start ^ size_);
-             });
+             const auto runs_from = [&](const Value& start) -> Merge::Slots {
+               const Value middle = minimum(start + run, end);
+               return {minimum(start, end), middle, middle, minimum(start + 2 * run, end), start ^ size_};
+             };
+             for_(Loop::rolled, from, end, 4 * run,
+                  [&](Value start) { merge_both(runs_from(start), runs_from(start + 2 * run)); });
              from ^= size_, run *= 2;
            });
     return from;
   }
 
-  /// Merges the runs from slot `start` to `middle` and on to `end`, into the slots from `to` on.
-  void merge(const Value& start, const Value& middle, const Value& end, const Value& to) const {
-    // For as many steps as the shorter run has items, neither end can run out. The two ends' steps overlap in time.
-    const Value steps = minimum(middle - start, end - middle), last = to + (end - start - 1);
-    Var i = start, j = middle, last_i = middle - 1, last_j = end - 1;
-    const auto take_front = [&](const Value& k) {
-      const Value takes_later = cast(precedes(j, i), int64);
-      slots_[k] = slots_[choose(takes_later, j, i)];
-      j += takes_later, i += 1 - takes_later;
-    };
-    for_(Loop::rolled, steps, [&](Value k) {
-      take_front(to + k);
-      const Value takes_earlier = cast(precedes(last_j, last_i), int64);
-      slots_[last - k] = slots_[choose(takes_earlier, last_i, last_j)];
-      last_i -= takes_earlier, last_j -= 1 - takes_earlier;
-    });
-
-    Var next = to + steps;
-    while_([&] { return (next <= last - steps) & (i < middle) & (j < end); }, [&] { take_front(next), next += 1; });
-    const Value rest = where(i < middle, i, j) - next;
-    for_(next, last - steps + 1, [&](Value k) { slots_[k] = slots_[rest + k]; });
+  /// Merges the runs from slot 0 to `middle` and on to `end`. Returns the slot from which the merged items lie.
+  Value merge(const Value& middle, const Value& end) const {
+    const Value start = cast(0, int64), half = end / 2, to = start + size_;
+    const auto read = [&](const Value& slot) -> Value { return slots_[slot]; };
+    const Value i = merge_path(read, merger_.items, start, middle, end, half), j = middle + (half - i);
+    merge_both({start, i, middle, j, to}, {i, middle, j, end, to + half});
+    return to;
   }
 
  private:
-  Value precedes(const Value& a, const Value& b) const { return merger_.items.precedes(slots_[a], slots_[b]); }
-  /// Compilers turn `where` into a branch, which random items would defeat.
-  static Value choose(const Value& bit, const Value& a, const Value& b) { return b + ((a - b) & -bit); }
+  void merge_both(const Merge::Slots& a, const Merge::Slots& b) const {
+    Merge first(slots_, merger_.items, a), second(slots_, merger_.items, b);
+    const Value together = minimum(first.steps, second.steps);
+    for_(Loop::rolled, together, [&](Value k) { first.step(k), second.step(k); });
+    first.finish(together);
+    second.finish(together);
+  }
 
   const Merger& merger_;
   int size_;
@@ -108,9 +155,7 @@ void merge_runs_chunked(const Merger& merger) {
         chunk.load(0, middle, [&](const Value& k) { return read(parts.earlier + k); });
         chunk.load(middle, end, [&](const Value& k) { return read(parts.later - middle + k); });
       });
-      const Value to = cast(merger.tiling.size(), int64);
-      chunk.merge(cast(0, int64), middle, end, to);
-      chunk.store(tile, to);
+      chunk.store(tile, chunk.merge(middle, end));
     });
   });
 }

@@ -40,7 +40,7 @@ NetworkSettings& network_settings() {
 int Network::longest_line(const Capabilities& device, DType key, int group_size) {
   const NetworkSettings& tuning = network_settings();
   if (device.prefers_tiles) return fitting_size(device, key, group_size) * tuning.items;
-  const int64_t fitting = (device.local_memory_bytes / tuning.lanes - 64) / (key.size() + 8);
+  const int64_t fitting = (device.local_memory_bytes >> lane_bits) / (key.size() + 12) - (2 << lane_bits);
   return static_cast<int>(std::bit_floor<uint64_t>(std::min<int64_t>(tuning.longest_on_cpu, fitting)));
 }
 
@@ -49,9 +49,8 @@ Network::Network(Call& call, const SortPorts& ports, int longest, int least_line
   const Capabilities& device = call.device().capabilities();
   const NetworkSettings& tuning = network_settings();
   if (!is_tiled_) {
-    slot_bits_ = std::countr_zero<unsigned>(tuning.lanes);
     rows_ = longest_line(device, ports.order.dtype, 1);
-    call.mix(rows_ << 16 | tuning.block << 8 | slot_bits_);
+    call.mix(rows_);
     return;
   }
   const auto wanted = static_cast<int>(std::bit_ceil<unsigned>(longest)) * least_lines / tuning.items;

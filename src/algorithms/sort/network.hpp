@@ -11,11 +11,10 @@
 namespace treadle::detail {
 
 struct NetworkSettings {
-  /// On a GPU: the words in each work-item's registers, and the range of group sizes. All are powers of two.
-  int items = 16, least_group_size = 128, most_group_size = 512;
-  /// On a CPU: the lines that lie side by side in vectors, the vectors that are sorted in registers, and the longest
-  /// line. All are powers of two.
-  int lanes = 16, block = 8, longest_on_cpu = 1024;
+  /// On a GPU: the words in each work-item's registers, at most 32, and the range of group sizes. All these settings
+  /// are powers of two.
+  int items = 32, least_group_size = 64, most_group_size = 512;
+  int longest_on_cpu = 1024;
 };
 
 NetworkSettings& network_settings();
@@ -25,7 +24,7 @@ struct Batch {
   struct Line {
     /// An int32, which is 0 if the batch has no such line.
     Value length;
-    /// The flat index of the item at an int32 position.
+    /// The flat index of the item at a position.
     std::function<Value(const Value&)> flat;
   };
 
@@ -38,6 +37,9 @@ struct Batch {
 
 class Network {
  public:
+  /// A CPU sorts 2^lane_bits lines side by side.
+  static constexpr int lane_bits = 4;
+
   /// The longest line that a device can take, with groups of at most `group_size` on a GPU. It is a power of two.
   static int longest_line(const Capabilities& device, DType key, int group_size);
 
@@ -47,7 +49,7 @@ class Network {
   /// A batch has 2^line_bits lines. `levels` is an int, or traced.
   template <class Integer>
   Integer line_bits(const Integer& levels) const {
-    return is_tiled_ ? Integer(slot_bits_ - levels) : Integer(slot_bits_);
+    return is_tiled_ ? Integer(slot_bits_ - levels) : Integer(lane_bits);
   }
   int group_size() const { return group_size_; }
 
@@ -60,8 +62,8 @@ class Network {
 
   const SortPorts& ports_;
   bool is_tiled_, spans_subgroups_ = false;
-  /// On a GPU a batch has 2^slot_bits_ items, and on a CPU as many lines.
-  int group_size_ = 1, slot_bits_;
+  /// On a GPU, a batch has 2^slot_bits_ items.
+  int group_size_ = 1, slot_bits_ = 0;
   /// The longest line on a CPU.
   int rows_ = 0;
 };

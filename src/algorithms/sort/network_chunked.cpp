@@ -1,5 +1,5 @@
 // The network on a CPU. Each line takes one lane of a table, so that a comparator between two rows is a pair of vector
-// instructions. Comparators with rows past the longest line are left out.
+// instructions. All else works along the lines, where memory is contiguous.
 
 #include "algorithms/sort/network.hpp"
 #include "treadle/lang.hpp"
@@ -7,100 +7,47 @@
 namespace treadle::detail {
 namespace {
 
+/// The number of lanes, and of rows that are transposed and sorted together.
+constexpr int side = 1 << Network::lane_bits;
+
+/// A loop that becomes one or a few vector instructions, if `body` touches no more than one array in local memory.
+void for_each_of_side(const LoopBody& body) { for_(Loop::rolled, cast(side, int64), body); }
+
+/// The words of a batch. Comparators with rows past the last are left out, so their number is any multiple of `side`.
 class Table {
  public:
-  Table(const SortPorts& ports, const Batch& batch, int lanes, int most_rows)
-      : ports_(ports),
-        batch_(batch),
-        lanes_(lanes),
-        block_(network_settings().block),
-        keys_(local_array(ports.order.dtype, most_rows * lanes)),
-        words_(local_array(uint32, most_rows * lanes)),
-        order_(local_array(uint32, most_rows * lanes)) {
-    Var longest = 0;
-    for_(Loop::rolled, lanes, [&](Value lane) { longest = maximum(longest, batch.line(lane).length); });
-    rows_ = cast((longest + (block_ - 1)) & -block_, int64);
-  }
+  Table(const Value& rows, int most_rows) : rows_(rows), words_(local_array(uint32, most_rows * side)) {}
 
-  /// Returns the keys' evidence.
-  Value load() const {
-    const Value first_key = ports_.key(batch_.line(cast(0, int32)).flat(cast(0, int32)));
-    for_(rows_ * lanes_, [&](Value cell) { keys_[cell] = first_key; });
-    for_each_item([&](const Batch::Line& line, const Value& position, const Value& cell) {
-      keys_[cell] = ports_.key(line.flat(position));
-    });
-    Var evidence = Rounds::evidence(ports_, first_key, first_key);
-    for_(rows_ * lanes_, [&](Value cell) { evidence |= Rounds::evidence(ports_, keys_[cell], first_key); });
-    for_(Loop::rolled, lanes_, [&](Value lane) {
-      for_(Loop::rolled, batch_.line(lane).length, rows_,
-           [&](Value row) { keys_[row * lanes_ + lane] = ports_.coder.last_key(); });
-    });
-    return evidence;
-  }
-
-  void sort(const Rounds& rounds, const Value& levels) const {
-    const Value cells = rows_ * lanes_, row_mask = cast((1 << levels) - 1, uint32);
-    for_(cells, [&](Value cell) { order_[cell] = cell; });
-    Var is_first = true;
-    rounds.for_each([&](const Rounds::WordOf& word_of) {
-      const auto make_words = [&](const std::function<Value(const Value&)>& origin) {
-        for_(cells, [&](Value cell) { words_[cell] = word_of(keys_[origin(cell)], cast(cell, uint32) / lanes_); });
-      };
-      if_(is_first, [&] { make_words([](const Value& cell) { return cell; }); }).else_([&] {
-        make_words([&](const Value& cell) -> Value { return order_[cell]; });
+  void fill(const std::function<Value(const Value& lane, const Value& row)>& word) const {
+    for_each_square([&](const Var& square, const Value& first) {
+      for_each_of_side(
+          [&](Value lane) { for_each_of_side([&](Value k) { square[lane * side + k] = word(lane, first + k); }); });
+      for_each_of_side([&](Value k) {
+        for (int lane = 0; lane < side; ++lane) words_[(first + k) * side + lane] = square[k + lane * side];
       });
-      sort_words();
-      if (ports_.may_go_bare) {
-        if_(rounds.are_bare(), [&] {
-          for_(cells, [&](Value cell) { keys_[cell] = ports_.key_of(words_[cell]); });
-          break_();
-        });
-      }
-      for_(cells, [&](Value cell) { words_[cell] = (words_[cell] & row_mask) * lanes_ + cast(cell, uint32) % lanes_; });
-      if_(!is_first, [&] { for_(cells, [&](Value cell) { words_[cell] = order_[words_[cell]]; }); });
-      for_(cells, [&](Value cell) { order_[cell] = words_[cell]; });
-      is_first = false;
     });
   }
 
-  void store() const {
-    for_each_item([&](const Batch::Line& line, const Value& position, const Value& cell) {
-      const Value origin = order_[cell], old_position = cast(origin / lanes_, int32);
-      ports_.move(line.flat(old_position), old_position, keys_[origin], line.flat(position));
-    });
-  }
-
- private:
-  /// In the order of memory.
-  void for_each_item(
-      const std::function<void(const Batch::Line&, const Value& position, const Value& cell)>& body) const {
-    const auto visit = [&](const Batch::Line& line, const Value& lane, const Value& position) {
-      body(line, position, cast(position, int64) * lanes_ + lane);
-    };
-    if (batch_.is_interleaved) {
-      return for_(Loop::rolled, batch_.line(cast(0, int32)).length, [&](Value position) {
-        for_(Loop::rolled, lanes_, [&](Value lane) {
-          const Batch::Line line = batch_.line(lane);
-          if_(line.length > 0, [&] { visit(line, lane, position); });
-        });
+  void drain(const std::function<void(const Value& lane, const Value& row, const Value& word)>& take) const {
+    for_each_square([&](const Var& square, const Value& first) {
+      for_each_of_side([&](Value k) {
+        for (int lane = 0; lane < side; ++lane) square[k + lane * side] = words_[(first + k) * side + lane];
       });
-    }
-    for_(Loop::rolled, lanes_, [&](Value lane) {
-      const Batch::Line line = batch_.line(lane);
-      for_(Loop::rolled, line.length, [&](Value position) { visit(line, lane, position); });
+      for_each_of_side(
+          [&](Value lane) { for_each_of_side([&](Value k) { take(lane, first + k, square[lane * side + k]); }); });
     });
   }
 
-  void sort_words() const {
+  void sort() const {
     change_blocks([&](std::vector<Value>& words) {
-      for (int run = 1; run < block_; run *= 2) merge_odd_even(words, run);
+      for (int run = 1; run < side; run *= 2) merge_odd_even(words, run);
     });
-    Var run = cast(block_, int64);
+    Var run = cast(side, int64);
     while_([&] { return run < rows_; },
            [&] {
              // Comparing two runs back to front leaves two bitonic halves, with all the lower words in the first.
              Var distance = run, mask = 2 * run - 1;
-             while_([&] { return distance >= block_; },
+             while_([&] { return distance >= side; },
                     [&] {
                       compare_rows(distance, mask);
                       distance >>= 1, mask = distance;
@@ -110,13 +57,19 @@ class Table {
            });
   }
 
+ private:
+  void for_each_square(const std::function<void(const Var& square, const Value& first_row)>& body) const {
+    for_(Loop::rolled, 0, rows_, side,
+         [&](Value first) { body(Var::uninitialized(DType::array(uint32, side * side)), first); });
+  }
+
   void change_blocks(const std::function<void(std::vector<Value>&)>& body) const {
-    for_(Loop::rolled, 0, rows_ * lanes_, block_ * lanes_, [&](Value first) {
-      for_(Loop::rolled, first, first + lanes_, [&](Value cell) {
+    for_(Loop::rolled, 0, rows_ * side, side * side, [&](Value first) {
+      for_(Loop::rolled, first, first + side, [&](Value cell) {
         std::vector<Value> words;
-        for (int k = 0; k < block_; ++k) words.push_back(words_[cell + k * lanes_]);
+        for (int k = 0; k < side; ++k) words.push_back(words_[cell + k * side]);
         body(words);
-        for (int k = 0; k < block_; ++k) words_[cell + k * lanes_] = words[k];
+        for (int k = 0; k < side; ++k) words_[cell + k * side] = words[k];
       });
     });
   }
@@ -126,33 +79,132 @@ class Table {
     for_(Loop::rolled, distance, rows_, 2 * distance, [&](Value start) {
       for_(Loop::rolled, start, minimum(start + distance, rows_), [&](Value row) {
         // With all loads first, the compiler need not know that the rows differ.
-        const Value low = (row ^ mask) * lanes_, high = row * lanes_;
+        const Value low = (row ^ mask) * side, high = row * side;
         std::vector<Value> lows, highs;
-        for (int lane = 0; lane < lanes_; ++lane)
+        for (int lane = 0; lane < side; ++lane)
           lows.push_back(words_[low + lane]), highs.push_back(words_[high + lane]);
-        for (int lane = 0; lane < lanes_; ++lane) words_[low + lane] = minimum(lows[lane], highs[lane]);
-        for (int lane = 0; lane < lanes_; ++lane) words_[high + lane] = maximum(lows[lane], highs[lane]);
+        for (int lane = 0; lane < side; ++lane) words_[low + lane] = minimum(lows[lane], highs[lane]);
+        for (int lane = 0; lane < side; ++lane) words_[high + lane] = maximum(lows[lane], highs[lane]);
+      });
+    });
+  }
+
+  Value rows_;
+  View words_;
+};
+
+/// The keys of a batch, line after line, in the order that the rounds have given them so far.
+class KeyLines {
+ public:
+  KeyLines(const SortPorts& ports, const Batch& batch, int most_rows)
+      : ports_(ports),
+        batch_(batch),
+        most_rows_(most_rows),
+        keys_(local_array(ports.order.dtype, (most_rows | side) * side)),
+        origins_(local_array(uint32, (most_rows | side) * side)),
+        sources_(local_array(uint32, (most_rows | side) * side)) {
+    Var longest = 0;
+    for_(Loop::rolled, side, [&](Value lane) { longest = maximum(longest, batch.line(lane).length); });
+    rows_ = cast((longest + (side - 1)) & -side, int64);
+  }
+
+  /// Returns the keys' evidence.
+  Value load() const {
+    for_each_line([&](const Batch::Line& line, const Value& lane) {
+      for_each_row(line.length & -side, rows_, [&](Value row) { keys_[cell(lane, row)] = ports_.coder.last_key(); });
+    });
+    const Value first_key = ports_.key(batch_.line(cast(0, int32)).flat(cast(0, int32)));
+    Var evidence = Rounds::evidence(ports_, first_key, first_key);
+    for_each_item([&](const Batch::Line& line, const Value& lane, const Value& position) {
+      const Value key = ports_.key(line.flat(position));
+      keys_[cell(lane, position)] = key;
+      evidence |= Rounds::evidence(ports_, key, first_key);
+    });
+    return evidence;
+  }
+
+  void sort(const Value& evidence) const {
+    // Padding takes part, and needs positions too.
+    const Value levels = maximum(batch_.levels, Network::lane_bits), row_mask = cast((1 << levels) - 1, uint32);
+    const Rounds rounds(ports_, evidence, levels);
+    const Table table(rows_, most_rows_);
+    for_each_of_side([&](Value lane) { for_each_row(0, rows_, [&](Value row) { origins_[cell(lane, row)] = row; }); });
+
+    rounds.for_each([&](const Rounds::WordOf& word_of) {
+      table.fill([&](const Value& lane, const Value& row) { return word_of(keys_[cell(lane, row)], row); });
+      table.sort();
+      table.drain([&](const Value& lane, const Value& row, const Value& word) { sources_[cell(lane, row)] = word; });
+      if (ports_.may_go_bare) {
+        if_(rounds.are_bare(), [&] {
+          for_(cell(side, 0), [&](Value k) { keys_[k] = ports_.key_of(sources_[k]); });
+          break_();
+        });
+      }
+      for_each_line([&](const Batch::Line& line, const Value& lane) { permute(lane, line.length, row_mask); });
+    });
+  }
+
+  void store() const {
+    for_each_item([&](const Batch::Line& line, const Value& lane, const Value& position) {
+      const Value origin = cast(origins_[cell(lane, position)], int64);
+      ports_.move(line.flat(origin), origin, keys_[cell(lane, position)], line.flat(position));
+    });
+  }
+
+ private:
+  /// With an odd number of cache lines between them, lines do not crowd the same sets of the cache.
+  Value cell(const Value& lane, const Value& row) const { return lane * (rows_ | side) + row; }
+
+  void permute(const Value& lane, const Value& length, const Value& row_mask) const {
+    const Var keys = Var::uninitialized(DType::array(keys_.dtype(), most_rows_));
+    const Var origins = Var::uninitialized(DType::array(uint32, most_rows_));
+    for_each_row(0, length,
+                 [&](Value row) { keys[row] = keys_[cell(lane, row)], origins[row] = origins_[cell(lane, row)]; });
+    for_(Loop::rolled, cast(length, int64), [&](Value row) {
+      const Value source = sources_[cell(lane, row)] & row_mask;
+      keys_[cell(lane, row)] = keys[source], origins_[cell(lane, row)] = origins[source];
+    });
+  }
+
+  /// It rounds `end` up to a multiple of `side`.
+  static void for_each_row(const Value& begin, const Value& end, const LoopBody& body) {
+    for_(Loop::rolled, cast(begin, int64), end, side,
+         [&](Value first) { for_each_of_side([&](Value k) { body(first + k); }); });
+  }
+
+  void for_each_line(const std::function<void(const Batch::Line&, const Value& lane)>& body) const {
+    for_(Loop::rolled, side, [&](Value lane) { body(batch_.line(lane), lane); });
+  }
+
+  /// In the order of memory.
+  void for_each_item(
+      const std::function<void(const Batch::Line&, const Value& lane, const Value& position)>& body) const {
+    if (!batch_.is_interleaved) {
+      return for_each_line([&](const Batch::Line& line, const Value& lane) {
+        for_(Loop::rolled, cast(line.length, int64), [&](Value position) { body(line, lane, position); });
+      });
+    }
+    for_(Loop::rolled, cast(batch_.line(cast(0, int32)).length, int64), [&](Value position) {
+      for_each_line([&](const Batch::Line& line, const Value& lane) {
+        if_(line.length > 0, [&] { body(line, lane, position); });
       });
     });
   }
 
   const SortPorts& ports_;
   const Batch& batch_;
-  int lanes_, block_;
+  int most_rows_;
   Value rows_;
-  View keys_, words_;
-  /// The cell of the key that belongs in each cell, as far as the rounds have come.
-  View order_;
+  /// Each key, the position that it first had, and the word that says where the next key for its place is.
+  View keys_, origins_, sources_;
 };
 
 }  // namespace
 
 void Network::sort_chunked(const Batch& batch) const {
-  const Table table(ports_, batch, 1 << slot_bits_, rows_);
-  // Padding takes part, and needs positions too.
-  const Value levels = maximum(batch.levels, __builtin_ctz(network_settings().block));
-  table.sort(Rounds(ports_, table.load(), levels), levels);
-  table.store();
+  const KeyLines lines(ports_, batch, rows_);
+  lines.sort(lines.load());
+  lines.store();
 }
 
 }  // namespace treadle::detail

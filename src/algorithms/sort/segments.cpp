@@ -17,6 +17,27 @@ Value take(Ref&& counter, const Value& amount) {
   return cast(old, int64);
 }
 
+/// Each lane that `wants` takes 1 from a counter, in order. Most want the same few, so they go together.
+Value take_one(const View& counters, const Value& which, const Value& wants) {
+  Var taken = cast(0, int64);
+  if (subgroup_size() == 1) {
+    if_(wants, [&] { taken = take(counters[which], 1); });
+    return taken;
+  }
+  Var waiting = ballot(wants);
+  const Value lower_lanes = (cast(1, waiting.dtype()) << cast(lane(), waiting.dtype())) - 1;
+  while_([&] { return waiting != 0; },
+         [&] {
+           const Value leader = cast(popcount(waiting ^ (waiting - 1)), int32) - 1;
+           const Value joins = wants & (which == shuffle(which, leader)), party = ballot(joins);
+           Var first = cast(0, int64);
+           if_(lane() == leader, [&] { first = take(counters[which], popcount(party)); });
+           taken = where(joins, shuffle(first, leader) + cast(popcount(party & lower_lanes), int64), taken);
+           waiting &= ~party;
+         });
+  return taken;
+}
+
 }  // namespace
 
 SegmentLists::SegmentLists(Call& call, const Code& offsets, int longest_short, int tile_size)
@@ -41,29 +62,30 @@ SegmentLists::SegmentLists(Call& call, const Code& offsets, int longest_short, i
   call.mix(static_cast<uint64_t>(longest_short) << 32 | tile_size);
 }
 
-void SegmentLists::for_each_segment(int span, const std::function<void(const Segment&)>& body) const {
-  const Value first = group_index() * span, last = minimum(first + span, call_.count(offsets_.space));
-  for_(Loop::rolled, first + local_index(), last, group_size(), [&](Value number) {
+void SegmentLists::take_entries(int span, const View& next, bool writes) const {
+  const Value count = call_.count(offsets_.space), begin = group_index() * span;
+  for_(Loop::rolled, begin, minimum(begin + span, count), group_size(), [&](Value first) {
+    // A segment goes by the position of the offset that ends it.
+    const Value wanted = first + local_index(), number = minimum(wanted, count - 1);
     const Value start = offset(maximum(number - 1, 0)), end = offset(number);
-    if_((end < 0) | (end < start) | (end > call_.count()),
-        [&] {
-          faults_.report(offsets_.at(number), call_.count());
-          atomic_store(counters_()[bad_flag], 1);
-        })
-        .elif_([&] { return (start >= 0) & (start < end); },
-               [&] {
-                 const Value length = end - start, is_long = length > longest_short_;
-                 const Value levels = 32 - clz(cast(length - 1, int32) | 1);
-                 body({number, start, length, where(is_long, long_class, levels),
-                       where(is_long, (length - 1) / tile_size_ + 1, 1)});
-               });
-  });
-}
+    const Value is_bad = (end < 0) | (end < start) | (end > call_.count());
+    if (!writes) {
+      if_(is_bad, [&] {
+        faults_.report(offsets_.at(number), call_.count());
+        atomic_store(counters_()[bad_flag], 1);
+      });
+    }
+    const Value length = where(is_bad | (start < 0) | (wanted > number), start, end) - start;
+    const Value is_short = (length > 0) & (length <= longest_short_);
+    const Value size_class = 32 - clz(cast(length - 1, int32) | ((1 << least_class) - 1));
+    const Value entry = take_one(next, size_class, is_short);
+    if (writes) if_(is_short, [&] { shorts_()[entry] = start << length_bits | length; });
 
-void SegmentLists::list(const Segment& segment, const Value& entry) const {
-  if_(segment.size_class == long_class, [&] {
-    for_(segment.entries, [&](Value k) { tiles_()[entry + k] = make(tiles_().dtype(), {segment.number, k}); });
-  }).else_([&] { shorts_()[entry] = segment.start << length_bits | segment.length; });
+    if_(length > longest_short_, [&] {
+      const Value tiles = (length - 1) / tile_size_ + 1, first_entry = take(next[long_class], tiles);
+      if (writes) for_(tiles, [&](Value k) { tiles_()[first_entry + k] = make(tiles_().dtype(), {number, k}); });
+    });
+  });
 }
 
 void SegmentLists::fill(const std::function<void(const Value&)>& keep) {
@@ -93,16 +115,16 @@ void SegmentLists::fill(const std::function<void(const Value&)>& keep) {
       if_(!is_sound, [] { return_(); });
     });
     for_each_class([&](Value c) { next[c] = 0; });
-    for_each_segment(span, [&](const Segment& segment) { take(next[segment.size_class], segment.entries); });
+    take_entries(span, next, false);
     barrier();
     for_each_class([&](Value c) {
       if_(next[c] != 0, [&] { next[c] = atomic_add(counters[is_filling() * classes + c], next[c]); });
       // The lists of short segments lie one after another.
-      if_(is_filling(), [&] { for_(Loop::rolled, 1, c, [&](Value earlier) { next[c] += counters[earlier]; }); });
+      if_(is_filling(),
+          [&] { for_(Loop::rolled, least_class, c, [&](Value earlier) { next[c] += counters[earlier]; }); });
     });
     if_(!is_filling(), [] { return_(); });
-    for_each_segment(span,
-                     [&](const Segment& segment) { list(segment, take(next[segment.size_class], segment.entries)); });
+    take_entries(span, next, true);
   };
   counter_memory_.zero();
   for (const int stage : {0, 1}) {
@@ -114,14 +136,16 @@ void SegmentLists::fill(const std::function<void(const Value&)>& keep) {
 int64_t SegmentLists::most_batches(const Network& network) const {
   if (longest_short_ == 0) return 0;
   const int top = std::countr_zero<unsigned>(longest_short_);
-  // A segment of class c has at least 2^(c-1) items. Each class may end with a batch that is not full.
-  int64_t by_items = 0;
-  for (int c = 1; c <= top; ++c) by_items = std::max(by_items, call_.size() >> (c - 1) >> network.line_bits(c));
-  return std::min(std::min(segments_ >> network.line_bits(top), by_items) + top, segments_);
+  // A segment of a class c above the least has over 2^(c-1) items. Each class may end with a batch that is not full.
+  const int64_t of_least = segments_ >> network.line_bits(least_class);
+  int64_t of_others = 0;
+  for (int c = least_class + 1; c <= top; ++c)
+    of_others = std::max(of_others, call_.size() >> (c - 1) >> network.line_bits(c));
+  return std::min(std::min(segments_ >> network.line_bits(top), of_least + of_others) + top, segments_);
 }
 
 Batch SegmentLists::batch(const Network& network, const Value& number) const {
-  Var levels = 1, rest = number, class_start = cast(0, int64);
+  Var levels = least_class, rest = number, class_start = cast(0, int64);
   const auto batches = [&] {
     return (listed(levels) + (1 << network.line_bits<Value>(levels)) - 1) >> network.line_bits<Value>(levels);
   };

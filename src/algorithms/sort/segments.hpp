@@ -28,21 +28,16 @@ class SegmentLists final : public Pieces {
   PieceTile tile(const Value& number) const override;
 
  private:
-  /// Class c, from 1 on, holds segments of up to 2^c items.
-  static constexpr int long_class = 0, classes = 16;
+  /// Class c, from the least on, holds segments of up to 2^c items. Smaller classes would share sectors of memory.
+  static constexpr int long_class = 0, least_class = 3, classes = 16;
   /// The counters are those of the counting launch, those of the filling one, and a flag for bad offsets.
   static constexpr int bad_flag = 2 * classes;
   /// A short segment's entry holds its start, above this many bits of length.
   static constexpr int length_bits = 16;
 
-  struct Segment {
-    /// The position of the offset that ends it.
-    Value number;
-    Value start, length, size_class, entries;
-  };
-  /// Visits the group's segments that are not empty, and reports bad offsets.
-  void for_each_segment(int span, const std::function<void(const Segment&)>& body) const;
-  void list(const Segment& segment, const Value& entry) const;
+  /// Takes, from the counters in `next`, the entries for the `span` segments of this group. It `writes` them, or else
+  /// reports bad offsets.
+  void take_entries(int span, const View& next, bool writes) const;
   Value offset(const Value& position) const { return cast(offsets_.at(position), int64); }
   Value listed(const Value& size_class) const { return cast(counters_()[classes + size_class], int64); }
 

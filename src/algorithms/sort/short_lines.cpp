@@ -31,12 +31,14 @@ void sort_short_lines(const SortJob& job) {
   const auto period = call.integer(period_lines, int32);
   const auto reciprocal = call.integer(divide_up(int64_t{1} << 32, period_lines), uint32);
   const auto levels = call.integer(level_count, int32), length = call.integer(lines.length, int32);
-  const auto count = call.integer(lines.count());
+  const auto count = call.integer(lines.count()), most = call.integer(batch_lines, int32);
+  const auto batch_items = call.integer(batch_lines * lines.length, int32);
   const BoundLines bound(call, lines);
 
   call.launch({"sort_lines", divide_up(lines.count(), batch_lines), network.group_size()}, [&] {
-    const Value most = 1 << network.line_bits(levels()), first = group_index() * most, start = bound.start(first);
-    const Value present = cast(minimum(count() - first, most), int32);
+    const Value first = group_index() * most();
+    const Value start = is_interleaved ? bound.start(first) : group_index() * batch_items();
+    const Value present = cast(minimum(count() - first, most()), int32);
     const Value phase = cast(maximum(period() - (bound.step() - first % bound.step()), 0), int32);
     const auto line = [&](const Value& k) -> Batch::Line {
       const Value own_length = where(k < present, length(), 0);
