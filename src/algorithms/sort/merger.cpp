@@ -78,16 +78,15 @@ Value Merger::passes_left(const Piece& piece) const {
   return 64 - cast(clz((piece.length - 1) / tiling.size()), int32) - pass();
 }
 
-void Merger::with_input(const Piece& piece, const std::function<void(const Read&)>& body) const {
-  if_((passes_left(piece) & 1) == 0, [&] {
-    body([&](const Value& position) -> Value { return odd_()[piece.flat(position)]; });
-  }).else_([&] {
-    body([&](const Value& position) -> Value {
-      const Value flat = piece.flat(position);
-      if (items.read_back.code != nullptr) return items.read_back(call.index(flat));
-      return even_()[flat];
+Merger::Read Merger::input(const Piece& piece) const {
+  return [this, piece, is_odd = (passes_left(piece) & 1) == 0](const Value& position) -> Value {
+    const Value flat = piece.flat(position);
+    Var item = Var::uninitialized(items.dtype);
+    if_(is_odd, [&] { item = odd_()[flat]; }).else_([&] {
+      item = items.read_back.code != nullptr ? items.read_back.at(flat) : Value(even_()[flat]);
     });
-  });
+    return item;
+  };
 }
 
 void Merger::with_output(const Piece& piece, const std::function<void(const Write&)>& body) const {
@@ -112,10 +111,7 @@ Merger::Runs Merger::runs_of(const PieceTile& tile) const {
 
 Value Merger::find_split(const PieceTile& tile, const Value& position) const {
   const Runs runs = runs_of(tile);
-  Var split(int64);
-  with_input(tile.piece,
-             [&](const Read& read) { split = merge_path(read, items, runs.start, runs.middle, runs.end, position); });
-  return split;
+  return merge_path(input(tile.piece), items, runs.start, runs.middle, runs.end, position);
 }
 
 Merger::Parts Merger::parts_of(const PieceTile& tile, const Value& start_split, const Value& end_split) const {
@@ -126,7 +122,7 @@ Merger::Parts Merger::parts_of(const PieceTile& tile, const Value& start_split, 
 }
 
 Value Merger::Parts::position(const Value& k) const {
-  return where(k < from_earlier, earlier, later - from_earlier) + k;
+  return where(cast(k, int32) < from_earlier, earlier, later - from_earlier) + k;
 }
 
 Value merge_path(const Merger::Read& read, const MergeItems& items, const Value& start, const Value& middle,

@@ -9,11 +9,13 @@ namespace treadle::detail {
 struct MergeSettings {
   int group_size = 256;
   /// A work-item of a GPU takes this many bytes of a tile, but at most this many items.
-  int bytes_per_item = 96, most_items = 15;
+  int bytes_per_item = 136, most_items = 17;
+  /// The registers that it needs besides those for its items.
+  int spare_registers = 21;
   /// The size of a tile on a CPU.
   int chunk_bytes = 128 << 10;
   /// Beyond this many groups for each multiprocessor or thread, groups take several tiles.
-  int groups_per_unit = 32;
+  int groups_per_unit = 12;
 };
 
 MergeSettings& merge_settings();
@@ -93,8 +95,9 @@ class Merger {
   Value count_of(const PieceTile& tile) const;
   /// Whether this pass has work in the piece.
   Value is_unfinished(const Piece& piece) const { return passes_left(piece) >= 0; }
-  /// These trace `body` once for each place where the last pass may have left the piece, or this one may leave it.
-  void with_input(const Piece& piece, const std::function<void(const Read&)>& body) const;
+  /// Reads the piece as the last pass left it.
+  Read input(const Piece& piece) const;
+  /// Traces `body` once for each place where this pass may leave the piece.
   void with_output(const Piece& piece, const std::function<void(const Write&)>& body) const;
 
   /// Where the earlier of the two runs that make up a tile stands, once the output reaches `position`.

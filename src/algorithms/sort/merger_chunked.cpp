@@ -151,10 +151,9 @@ void merge_runs_chunked(const Merger& merger) {
       const Merger::Parts parts =
           merger.parts_of(tile, start_split, merger.find_split(tile, start + merger.count_of(tile)));
       const Value middle = cast(parts.from_earlier, int64), end = cast(parts.count, int64);
-      merger.with_input(tile.piece, [&](const Merger::Read& read) {
-        chunk.load(0, middle, [&](const Value& k) { return read(parts.earlier + k); });
-        chunk.load(middle, end, [&](const Value& k) { return read(parts.later - middle + k); });
-      });
+      const Merger::Read read = merger.input(tile.piece);
+      chunk.load(0, middle, [&](const Value& k) { return read(parts.earlier + k); });
+      chunk.load(middle, end, [&](const Value& k) { return read(parts.later - middle + k); });
       chunk.store(tile, chunk.merge(middle, end));
     });
   });

@@ -26,14 +26,15 @@ class Team {
   /// A barrier must come before and after.
   void load(const Value& count, const Merger::Read& read) const {
     std::vector<Value> values;
-    for (int k = 0; k < items_; ++k) values.push_back(read(minimum(member_ + size_ * k, count - 1)));
+    const Value room = count - 1 - member_;
+    for (int k = 0; k < items_; ++k) values.push_back(read(cast(member_ + minimum(size_ * k, room), uint32)));
     for (int k = 0; k < items_; ++k) slots_[base_ + member_ + size_ * k] = values[k];
   }
 
   void store(const PieceTile& tile, const Value& count) const {
     const Value start = merger_.start_of(tile);
     merger_.with_output(tile.piece, [&](const Merger::Write& write) {
-      for_(Loop::rolled, member_, count, size_, [&](Value k) { write(start + k, slots_[base_ + k]); });
+      for_(member_, count, size_, [&](Value k) { write(start + k, slots_[base_ + k]); });
     });
   }
 
@@ -96,6 +97,15 @@ class Team {
   View slots_;
 };
 
+/// Left alone, compilers keep so much in registers that too few groups run to hide the waits for memory.
+int resident_groups(const Merger& merger) {
+  const MergeTiling& tiling = merger.tiling;
+  const int64_t item_words = divide_up(tiling.dtype.size(), 4);
+  if (merger.call.is_heavy() || item_words > 4) return 0;
+  const int64_t registers = (tiling.items + 2) * item_words + merge_settings().spare_registers;
+  return static_cast<int>(std::min<int64_t>((64 << 10) / registers, 1536) / tiling.threads);
+}
+
 }  // namespace
 
 void sort_tiles_tiled(const Merger& merger) {
@@ -103,23 +113,26 @@ void sort_tiles_tiled(const Merger& merger) {
   const int threads = merger.tiling.threads;
   const auto needed = std::clamp<int64_t>(divide_up(merger.pieces.longest(), merger.tiling.items), 1, threads);
   const int team_bits = static_cast<int>(std::bit_width<uint64_t>(needed - 1));
-  const auto bits = call.integer(team_bits, int32);
+  const bool is_one_team = 1 << team_bits == threads;
+  const auto bits_argument = call.integer(team_bits, int32);
+  call.mix(is_one_team);
+  const int64_t groups = merger.groups_for(divide_up(merger.pieces.most_tiles(), threads >> team_bits));
 
-  call.launch({"sort_tiles", merger.groups_for(divide_up(merger.pieces.most_tiles(), threads >> team_bits)), threads},
-              [&] {
-                const Team team(merger, 1 << bits());
-                const Value tiles = merger.pieces.tile_count(), teams = threads >> bits();
-                for_(Loop::rolled, group_index() * teams, tiles, group_count() * teams, [&](Value first) {
-                  const Value number = first + (local_index() >> bits());
-                  const PieceTile tile = merger.pieces.tile(minimum(number, tiles - 1));
-                  const Value start = merger.start_of(tile), count = merger.count_of(tile);
-                  team.load(count, [&](const Value& k) { return merger.items.read(tile.piece, start + k); });
-                  barrier();
-                  team.sort(count);
-                  if_(number < tiles, [&] { team.store(tile, count); });
-                  barrier();
-                });
-              });
+  call.launch({"sort_tiles", groups, threads, is_one_team ? resident_groups(merger) : 0}, [&] {
+    const Value bits = is_one_team ? cast(team_bits, int32) : bits_argument();
+    const Team team(merger, 1 << bits);
+    const Value tiles = merger.pieces.tile_count(), teams = threads >> bits;
+    for_(Loop::rolled, group_index() * teams, tiles, group_count() * teams, [&](Value first) {
+      const Value number = is_one_team ? first : first + (local_index() >> bits);
+      const PieceTile tile = merger.pieces.tile(minimum(number, tiles - 1));
+      const Value start = merger.start_of(tile), count = merger.count_of(tile);
+      team.load(count, [&](const Value& k) { return merger.items.read(tile.piece, start + k); });
+      barrier();
+      team.sort(count);
+      if_(number < tiles, [&] { team.store(tile, count); });
+      barrier();
+    });
+  });
 }
 
 void merge_runs_tiled(const Merger& merger) {
@@ -127,7 +140,7 @@ void merge_runs_tiled(const Merger& merger) {
   const int64_t most_tiles = merger.pieces.most_tiles();
   const int64_t groups = std::max(merger.groups_for(most_tiles), divide_up(most_tiles, threads / 2));
 
-  merger.call.launch({"merge_runs", groups, threads}, [&] {
+  merger.call.launch({"merge_runs", groups, threads, resident_groups(merger)}, [&] {
     const Value tiles = merger.pieces.tile_count();
     // Searches in device memory are slow, so those for both ends of all the group's tiles run side by side.
     const View splits = local_array(int64, threads);
@@ -147,9 +160,8 @@ void merge_runs_tiled(const Merger& merger) {
       if_(merger.is_unfinished(tile.piece), [&] {
         barrier();
         const Merger::Parts parts = merger.parts_of(tile, splits[2 * turn], splits[2 * turn + 1]);
-        merger.with_input(tile.piece, [&](const Merger::Read& read) {
-          team.load(parts.count, [&](const Value& k) { return read(parts.position(k)); });
-        });
+        const Merger::Read read = merger.input(tile.piece);
+        team.load(parts.count, [&](const Value& k) { return read(parts.position(k)); });
         barrier();
         team.merge(cast(0, int32), parts.from_earlier, parts.count);
         team.store(tile, parts.count);

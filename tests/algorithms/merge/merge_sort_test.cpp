@@ -37,7 +37,7 @@ TEST(MergeSort, Rows) {
 }
 
 TEST(MergeSort, LinesAcrossMemory) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   for (const int64_t length : Indices{4, 512, 2 * tile_of(int32) + 1}) check_lines({2, length, 3});
 }
 
@@ -57,7 +57,7 @@ TEST(MergeSort, SortedReversedAndEqualValues) {
 }
 
 TEST(MergeSort, TakesOneCopyOfItsData) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const int64_t size = 4 * tile_of(int32) + 1;
   const std::vector<int32_t> values = random_numbers<int32_t>(size, -2e9, 2e9);
   const Array x = asarray(values);
@@ -110,7 +110,7 @@ TEST(MergeSort, ASnippetOrdersIndicesByAnArray) {
 }
 
 TEST(MergeSort, InconsistentOrdersStayWithinEachLine) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   // Each value names its line. The table makes the order always true, always false, or random.
   const auto check = [](int64_t lines, int64_t length, const std::vector<uint8_t>& answers) {
     const Array table = asarray(answers);
@@ -173,7 +173,7 @@ auto lexicographically(bool descending) {
 }
 
 TEST(ComplexKeys, FollowNumPy) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const std::vector<Complex> keys = {{NAN, NAN}, {NAN, 1}, {1, NAN}, {2, 0}, {1, 5}, {NAN, 0}, {0, NAN}, {1, -5}};
   EXPECT_TRUE(begins(sort(asarray(keys)), taken(keys, {7, 4, 3, 6, 2, 5, 1, 0})));
 }

@@ -43,7 +43,7 @@ TEST(SegmentedSort, ItemsOutsideKeepTheirPlaces) {
 }
 
 TEST(SegmentedSort, RealsDescendingInPlaceWithValues) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Indices offsets = offsets_of(mixed_lengths(tile_of(int64), 2), 3);
   const std::vector<float> keys = awkward_keys<float>(offsets.back() + 2);
   const std::vector<int16_t> values = random_numbers<int16_t>(std::ssize(keys), -30000, 30000);

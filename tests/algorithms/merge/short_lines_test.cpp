@@ -49,14 +49,15 @@ TEST(ShortLines, OneShortArray) {
 }
 
 TEST(ShortLines, LinesAcrossMemory) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Shape shapes[] = {{2, 4, 3},    {2, 16, 3},  {2, 512, 3},  {700, 3, 2}, {1, 2, 2500},
                           {3, 2, 1100}, {9, 60, 33}, {3, 100, 16}, {50, 33, 5}, {2, 200, 17}};
   for (const Shape& shape : shapes) check_pairs<int32_t>(shape);
+  for (const int length : {4, 16, 512}) check_pairs<float>({2, length, 3});
 }
 
 TEST(ShortLines, KeysAloneKeepTheirBits) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   for (const bool descending : {false, true}) {
     for (const bool tame : {false, true}) {
       for (const int length : {3, 40, 512}) check_keys<float>({2500 / length, length, 1}, descending, tame);
