@@ -152,21 +152,30 @@ void merge_runs_tiled(const Merger& merger) {
             merger.find_split(tile, merger.start_of(tile) + (local_index() & 1) * merger.count_of(tile));
       });
     });
+    barrier();
 
     const Team team(merger, cast(threads, int32));
-    Var turn = 0;
-    for_(Loop::rolled, group_index(), tiles, group_count(), [&](Value number) {
-      const PieceTile tile = merger.pieces.tile(number);
-      if_(merger.is_unfinished(tile.piece), [&] {
-        barrier();
-        const Merger::Parts parts = merger.parts_of(tile, splits[2 * turn], splits[2 * turn + 1]);
-        const Merger::Read read = merger.input(tile.piece);
-        team.load(parts.count, [&](const Value& k) { return read(parts.position(k)); });
-        barrier();
-        team.merge(cast(0, int32), parts.from_earlier, parts.count);
-        team.store(tile, parts.count);
-      });
+    // The tiles of finished pieces are passed over in a loop of their own, since PoCL miscompiles barriers in a branch.
+    Var turn = -1;
+    const auto number = [&] { return group_index() + turn * group_count(); };
+    const auto find_next = [&] {
       turn += 1;
+      while_(
+          [&] {
+            return and_(number() < tiles, [&] { return !merger.is_unfinished(merger.pieces.tile(number()).piece); });
+          },
+          [&] { turn += 1; });
+      return number() < tiles;
+    };
+    while_(find_next, [&] {
+      const PieceTile tile = merger.pieces.tile(number());
+      const Merger::Parts parts = merger.parts_of(tile, splits[2 * turn], splits[2 * turn + 1]);
+      const Merger::Read read = merger.input(tile.piece);
+      team.load(parts.count, [&](const Value& k) { return read(parts.position(k)); });
+      barrier();
+      team.merge(cast(0, int32), parts.from_earlier, parts.count);
+      team.store(tile, parts.count);
+      barrier();
     });
   });
 }

@@ -13,13 +13,13 @@ void compare_exchange(Value& low, Value& high) {
   low = least;
 }
 
-bool spans_subgroups(const Capabilities& device, int length) {
-  return length > device.subgroup_size * network_settings().items;
+int items_on(const Capabilities& device) {
+  return device.subgroup_size > 1 ? network_settings().items : network_settings().items_without_subgroups;
 }
 
 /// The preferred size, halved until a group's keys, positions and exchanged words fit local memory.
 int fitting_size(const Capabilities& device, DType key, int preferred) {
-  const int items = network_settings().items;
+  const int items = items_on(device);
   const auto fits = [&](int size) {
     constexpr int other_bytes = 256;
     const int64_t slots = size * items + size * items / 32;
@@ -39,7 +39,7 @@ NetworkSettings& network_settings() {
 
 int Network::longest_line(const Capabilities& device, DType key, int group_size) {
   const NetworkSettings& tuning = network_settings();
-  if (device.prefers_tiles) return fitting_size(device, key, group_size) * tuning.items;
+  if (device.prefers_tiles) return fitting_size(device, key, group_size) * items_on(device);
   const int64_t fitting = (device.local_memory_bytes >> lane_bits) / (key.size() + 12) - (2 << lane_bits);
   return static_cast<int>(std::bit_floor<uint64_t>(std::min<int64_t>(tuning.longest_on_cpu, fitting)));
 }
@@ -53,12 +53,12 @@ Network::Network(Call& call, const SortPorts& ports, int longest, int least_line
     call.mix(rows_);
     return;
   }
-  const auto wanted = static_cast<int>(std::bit_ceil<unsigned>(longest)) * least_lines / tuning.items;
+  const auto wanted = static_cast<int>(std::bit_ceil<unsigned>(longest)) * least_lines / items_on(device);
   group_size_ =
       fitting_size(device, ports.order.dtype,
                    std::clamp(wanted, std::max(tuning.least_group_size, device.subgroup_size), tuning.most_group_size));
-  slot_bits_ = std::countr_zero<unsigned>(group_size_ * tuning.items);
-  spans_subgroups_ = spans_subgroups(device, longest);
+  slot_bits_ = std::countr_zero<unsigned>(group_size_ * items_on(device));
+  spans_subgroups_ = longest > device.subgroup_size * items_on(device);
   call.mix(slot_bits_ << 1 | spans_subgroups_);
 }
 

@@ -14,6 +14,8 @@ struct NetworkSettings {
   /// On a GPU: the words in each work-item's registers, at most 32, and the range of group sizes. All these settings
   /// are powers of two.
   int items = 32, least_group_size = 64, most_group_size = 512;
+  /// Where every exchange needs barriers, compilers take very long over many words.
+  int items_without_subgroups = 8;
   int longest_on_cpu = 1024;
 };
 

@@ -16,7 +16,8 @@ int longest_short_segment(const SortJob& job) {
   if (job.order.dtype.kind() == Kind::complex) return 0;
   const Capabilities& device = job.device.capabilities();
   // Staying within a subgroup spares the commonest segments the local memory that longer ones would need.
-  return Network::longest_line(device, job.order.dtype, std::max(device.subgroup_size, 32));
+  return Network::longest_line(device, job.order.dtype,
+                               device.subgroup_size > 1 ? device.subgroup_size : network_settings().least_group_size);
 }
 
 /// With no `outputs`, it returns new arrays.
