@@ -23,18 +23,29 @@ Indices mixed_lengths(int64_t tile, unsigned seed) {
   return lengths;
 }
 
-TEST(SegmentedSort, NeighbourLists) { check_keys(offsets_of(random_numbers<int64_t>(is_sim() ? 200 : 9000, 25, 70))); }
+TEST(SegmentedSort, NeighbourLists) {
+  REQUIRE_QUICK_TILES();
+  check_keys(offsets_of(random_numbers<int64_t>(is_sim() ? 200 : 9000, 25, 70)));
+}
 
-TEST(SegmentedSort, ManyTinyAndEmptySegments) { check_keys(offsets_of(random_numbers<int64_t>(5000, 0, 3))); }
+TEST(SegmentedSort, ManyTinyAndEmptySegments) {
+  REQUIRE_QUICK_TILES();
+  check_keys(offsets_of(random_numbers<int64_t>(5000, 0, 3)));
+}
 
 TEST(SegmentedSort, LongSegmentsFinishInDifferentPasses) {
+  REQUIRE_QUICK_TILES();
   const int64_t tile = tile_of(int32);
   check_keys(offsets_of({4 * tile + 1, 0, tile + 1, 2 * tile + 1}));
 }
 
-TEST(SegmentedSort, Mixtures) { check_keys(offsets_of(mixed_lengths(tile_of(int32), 1))); }
+TEST(SegmentedSort, Mixtures) {
+  REQUIRE_QUICK_TILES();
+  check_keys(offsets_of(mixed_lengths(tile_of(int32), 1)));
+}
 
 TEST(SegmentedSort, ItemsOutsideKeepTheirPlaces) {
+  REQUIRE_QUICK_TILES();
   check_keys(offsets_of({5, 0, 40}, 1500), 9000);
   check_keys({7}, 3);
   check_keys({0, 0, 0}, 1);
@@ -79,6 +90,7 @@ TEST(SegmentedSort, LargeValuesFollowTheirKeys) {
 }
 
 TEST(SegmentedSort, BadOffsetsAreReported) {
+  REQUIRE_QUICK_TILES();
   const Array keys = asarray(awkward_keys<int32_t>(3000));
   const auto sort_by = [&](const Indices& offsets) { segmented_sort(keys, asarray(offsets)), synchronize(); };
   EXPECT_ERROR(IndexError, sort_by({0, 10, 3001}), "segmented_sort", "offset 3001", "3000 items");
