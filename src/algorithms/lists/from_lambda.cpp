@@ -22,7 +22,8 @@ class Appends {
       if (items_[list]) Array(items_[list])[{place.next - 1, where}] = Operand(value(), where);
     };
     if (layout_.is_leader(list)) {
-      if_(place.next < place.end, [&] { place.next += 1, store(); }).else_([&] { place.next = place.end + 1; });
+      place.next = minimum(place.next, place.end) + 1;
+      if_(place.next <= place.end, store);
     } else {
       if_((place.begin < place.next) & (place.next <= place.end), store);
     }
