@@ -69,7 +69,7 @@ AxisList checked_axes(const Axes& axes, const Shape& shape, std::string_view lab
 
 AxisList memory_order(const Code& code) {
   AxisList order = ascending(code.shape);
-  if (code.form != Code::Form::stored || static_cast<const Stored&>(code).is_contiguous) return order;
+  if (is_in_memory_order(code)) return order;
   const Strides& strides = static_cast<const Stored&>(code).strides;
   // An axis that stays on one element goes first, so that the last one moves through memory.
   const auto weight = [&](int axis) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/code.hpp"
+#include "array/stored.hpp"
 #include "treadle/core/axes.hpp"
 
 // Checking axes, and putting them in the order in which a kernel should walk them.
@@ -14,6 +14,10 @@ inline bool contains(const AxisList& axes, int axis) { return std::find(axes.beg
 /// A stored array's axes from the longest stride to the shortest. Other code keeps its order: that of the arrays under
 /// an expression would make rounding depend on whether the expression has been computed.
 AxisList memory_order(const Code& code);
+/// A quick test, which holds only if that order is the code's own. It holds for every empty array.
+inline bool is_in_memory_order(const Code& code) {
+  return code.form != Code::Form::stored || static_cast<const Stored&>(code).is_contiguous;
+}
 
 Shape permuted(const Shape& shape, const AxisList& order);
 

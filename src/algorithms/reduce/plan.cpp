@@ -20,12 +20,12 @@ size_t next_extent(const Shape& extents, bool is_commutative) {
 }  // namespace
 
 ReducePlan::ReducePlan(std::string_view label, CodePointer values, const Axes& axes, Order order)
-    : label_(label), values_(std::move(values)), input_shape_(values_->shape) {
-  const Shape& shape = input_shape_;
-  if (axes.is_all() && !axes.keeps_dims() && shape.size() <= 1) {
+    : label_(label), values_(std::move(values)) {
+  if (axes.is_all() && !axes.keeps_dims() && is_in_memory_order(*values_)) {
     length_ = values_->size;
     return;
   }
+  const Shape shape = values_->shape;
   AxisList chosen = checked_axes(axes, shape, label), walk = memory_order(*values_), result_axes;
   std::sort(chosen.begin(), chosen.end());
   for (int axis = 0; axis < shape.size(); ++axis) {
@@ -59,14 +59,17 @@ Lines ReducePlan::lines() const {
 void ReducePlan::require_values() const {
   if (length_ > 0) return;
   fail<ValueError>("{}: the shape {} has no elements along the axes to reduce, and there is no neutral value", label_,
-                   input_shape_);
+                   values_->shape);
 }
 
 Array ReducePlan::run(const Operator& op, const Formula* finish) const {
   Array result;
   const auto allocate = [&](Device device) {
-    result = empty_in_order(result_shape_, result_order_, finish != nullptr ? finish->dtype : values_->dtype, device);
-    CodePointer sink = transposed(result.code(), result_shape_, result_order_);
+    const DType dtype = finish != nullptr ? finish->dtype : values_->dtype;
+    result = results_ == 1 ? empty(result_shape_, dtype, device)
+                           : empty_in_order(result_shape_, result_order_, dtype, device);
+    CodePointer sink = borrow(*result.code());
+    if (results_ != 1) sink = transposed(std::move(sink), result_shape_, result_order_);
     return finish != nullptr ? applied_before(*finish, std::move(sink)) : sink;
   };
   run_passes(op, std::cref(allocate));
@@ -81,7 +84,8 @@ void ReducePlan::run_into(const Operator& op, const CodePointer& sink) const {
     fail<ValueError>("{}: the results have the shape {}, and cannot go to the shape {}", label_, result_shape_,
                      sink->shape);
   }
-  run_passes(op, [&](Device) { return results_ == 1 ? sink : transposed(sink, result_shape_, result_order_); });
+  run_passes(op,
+             [&](Device) { return results_ == 1 ? borrow(*sink) : transposed(sink, result_shape_, result_order_); });
 }
 
 Shape ReducePlan::alternating_extents() const {

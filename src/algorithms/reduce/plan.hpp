@@ -41,7 +41,7 @@ class ReducePlan {
 
   std::string_view label_;
   CodePointer values_;
-  Shape input_shape_, result_shape_;
+  Shape result_shape_;
   /// The reduced axes of values(), and the order that the results' axes have there.
   AxisList reduced_, result_order_;
   int64_t length_ = 1, results_ = 1;
