@@ -3,6 +3,7 @@
 #include "algorithms/matrix/product.hpp"
 #include "reference.hpp"
 #include "runtime/launch.hpp"
+#include "support/process.hpp"
 
 namespace treadle::test {
 namespace {
@@ -133,6 +134,34 @@ TEST(MatmulSchedules, RoundingIsSmallAndRepeats) {
   const std::vector<float> result = matmul(a.array(), b.array()).to_vector<float>();
   for (size_t k = 0; k < result.size(); ++k) ASSERT_NEAR(result[k] / exact.values[k], 1, 2e-6);
   EXPECT_TRUE(begins(matmul(a.array(), b.array()), result));
+}
+
+TEST(MatmulSchedules, BitsDoNotDependOnTheNumberOfThreads) {
+  if (Device::current().id() != "cpu") GTEST_SKIP() << "the device has no threads of ours";
+  const Array values = asarray(random_numbers<float>(300 * 700, -1, 1));
+  std::string bits;
+  for (const int64_t side : {300, 21, 1}) {
+    for (const float sum : matmul(values.reshape({side, -1}), values.reshape({-1, side})).to_vector<float>())
+      bits.append(reinterpret_cast<const char*>(&sum), sizeof sum);
+  }
+  const std::string expected = "bits " + std::to_string(std::hash<std::string>()(bits)) + ".";
+  if (is_child()) {
+    std::puts(expected.c_str());
+    return;
+  }
+  for (const char* threads : {"1", "7"})
+    EXPECT_THAT(Child({{"TREADLE_THREADS", threads}}).output(), testing::HasSubstr(expected));
+}
+
+TEST(MatmulSchedules, BlocksFitNarrowVectorsAndLittleLocalMemory) {
+  if (Device::current().id() != "cpu") GTEST_SKIP() << "it poses as other processors";
+  auto& posed = const_cast<Capabilities&>(device());
+  const Override little(posed.local_memory_bytes, 32 << 10);
+  for (const int bytes : {16, 32}) {
+    const Override narrow(posed.simd_bytes, std::min(bytes, posed.simd_bytes));
+    EXPECT_TRUE(multiplies({151, 130}, {130, 99}));
+    EXPECT_TRUE(multiplies<std::complex<double>>({71, 130}, {130, 39}));
+  }
 }
 
 TEST(MatmulSchedules, NewSizesCompileNothing) {
