@@ -24,7 +24,7 @@ int checked_axis(const GridFrame& frame, int axis, Location where) {
 }
 
 Value total_or_axis(const GridFrame& frame, const std::vector<Value>& extents, int axis, Location where) {
-  if (axis != all_axes) return extents[checked_axis(frame, axis, where)];
+  if (axis != whole_grid) return extents[checked_axis(frame, axis, where)];
   Value total = extents[0];
   for (size_t k = 1; k < extents.size(); ++k) total = total * extents[k];
   return total;
@@ -48,7 +48,7 @@ Value exchange(const char* name, const Operand& value, const Operand& argument) 
 
 Value index(int axis, Location where) {
   const GridFrame& frame = frame_for("index()", where);
-  if (axis != all_axes) return frame.index[checked_axis(frame, axis, where)];
+  if (axis != whole_grid) return frame.index[checked_axis(frame, axis, where)];
   Value flat = frame.index[0];
   for (size_t k = 1; k < frame.index.size(); ++k) flat = flat * frame.size[k] + frame.index[k];
   return flat;
@@ -61,18 +61,18 @@ Value grid_size(int axis, Location where) {
 
 Value local_index(int axis, Location where) {
   const GridFrame& frame = frame_for("local_index()", where);
-  return axis == all_axes ? frame.flat_local_index : frame.local_index[checked_axis(frame, axis, where)];
+  return axis == whole_grid ? frame.flat_local_index : frame.local_index[checked_axis(frame, axis, where)];
 }
 
 int group_size(int axis, Location where) {
   const GridFrame& frame = frame_for("group_size()", where);
-  return static_cast<int>(axis == all_axes ? element_count(frame.group_shape)
-                                           : frame.group_shape[checked_axis(frame, axis, where)]);
+  return static_cast<int>(axis == whole_grid ? element_count(frame.group_shape)
+                                             : frame.group_shape[checked_axis(frame, axis, where)]);
 }
 
 Value group_index(int axis, Location where) {
   const GridFrame& frame = frame_for("group_index()", where);
-  return axis == all_axes ? frame.flat_group_index : frame.group_index[checked_axis(frame, axis, where)];
+  return axis == whole_grid ? frame.flat_group_index : frame.group_index[checked_axis(frame, axis, where)];
 }
 
 Value group_count(int axis, Location where) {
@@ -96,14 +96,14 @@ View local_array(DType dtype, const Shape& shape, Location where) {
 }
 
 void barrier(Location where) {
-  if (group_size(all_axes, where) > 1) intrinsic("tr_barrier", DType(), {}, where);
+  if (group_size(whole_grid, where) > 1) intrinsic("tr_barrier", DType(), {}, where);
 }
 
 int subgroup_size(Location where) { return frame_for("a subgroup operation", where).subgroup_size; }
 
-Value lane(Location where) { return local_index(all_axes, where) & (subgroup_size(where) - 1); }
+Value lane(Location where) { return local_index(whole_grid, where) & (subgroup_size(where) - 1); }
 
-Value subgroup_index(Location where) { return local_index(all_axes, where) >> __builtin_ctz(subgroup_size(where)); }
+Value subgroup_index(Location where) { return local_index(whole_grid, where) >> __builtin_ctz(subgroup_size(where)); }
 
 Value shuffle(const Operand& value, const Operand& from_lane) { return exchange("tr_shuffle_from", value, from_lane); }
 

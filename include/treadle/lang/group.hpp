@@ -7,18 +7,18 @@
 // Without an axis, a position or size is taken over all axes, in row-major order.
 namespace treadle {
 
-inline constexpr int all_axes = -1;
+inline constexpr int whole_grid = -1;
 
 /// This work-item's position in the grid, as an int64.
-Value index(int axis = all_axes, Location where = Location());
-Value grid_size(int axis = all_axes, Location where = Location());
+Value index(int axis = whole_grid, Location where = Location());
+Value grid_size(int axis = whole_grid, Location where = Location());
 /// Its position in its group, as an int32.
-Value local_index(int axis = all_axes, Location where = Location());
+Value local_index(int axis = whole_grid, Location where = Location());
 /// Known while tracing, so that it can size local memory and unroll loops.
-int group_size(int axis = all_axes, Location where = Location());
+int group_size(int axis = whole_grid, Location where = Location());
 /// Its group's position among the groups, as an int64.
-Value group_index(int axis = all_axes, Location where = Location());
-Value group_count(int axis = all_axes, Location where = Location());
+Value group_index(int axis = whole_grid, Location where = Location());
+Value group_count(int axis = whole_grid, Location where = Location());
 
 /// Uninitialised memory that the work-items of a group share.
 View local_array(DType dtype, const Shape& shape, Location where = Location());
