@@ -16,7 +16,8 @@ struct NetworkSettings {
   int items = 32, least_group_size = 64, most_group_size = 512;
   /// Where every exchange needs barriers, compilers take very long over many words.
   int items_without_subgroups = 8;
-  int longest_on_cpu = 1024;
+  /// The longest line on a CPU, and the longest if there are too few lines to fill half its lanes.
+  int longest_on_cpu = 2048, longest_of_few = 512;
 };
 
 NetworkSettings& network_settings();

@@ -9,8 +9,10 @@
 namespace treadle::detail {
 
 bool has_short_lines(const SortJob& job) {
-  return job.lines.length <=
-         Network::longest_line(job.device.capabilities(), job.order.dtype, network_settings().most_group_size);
+  const Capabilities& device = job.device.capabilities();
+  const bool leaves_lanes_idle = !device.prefers_tiles && 2 * job.lines.count() < 1 << Network::lane_bits;
+  if (leaves_lanes_idle && job.lines.length > network_settings().longest_of_few) return false;
+  return job.lines.length <= Network::longest_line(device, job.order.dtype, network_settings().most_group_size);
 }
 
 void sort_short_lines(const SortJob& job) {

@@ -41,7 +41,8 @@ TEST(ShortLines, RowsOfEveryLengthClass) {
 TEST(ShortLines, RowsUpToTheLongest) {
   REQUIRE_QUICK_TILES();
   const int longest = longest_line(float32);
-  for (const int length : {513, 1024, longest / 2 + 1, longest}) check_pairs<float>({length < 1024 ? 5 : 2, length, 1});
+  for (const int length : {513, 1024, longest / 2 + 1, longest})
+    check_pairs<float>({is_sim() && length >= 1024 ? 2 : 17, length, 1});
 }
 
 TEST(ShortLines, OneShortArray) {
