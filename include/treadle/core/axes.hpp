@@ -1,5 +1,6 @@
 #pragma once
 
+#include <type_traits>
 #include <vector>
 
 #include "treadle/core/detail/small_vector.hpp"
@@ -17,6 +18,10 @@ class Axes {
   /// All of them.
   Axes() {}  // NOLINT(modernize-use-equals-default): that would zero the list's storage
   Axes(int axis) : list_{axis}, is_all_(false) {}
+  /// Neither `max(x, 0.5)`, meant as `maximum`, nor `sum(x, true)`, meant as `keepdims`, may pass for an axis.
+  template <class T>
+  requires(std::is_floating_point_v<T> || std::is_same_v<T, bool>) Axes(T)
+  = delete;
   Axes(std::initializer_list<int> axes) : list_(axes), is_all_(false) {}
   /// An empty vector names none.
   Axes(const std::vector<int>& axes) : list_(axes.begin(), axes.end()), is_all_(false) {}
