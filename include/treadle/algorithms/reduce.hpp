@@ -12,8 +12,12 @@ namespace treadle {
 Array reduce(Source values, const Operator& op, const Axes& axes = {});
 /// Gives the results to a Sink of their shape.
 void reduce(Source values, const Operator& op, const Axes& axes, const Sink& results);
-/// Combines all values, and gives the result to a Sink of one element, at index 0.
-void reduce(Source values, const Operator& op, const Sink& result);
+/// Combines all values, and gives the result to a Sink of one element, at index 0. Being a template, this gives way
+/// where the last argument could be either, so `{0}` names an axis.
+template <class = void>
+void reduce(Source values, const Operator& op, const Sink& result) {
+  reduce(std::move(values), op, {}, result);
+}
 
 /// Booleans and integers are widened to 64 bits, as NumPy does.
 Array sum(Source values, const Axes& axes = {});
@@ -23,8 +27,10 @@ Array mean(Source values, const Axes& axes = {});
 /// (Σ|x|^p)^(1/p), as NumPy's `vector_norm`. A `p` of 0 counts the values that are not zero, and the infinities give
 /// the largest and smallest |x|. The result is real, and float64 for booleans and integers.
 Array norm(Source values, double p = 2, const Axes& axes = {});
+/// Axes come after `p`.
+Array norm(Source values, std::initializer_list<int> axes) = delete;
 
-/// These pass NaN on, and throw ValueError if there are no values.
+/// These pass NaN on, and throw ValueError if there are no values. Complex numbers go by their real parts first.
 Array min(Source values, const Axes& axes = {});
 Array max(Source values, const Axes& axes = {});
 /// The int64 position of the first NaN, or else of the first extreme, along one axis or among all values.

@@ -4,6 +4,7 @@
 #include "algorithms/reduce/whole.hpp"
 #include "array/expression.hpp"
 #include "core/fail.hpp"
+#include "treadle/runtime/queue.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -84,6 +85,10 @@ void ReducePlan::run_into(const Operator& op, const CodePointer& sink) const {
     fail<ValueError>("{}: the results have the shape {}, and cannot go to the shape {}", label_, result_shape_,
                      sink->shape);
   }
+  // Passes choose their device before they bind the Sink, so a Source that reads no array must find this one current.
+  std::optional<Use> use;
+  if (sink->form == Code::Form::stored && device_of(*sink) != Device::current())
+    use.emplace(Queue::current(device_of(*sink)));
   run_passes(op,
              [&](Device) { return results_ == 1 ? borrow(*sink) : transposed(sink, result_shape_, result_order_); });
 }

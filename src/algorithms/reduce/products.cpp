@@ -59,8 +59,7 @@ Array dot(Source a, Source b) {
   if (left->shape.back() != right->shape[right_rank - std::min<size_t>(right_rank, 2)]) {
     detail::fail<ValueError>(
         "dot: the shapes {} and {} do not match; the last extent of the first must be the last but one, or only, "
-        "extent "
-        "of the second",
+        "extent of the second",
         left->shape, right->shape);
   }
   if (left_rank == 1 && right_rank == 1) return detail::sum_of_products("dot", multiply, left, right);

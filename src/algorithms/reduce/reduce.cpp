@@ -29,8 +29,6 @@ void reduce(Source values, const Operator& op, const Axes& axes, const Sink& res
   plan.run_into(op, results.code());
 }
 
-void reduce(Source values, const Operator& op, const Sink& result) { reduce(std::move(values), op, {}, result); }
-
 struct Reduction::State {
   State(const Definition& definition, const std::shared_ptr<const detail::CUnit>& preamble, const std::string& label)
       : op(definition.dtype, definition.parameters, definition.combine, definition.neutral, preamble, label),

@@ -34,8 +34,8 @@ class SegmentedReduction {
         offset_count_(offsets.size) {}
 
   void run(const Code& results) {
-    const Capabilities& device = call_.device().capabilities();
     const Port out = call_.sink(results, {op_.dtype}, offset_count_ - 1);
+    const Capabilities& device = call_.device().capabilities();
     const Faults faults(call_, "the offset {} does not lie between the one before it and the {} values");
     const int stretch = stretch_size(op_.dtype, line_settings().segment_bytes, call_.is_heavy());
     const int threads = device.prefers_tiles ? MarkedTile::fitting_threads(op_.dtype, stretch, device) : 1;

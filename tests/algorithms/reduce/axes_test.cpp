@@ -64,6 +64,29 @@ TEST(ReduceAxes, KeepsDimsAndCountsFromTheBack) {
   EXPECT_THAT(sum(x, keepdims()).shape(), ElementsAre(1, 1, 1));
   EXPECT_THAT(sum(x, {2, 0, 1}).shape(), ElementsAre());
   EXPECT_THAT(reduce(x, Operator::plus(), 0).shape(), ElementsAre(3, 4));
+  EXPECT_THAT(reduce(x, Operator::plus(), {0}).shape(), ElementsAre(3, 4));
+}
+
+template <class Axis>
+constexpr bool max_takes = requires(Array x, Axis axis) {
+  max(x, axis);
+};
+static_assert(max_takes<int> && max_takes<int64_t> && !max_takes<float> && !max_takes<double> && !max_takes<bool>);
+
+template <class Values>
+constexpr bool norm_takes_axes_for_p = requires(Values x) {
+  norm(x, {1});
+};
+static_assert(!norm_takes_axes_for_p<Array>);
+
+TEST(ReduceAxes, ASourceWithoutArraysRunsWhereItsResultsGo) {
+  REQUIRE_QUICK_COMPILER();
+  const Array out = zeros(2, int64, Device(is_sim() ? "cpu" : "sim"));
+  const Source indices({2, 3}, [](Value i) { return i; });
+  reduce(indices, Operator::plus(), 1, out);
+  EXPECT_TRUE(holds<int64_t>(out, {3, 12}));
+  segmented_reduce(indices, Operator::plus(), Source(3, [](Value k) { return 2 * k; }), out);
+  EXPECT_TRUE(holds<int64_t>(out, {1, 5}));
 }
 
 TEST(ReduceAxes, StoresIntoAViewAndLeavesItsNeighbours) {

@@ -66,6 +66,21 @@ TEST(NamedReductions, ExtremesPassNanOn) {
   EXPECT_THAT(max(x, 1).to_vector<float>(), ElementsAre(IsNan(), 5));
 }
 
+TEST(NamedReductions, ComplexExtremesGoByRealPartsFirst) {
+  REQUIRE_QUICK_COMPILER();
+  const auto inf = static_cast<float>(infinity);
+  const std::vector<std::complex<float>> values = {
+      {1, 5},     {2, -7},           {1, -3},           {2, 4},     {2, 4},      //
+      {-inf, 0},  {9, not_a_number}, {not_a_number, 1}, {inf, 0},   {0, 0},      //
+      {inf, inf}, {inf, inf},        {inf, inf},        {inf, inf}, {inf, inf},  //
+      {0, 1},     {-0.0F, 2},        {-0.0F, 1},        {0, 2},     {0, 1.5}};
+  const Array z = shaped(values, {4, 5});
+  EXPECT_TRUE(holds<int64_t>(argmin(z, 1), {2, 1, 0, 0}));
+  EXPECT_TRUE(holds<int64_t>(argmax(z, 1), {3, 1, 0, 1}));
+  EXPECT_THAT(min(z, 1).view(float32).to_vector<float>(), ElementsAre(1, -3, 9, IsNan(), inf, inf, 0, 1));
+  EXPECT_THAT(max(z, 1).view(float32).to_vector<float>(), ElementsAre(2, 4, 9, IsNan(), inf, inf, 0, 2));
+}
+
 TEST(NamedReductions, MeansAndProductsHaveNumPysTypes) {
   REQUIRE_QUICK_COMPILER();
   const Array bytes = shaped<int8_t>({100, 100, 100, 1, 2, 4}, {2, 3}), x = shaped<float>({1, 2, 6, 4, 4, 7}, {2, 3});
@@ -104,6 +119,22 @@ TEST(NamedReductions, NormsTakeAnyPower) {
   EXPECT_FLOAT_EQ(norm(asarray({-3.0F, 4.0F})).item<float>(), 5);
 }
 
+TEST(NamedReductions, NormsThatTakeNoPowersHaveTheWholeRange) {
+  REQUIRE_QUICK_COMPILER();
+  const Array z =
+      shaped<std::complex<float>>({{3e37F, -4e37F}, {0, 0}, {0, 0}, {3e-30F, 4e-30F}, {0, 0}, {0, 0}}, {2, 3});
+  for (const double p : {1.0, infinity}) {
+    EXPECT_THAT(norm(z, p, 1).to_vector<float>(), ElementsAre(FloatNear(5e37, 1e32), FloatNear(5e-30, 1e-35))) << p;
+  }
+}
+
+TEST(NamedReductions, SubsetsAreGathered) {
+  REQUIRE_QUICK_COMPILER();
+  const Array x = asarray({3, 9, -4, 1, 7}), y = asarray({2, 2, 5, 5, 1}), subset = asarray({3, 0, -1, 0});
+  EXPECT_EQ(max(gather(x, subset)).item<int>(), 7);
+  EXPECT_EQ(dot(gather(x, subset), gather(y, subset)).item<int>(), 5 + 6 + 7 + 6);
+}
+
 TEST(NamedReductions, NoValuesFollowNumPy) {
   REQUIRE_QUICK_COMPILER();
   const Array x = zeros({2, 0}, float32);
@@ -121,7 +152,7 @@ TEST(NamedReductions, NoValuesFollowNumPy) {
 
 TEST(NamedReductions, RefuseWhatHasNoAnswer) {
   EXPECT_ERROR(ValueError, argmin(zeros({2, 2, 2}, float32), {0, 1}), "argmin", "one axis", "(0, 1)");
-  EXPECT_ERROR(TypeError, argmax(zeros(2, complex64)), "argmax", "complex64");
+  EXPECT_ERROR(TypeError, argmax(asarray(random_matrices(2))), "argmax", "Matrix");
   EXPECT_ERROR(TypeError, mean(asarray(random_matrices(2))), "mean", "Matrix");
   EXPECT_ERROR(TypeError, dot(asarray(random_matrices(2)), arange(2)), "dot", "Matrix");
   EXPECT_ERROR(ValueError, vdot(zeros({2, 3}, float32), zeros(5, float32)), "(2, 3)", "(5,)");
