@@ -1,5 +1,6 @@
 #include "array/stored.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "array/call.hpp"
@@ -8,6 +9,24 @@
 #include "lang/access.hpp"
 
 namespace treadle::detail {
+namespace {
+
+struct Window {
+  int64_t start, width;
+};
+
+/// All of an array's bytes lie in this window, or a whole number of periods from it.
+Window window_of(const Stored& array, int64_t period) {
+  const int64_t size = array.dtype.size();
+  Strides within = array.strides;
+  for (int64_t& stride : within) {
+    if (stride * size % period == 0) stride = 0;
+  }
+  const Reach reach = reach_of(array.shape, within);
+  return {array.offset + reach.lowest * size, (reach.highest - reach.lowest + 1) * size};
+}
+
+}  // namespace
 
 void Storage::add_reader(const std::shared_ptr<const Lazy>& reader) {
   const std::lock_guard lock(lock_);
@@ -78,17 +97,24 @@ bool Stored::coincides_with(const Stored& other) const {
   return shape == other.shape && (strides == other.strides || (is_contiguous && other.is_contiguous));
 }
 
-/// Finds columns and fields of one array: both repeat with a period within which they lie apart.
+/// Finds fields, columns and blocks of columns of one array: both repeat with a period within which they lie apart.
 bool Stored::interleaves_with(const Stored& other) const {
-  int64_t period = 0;
+  SmallVector<int64_t, 8> steps;
   for (const Stored* array : {this, &other}) {
     for (size_t axis = 0; axis < array->shape.size(); ++axis) {
-      if (array->shape[axis] > 1) period = std::gcd(period, array->strides[axis] * array->dtype.size());
+      const int64_t step = std::abs(array->strides[axis]) * array->dtype.size();
+      if (array->shape[axis] > 1 && step > 0) steps.push_back(step);
     }
   }
-  if (period == 0) return false;
-  const int64_t gap = ((other.offset - offset) % period + period) % period;
-  return gap >= dtype.size() && gap + other.dtype.size() <= period;
+  std::sort(steps.begin(), steps.end(), std::greater());
+  int64_t period = 0;
+  for (const int64_t step : steps) {
+    period = std::gcd(period, step);
+    const Window own = window_of(*this, period), others = window_of(other, period);
+    const int64_t gap = ((others.start - own.start) % period + period) % period;
+    if (gap >= own.width && gap + others.width <= period) return true;
+  }
+  return false;
 }
 
 void refuse_write(std::string_view label, const Stored& array) {

@@ -49,6 +49,14 @@ TEST(Aliasing, InterleavedViewsNeedNoCopy) {
   EXPECT_TRUE(holds(pairs, table([](int i) { return i | 1; })));
 }
 
+TEST(Aliasing, BlocksOfColumnsNeedACopyOnlyIfTheyMeet) {
+  const Array rows = arange(n, int32).reshape({-1, 8});
+  EXPECT_EQ(peak_bytes_of([&] { rows.slice({0, 4}, 1).assign(rows.slice({4, 8}, 1)); }), 0);
+  EXPECT_TRUE(holds(rows, table([](int i) { return i | 4; })));
+  EXPECT_GT(peak_bytes_of([&] { rows.slice({3, 7}, 1).assign(rows.slice({0, 4}, 1)); }), 0);
+  EXPECT_TRUE(holds(rows, table([](int i) { return i % 8 < 3 || i % 8 == 7 ? i | 4 : (i - 3) | 4; })));
+}
+
 TEST(Aliasing, OneCallSiteServesEveryAliasing) {
   const Elementwise add("int *out, int *a, int *b", "out[i] = a[i] + 2 * b[i]");
   for (int pattern = 0; pattern < 8; ++pattern) {
