@@ -1,5 +1,6 @@
 #include "algorithms/sort/job.hpp"
 
+#include "array/expression.hpp"
 #include "treadle/lang.hpp"
 
 namespace treadle::detail {
@@ -11,7 +12,8 @@ class LinePositions final : public Code {
 
   void bind(Call& call, const Binding& binding) const override {
     if (binding.in_space) require_call_shape(*this, call);
-    call.mix(dtype.id() << 2 | (lines.inner > 1) << 1 | (lines.outer > 1));
+    call.mix(tag_of(*this) | (lines.inner > 1) << 1 | (lines.outer > 1));
+    call.mix(dtype.id());
     call.use_integer(lines.inner);
     call.use_integer(lines.length);
   }

@@ -8,6 +8,7 @@
 #include "array/expression.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "core/promotion.hpp"
 #include "treadle/array/elementwise.hpp"
 
 namespace treadle {
@@ -48,6 +49,15 @@ Device check(std::string_view label, const Code& keys, std::span<const Column> c
   return call.device();
 }
 
+/// Positions that wrapped would still look like positions.
+void check_room_for_positions(std::string_view label, const Column& column, const Lines& lines) {
+  if (!column.output || as_stored(*column.output) == nullptr || !gives_positions(*column.values, lines)) return;
+  if (lines.length > 0 && !fits(lines.length - 1, column.output->dtype)) {
+    fail<TypeError>("{}: an array of {} cannot hold positions up to {}; use a wider integer type", label,
+                    column.output->dtype, lines.length - 1);
+  }
+}
+
 /// Gives each column's values, taken at the flat indices in `origins`, to its output.
 void gather(const Array& origins, std::span<const Column> columns) {
   class Gathered final : public Code {
@@ -56,6 +66,7 @@ void gather(const Array& origins, std::span<const Column> columns) {
         : Code(Form::other, values.dtype, origins.shape), origins_(origins), values_(values) {}
 
     void bind(Call& call, const Binding& binding) const override {
+      call.mix(tag_of(*this));
       origins_.bind(call, binding);
       call.use_over(values_, {}, shape);
     }
@@ -81,6 +92,9 @@ void gather(const Array& origins, std::span<const Column> columns) {
 void sort_and_gather(SortJob job, std::vector<Column> columns) {
   const auto others = std::stable_partition(columns.begin(), columns.end(),
                                             [](const Column& column) { return as_stored(*column.output) != nullptr; });
+  // If memory for that copy is lacking, it should be so before any array has been reordered.
+  std::stable_sort(columns.begin(), others,
+                   [](const Column& a, const Column& b) { return a.values->dtype.size() > b.values->dtype.size(); });
   for (auto column = columns.begin(); column != columns.end(); ++column) {
     Call reads(job.label, job.keys.shape);
     reads.source(*column->values);
@@ -110,6 +124,7 @@ std::vector<Array> sort_columns(std::string_view label, const CodePointer& keys,
   std::vector<Array> results;
   int64_t carried_bytes = 0;
   for (Column& column : columns) {
+    check_room_for_positions(label, column, lines);
     if (!column.output)
       column.output = results.emplace_back(empty(keys->shape, column.values->dtype, job.device)).code();
     if (job.sorted_keys == nullptr && are_same(*column.values, *keys)) {
