@@ -23,7 +23,7 @@ class Comparison {
 
 /// Sorts values of any type along an axis, stably. If `less` is no strict weak order, each result is still some value
 /// of its line, but values may be repeated and others lost.
-Array merge_sort(Source values, const Comparison& less, int axis = -1);
+[[nodiscard]] Array merge_sort(Source values, const Comparison& less, int axis = -1);
 /// The Sink has the shape of the values, and may be the array that is sorted.
 void merge_sort(Source values, const Comparison& less, const Sink& output, int axis = -1);
 

@@ -7,15 +7,15 @@
 // to the number of items, raise IndexError at the next synchronisation.
 namespace treadle {
 
-Array segmented_sort(Source values, Source offsets, const SortOptions& options = {});
+[[nodiscard]] Array segmented_sort(Source values, Source offsets, const SortOptions& options = {});
 void segmented_sort(Source values, Source offsets, const Sink& output, const SortOptions& options = {});
 
 /// The indices count from the start of the keys, not of each segment.
-Array segmented_argsort(Source keys, Source offsets, const SortOptions& options = {});
+[[nodiscard]] Array segmented_argsort(Source keys, Source offsets, const SortOptions& options = {});
 void segmented_argsort(Source keys, Source offsets, const Sink& output, const SortOptions& options = {});
 
-std::vector<Array> segmented_sort_by_key(Source keys, std::vector<Source> values, Source offsets,
-                                         const SortOptions& options = {});
+[[nodiscard]] std::vector<Array> segmented_sort_by_key(Source keys, std::vector<Source> values, Source offsets,
+                                                       const SortOptions& options = {});
 void segmented_sort_by_key(Source keys, std::vector<Source> values, Source offsets, std::span<const Sink> outputs,
                            const SortOptions& options = {});
 inline void segmented_sort_by_key(Source keys, std::vector<Source> values, Source offsets,

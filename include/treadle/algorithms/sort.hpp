@@ -16,15 +16,15 @@ struct SortOptions {
   std::optional<int> key_bits;
 };
 
-Array sort(Source values, const SortOptions& options = {});
+[[nodiscard]] Array sort(Source values, const SortOptions& options = {});
 void sort(Source values, const Sink& output, const SortOptions& options = {});
 
-/// The positions along the axis that put the keys in order, as int64.
-Array argsort(Source keys, const SortOptions& options = {});
+/// The positions along the axis that put the keys in order, as int64. An output array must be wide enough for them.
+[[nodiscard]] Array argsort(Source keys, const SortOptions& options = {});
 void argsort(Source keys, const Sink& output, const SortOptions& options = {});
 
 /// Each of `values`, of any type, in the order of the keys. To get the sorted keys too, name them among the values.
-std::vector<Array> sort_by_key(Source keys, std::vector<Source> values, const SortOptions& options = {});
+[[nodiscard]] std::vector<Array> sort_by_key(Source keys, std::vector<Source> values, const SortOptions& options = {});
 void sort_by_key(Source keys, std::vector<Source> values, std::span<const Sink> outputs,
                  const SortOptions& options = {});
 inline void sort_by_key(Source keys, std::vector<Source> values, std::initializer_list<Sink> outputs,

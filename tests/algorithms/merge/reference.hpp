@@ -7,6 +7,9 @@
 
 #include "support/inputs.hpp"
 
+// Calls that are expected to fail have no result to use.
+#pragma GCC diagnostic ignored "-Wunused-result"
+
 namespace treadle::test {
 
 using Indices = std::vector<int64_t>;

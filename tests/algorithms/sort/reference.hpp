@@ -7,6 +7,9 @@
 #include "algorithms/sort/radix.hpp"
 #include "support/inputs.hpp"
 
+// Calls that are expected to fail have no result to use.
+#pragma GCC diagnostic ignored "-Wunused-result"
+
 namespace treadle::test {
 
 /// The flat indices that sort each line stably, with NaN last. The lines have `length` elements that lie `inner` apart.
