@@ -46,7 +46,11 @@ Shuttle::Shuttle(const SortJob& job, int passes, bool needs_homes) : job_(job), 
       const bool is_done_with = &other == columns_.data() && other.is_staged;
       return &other != &column && !is_done_with && may_read(other.whole.from, *output, job);
     };
-    const bool is_at_home = passes > 1 && writes_only_arrays && output != nullptr &&
+    // Likewise, an even number of passes stages a column in its home, before the code of later columns is compiled.
+    const bool is_home_too_soon = passes % 2 == 0 && column.is_staged &&
+                                  std::any_of(&column + 1, columns_.data() + columns_.size(),
+                                              [](const Column& later) { return later.is_staged; });
+    const bool is_at_home = passes > 1 && writes_only_arrays && !is_home_too_soon && output != nullptr &&
                             output->dtype == column.whole.dtype &&
                             std::none_of(columns_.begin(), columns_.end(), needs_output_intact);
     if (is_at_home && passes % 2 == 1) column.is_staged |= may_read(column.whole.from, *output, job);

@@ -40,6 +40,15 @@ TEST(SortOutputs, StayTogetherIfTheWidestHasNoRoomForItsCopy) {
   EXPECT_TRUE(holds(k, keys));
 }
 
+TEST(SortOutputs, AreUntouchedIfALaterValueDoesNotCompile) {
+  REQUIRE_QUICK_TILES();
+  const int64_t size = emulates_gpu() ? long_line : 70001;
+  const Array keys = zeros(size, int32), first_values = zeros(size, int32), second_values = zeros(size, int32);
+  const Source broken(Snippet(int32, "const int *k", "k[i] + undeclared"), {keys});
+  EXPECT_THROW(sort_by_key(keys, {first_values + 1, broken}, {first_values, second_values}), CompileError);
+  EXPECT_TRUE(holds(first_values, std::vector<int>(size)));
+}
+
 /// The passes that a tiled sort leaves out depend on which digits are the same in all keys.
 TEST(SortOutputs, AreRightWhicheverDigitsVary) {
   REQUIRE_QUICK_TILES();
