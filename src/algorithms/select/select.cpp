@@ -26,6 +26,11 @@ SelectRequest request(std::string_view label, Source values, Predicate predicate
   if (test->dtype && !test->dtype.is_number()) {
     fail<TypeError>("{}: the mask is of {}; it must be of booleans or numbers", label, test->dtype);
   }
+  const bool is_lambda = !test->dtype;
+  if (keep == Keep::first_of_equals && is_lambda && !test->uses_input(1)) {
+    fail<TypeError>("{}: the lambda must take two values, the earlier and the later, and say whether they are equal",
+                    label);
+  }
   const size_t rank = values.shape().size();
   const int64_t fused_bytes = detail::argument_bytes(*values.code(), rank) + detail::argument_bytes(*test, rank);
   if (test->form == Code::Form::lazy && fused_bytes > detail::settings().fusion_bytes) detail::stored(test);

@@ -221,6 +221,8 @@ TEST(Select, RefusesBadArguments) {
   EXPECT_ERROR(TypeError, remove_if(values, [](Value) {}), "remove_if", "no value");
   EXPECT_ERROR(TypeError, copy_if(values, [](Value a) { return tuple({a, a}); }), "copy_if", "boolean");
   EXPECT_ERROR(TypeError, copy_if(values, Predicate::equal()), "Predicate", "2 arguments");
+  EXPECT_ERROR(TypeError, unique_consecutive(values, [](Value a) { return a / 2; }), "unique_consecutive",
+               "two values");
   EXPECT_ERROR(TypeError, Predicate(Snippet("", "a"), {}), "Predicate", "result type");
   EXPECT_ERROR(TypeError, copy_if(values / 2.0F, values, out), "copy_if", "int32");
   // A lambda has no capacity, so what it writes at each position must have room for all the values.
