@@ -1,7 +1,7 @@
 // concatenate and stack. Both see the result as a matrix, of which each part fills some columns.
 
 #include "array/call.hpp"
-#include "array/divider.hpp"
+#include "array/divisor.hpp"
 #include "array/formula.hpp"
 #include "array/settings.hpp"
 #include "core/layout.hpp"
@@ -28,7 +28,7 @@ class Joined final : public Code {
     call.mix(tag_of(*this) + parts_.size());
     call.mix(dtype.id());
     call.use_integer(shape[1]);
-    Divider::bind(call, shape[1]);
+    Divisor::bind(call, shape[1]);
     for (const Code* part : parts_) {
       call.use_integer(part->size / shape[0]);
       call.use_over(*part, {}, part->shape);
@@ -36,8 +36,9 @@ class Joined final : public Code {
   }
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
-    const Value columns = cursor.scalar(), row = Divider(cursor).divide(index.flat);
-    Value column = index.flat - row * columns;
+    const Divisor::Division place = Divisor::divide(cursor, index.flat, cursor.scalar());
+    const Value& row = place.quotient;
+    Value column = place.remainder;
     Var element(dtype);
     for (const Code* part : parts_) {
       const Value width = cursor.scalar();

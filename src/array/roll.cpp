@@ -1,5 +1,5 @@
 #include "array/call.hpp"
-#include "array/divider.hpp"
+#include "array/divisor.hpp"
 #include "array/expression.hpp"
 #include "array/fusion.hpp"
 #include "core/fail.hpp"
@@ -73,7 +73,7 @@ class Rolled final : public Expression {
       call.mix(tag_of(*this) + (turn.axis == 0));
       call.use_integer(turn.shift);
       call.use_integer(turn.period);
-      if (turn.axis != 0) Divider::bind(call, turn.period);
+      if (turn.axis != 0) Divisor::bind(call, turn.period);
     }
     call.use_over(*operands[0], {}, shape);
   }
@@ -83,7 +83,7 @@ class Rolled final : public Expression {
     Value from = index.flat;
     for (const Turn& turn : turns_) {
       const Value shift = cursor.scalar(), period = cursor.scalar();
-      const Value place = turn.axis == 0 ? index.flat : index.flat - Divider(cursor).divide(index.flat) * period;
+      const Value place = turn.axis == 0 ? index.flat : Divisor::divide(cursor, index.flat, period).remainder;
       from = from + where(place < shift, period - shift, -shift);
     }
     return cursor.emit_at(*operands[0], from);

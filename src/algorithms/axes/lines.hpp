@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithms/axes/divisor.hpp"
+#include "array/divisor.hpp"
 #include "array/settings.hpp"
 #include "core/layout.hpp"
 #include "treadle/lang.hpp"
