@@ -2,35 +2,18 @@
 
 #include "treadle/array/manipulation.hpp"
 
-#include <numeric>
-
 #include "array/views.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 
 namespace treadle {
 
+using detail::AxisList;
+using detail::checked_axes;
 using detail::checked_axis;
+using detail::contains;
 using detail::fail;
 using detail::Window;
-
-namespace {
-
-bool contains(const std::vector<int>& axes, int axis) { return std::ranges::count(axes, axis) > 0; }
-
-/// The axes, checked and counted from the front.
-std::vector<int> distinct_axes(const Axes& axes, const Shape& shape, std::string_view operation) {
-  std::vector<int> found(axes.is_all() ? shape.size() : 0);
-  std::iota(found.begin(), found.end(), 0);
-  for (const int axis : axes.list()) {
-    const int own = checked_axis(axis, shape, operation);
-    if (contains(found, own)) fail<ValueError>("{}: axis {} of the shape {} is named twice", operation, own, shape);
-    found.push_back(own);
-  }
-  return found;
-}
-
-}  // namespace
 
 Array broadcast_to(const Array& array, const Shape& shape) {
   element_count(shape);
@@ -44,7 +27,7 @@ Array broadcast_to(const Array& array, const Shape& shape) {
 }
 
 Array squeeze(const Array& array, const Axes& axes) {
-  const std::vector<int> named = distinct_axes(axes, array.shape(), "squeeze");
+  const AxisList named = checked_axes(axes, array.shape(), "squeeze");
   Window window(array);
   for (int axis = array.ndim(); axis-- > 0;) {
     if (axes.is_all() ? array.shape(axis) != 1 : !contains(named, axis)) continue;
@@ -75,8 +58,8 @@ Array swapaxes(const Array& array, int first, int second) {
 }
 
 Array moveaxis(const Array& array, const Axes& from, const Axes& to) {
-  const std::vector<int> moved = distinct_axes(from, array.shape(), "moveaxis");
-  const std::vector<int> places = distinct_axes(to, array.shape(), "moveaxis");
+  const AxisList moved = checked_axes(from, array.shape(), "moveaxis");
+  const AxisList places = checked_axes(to, array.shape(), "moveaxis");
   if (moved.size() != places.size()) {
     fail<ValueError>("moveaxis: {} axes cannot move to {} places", moved.size(), places.size());
   }
@@ -92,12 +75,12 @@ Array moveaxis(const Array& array, const Axes& from, const Axes& to) {
 
 Array flip(const Array& array, const Axes& axes) {
   std::vector<Subscript> subscripts(array.ndim(), Slice{});
-  for (const int axis : distinct_axes(axes, array.shape(), "flip")) subscripts[axis] = Slice{.step = -1};
+  for (const int axis : checked_axes(axes, array.shape(), "flip")) subscripts[axis] = Slice{.step = -1};
   return array.at(subscripts);
 }
 
 Array diagonal(const Array& array, int64_t offset, int row_axis, int column_axis) {
-  const std::vector<int> axes = distinct_axes({row_axis, column_axis}, array.shape(), "diagonal");
+  const AxisList axes = checked_axes({row_axis, column_axis}, array.shape(), "diagonal");
   offset = std::clamp(offset, -array.shape(axes[0]), array.shape(axes[1]));
   Window window(offset < 0 ? array.slice({-offset}, axes[0]) : array.slice({offset}, axes[1]));
   window.insert_axis(array.ndim(), std::min(window.shape[axes[0]], window.shape[axes[1]]),

@@ -10,6 +10,26 @@ int checked_axis(int axis, const Shape& shape, std::string_view operation) {
   return axis < 0 ? axis + rank : axis;
 }
 
+AxisList checked_axes(const Axes& axes, const Shape& shape, std::string_view operation) {
+  if (axes.is_all()) return all_axes_of(shape);
+  AxisList checked;
+  for (const int given : axes.list()) {
+    const int axis = checked_axis(given, shape, operation);
+    if (contains(checked, axis)) {
+      fail<ValueError>("{}: the axes {} name axis {} of the shape {} twice; name each once", operation,
+                       Shape(axes.list().begin(), axes.list().end()), axis, shape);
+    }
+    checked.push_back(axis);
+  }
+  return checked;
+}
+
+AxisList all_axes_of(const Shape& shape) {
+  AxisList axes;
+  for (int axis = 0; axis < shape.size(); ++axis) axes.push_back(axis);
+  return axes;
+}
+
 Strides row_major_strides(const Shape& shape) {
   Strides strides = shape;
   int64_t step = 1;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
+#include "treadle/core/axes.hpp"
 #include "treadle/core/shape.hpp"
 
 namespace treadle::detail {
@@ -11,6 +13,11 @@ constexpr int64_t round_up(int64_t count, int64_t multiple) { return divide_up(c
 
 /// An axis of `shape`, counted from the back if negative. Throws IndexError, naming the operation, if there is none.
 int checked_axis(int axis, const Shape& shape, std::string_view operation);
+/// The same for several, in the order given. Throws ValueError if one is named twice.
+AxisList checked_axes(const treadle::Axes& axes, const Shape& shape, std::string_view operation);
+AxisList all_axes_of(const Shape& shape);
+
+inline bool contains(const AxisList& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
 
 /// The strides of a dense array whose last axis is fastest.
 Strides row_major_strides(const Shape& shape);

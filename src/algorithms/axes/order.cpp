@@ -1,17 +1,10 @@
 #include "algorithms/axes/order.hpp"
 
 #include "array/call.hpp"
-#include "core/fail.hpp"
 #include "core/layout.hpp"
 
 namespace treadle::detail {
 namespace {
-
-AxisList ascending(const Shape& shape) {
-  AxisList axes;
-  for (int axis = 0; axis < shape.size(); ++axis) axes.push_back(axis);
-  return axes;
-}
 
 bool is_ascending(const AxisList& order) { return std::is_sorted(order.begin(), order.end()); }
 
@@ -53,22 +46,8 @@ class Transposed final : public Code {
 
 }  // namespace
 
-AxisList checked_axes(const Axes& axes, const Shape& shape, std::string_view label) {
-  if (axes.is_all()) return ascending(shape);
-  AxisList checked;
-  for (const int given : axes.list()) {
-    const int axis = checked_axis(given, shape, label);
-    if (contains(checked, axis)) {
-      fail<ValueError>("{}: the axes {} name axis {} of the shape {} twice; name each once", label,
-                       Shape(axes.list().begin(), axes.list().end()), axis, shape);
-    }
-    checked.push_back(axis);
-  }
-  return checked;
-}
-
 AxisList memory_order(const Code& code) {
-  AxisList order = ascending(code.shape);
+  AxisList order = all_axes_of(code.shape);
   if (is_in_memory_order(code)) return order;
   const Strides& strides = static_cast<const Stored&>(code).strides;
   // An axis that stays on one element goes first, so that the last one moves through memory.

@@ -1,15 +1,10 @@
 #pragma once
 
 #include "array/stored.hpp"
-#include "treadle/core/axes.hpp"
+#include "core/layout.hpp"
 
-// Checking axes, and putting them in the order in which a kernel should walk them.
+// Putting axes in the order in which a kernel should walk them.
 namespace treadle::detail {
-
-/// The axes as given, counted from the front.
-AxisList checked_axes(const Axes& axes, const Shape& shape, std::string_view label);
-
-inline bool contains(const AxisList& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
 
 /// A stored array's axes from the longest stride to the shortest. Other code keeps its order: that of the arrays under
 /// an expression would make rounding depend on whether the expression has been computed.
