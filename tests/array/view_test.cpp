@@ -136,6 +136,7 @@ TEST(View, TakesSubscriptsOnSeveralAxes) {
   EXPECT_TRUE(is(x.at({0, ellipsis, 1, size_t{2}}), {}, {6}));
   EXPECT_TRUE(is(x.at({Slice{5}, 2}), {0, 4}, {}));
   EXPECT_EQ(x.at({}).shape(), x.shape());
+  EXPECT_EQ(x.at({{}, 1}).shape(), Shape({2, 4}));
   EXPECT_ERROR(IndexError, x.at({newaxis, ellipsis, -5}), "position -5", "axis 2", "(2, 3, 4)");
   EXPECT_ERROR(IndexError, x.at({0, 0, 0, 0}), "4 subscripts", "(2, 3, 4)");
   EXPECT_ERROR(IndexError, x.at({ellipsis, ellipsis}), "ellipsis");

@@ -39,6 +39,7 @@ void multi_take_put(const std::vector<Array>& to, Source to_indices, const std::
 /// What stands between NumPy's brackets: positions, Slices, `newaxis`, `ellipsis`, arrays of indices and boolean masks.
 struct Subscripts {
   struct Entry {
+    Entry() : value(Subscript()) {}
     Entry(Array array) : value(std::move(array)) {}
     template <std::convertible_to<Subscript> T>
     Entry(T subscript) : value(Subscript(subscript)) {}

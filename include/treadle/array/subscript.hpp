@@ -16,6 +16,8 @@ inline constexpr struct Ellipsis {
 
 /// One entry of NumPy's basic indexing: a position, a Slice, `newaxis` or `ellipsis`.
 struct Subscript {
+  /// `{}` is a whole axis, like `Slice{}`.
+  Subscript() : value(Slice{}) {}
   /// A negative position counts from the back.
   template <std::integral T>
   requires(!std::is_same_v<T, bool>) Subscript(T position) : value(static_cast<int64_t>(position)) {}
