@@ -16,7 +16,7 @@ struct BinRule {
 struct Binning {
   Port items;
   BinRule rule;
-  /// Of the type of the totals. With no code, each item adds 1.
+  /// They are converted to the type of the totals. With no code, each item adds 1.
   Port weights;
 };
 

@@ -3,8 +3,8 @@
 #include "algorithms/faults.hpp"
 #include "algorithms/indexing/bins.hpp"
 #include "algorithms/indexing/edges.hpp"
-#include "algorithms/indexing/positions.hpp"
 #include "algorithms/indexing/search.hpp"
+#include "core/fail.hpp"
 #include "lang/access.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/array/arithmetic.hpp"
@@ -14,14 +14,11 @@ namespace treadle {
 namespace detail {
 namespace {
 
-/// The values that are to be counted, with their weights.
+/// The values that are to be counted, with their weights, which must outlive it.
 class Tally {
  public:
   Tally(std::string_view label, Source source, const std::optional<Source>& weights)
-      : values(std::move(source).code()),
-        device(device_for(label, *values, weights ? *weights->code() : *values)),
-        call(label, values->shape),
-        weights_(weights) {
+      : values(std::move(source).code()), call(label, values->shape) {
     if (weights && weights->shape() != values->shape) {
       fail<ValueError>("{}: the values have the shape {} and the weights {}, which must be equal", label, values->shape,
                        weights->shape());
@@ -30,28 +27,26 @@ class Tally {
       fail<TypeError>("{}: the weights are of {}, but must be numbers", label, weights->dtype());
     }
     items_ = call.source(*values);
+    if (weights) weights_ = call.source(*weights->code());
   }
 
   /// The type in which NumPy sums weights.
-  DType floating_type() const {
-    return within_reach(weights_ && weights_->dtype().kind() == Kind::complex ? complex128 : float64, device);
+  DType floating_type() {
+    const bool is_complex = weights_.code != nullptr && weights_.code->dtype.kind() == Kind::complex;
+    return within_reach(is_complex ? complex128 : float64, call.device());
   }
 
   Array totals(int64_t bins, DType dtype, const BinRule& rule) {
-    const CodePointer weights = weights_ ? weights_->astype(dtype).code() : nullptr;
-    const Binning binning{items_, rule, weights ? call.source(*weights) : Port()};
-    Array result = zeros(bins, dtype, device);
-    add_to_bins(call, binning, *stored(result.code()));
+    Array result = zeros(bins, dtype, call.device());
+    add_to_bins(call, {items_, rule, weights_}, *stored(result.code()));
     return result;
   }
 
   const CodePointer values;
-  const Device device;
   Call call;
 
  private:
-  const std::optional<Source>& weights_;
-  Port items_;
+  Port items_, weights_;
 };
 
 /// One more than the largest value. As unsigned numbers negative ones are larger still, so one pass finds them too.
@@ -97,7 +92,7 @@ Histogram count_between(Tally& tally, const Array& edges, const std::optional<Sc
   const auto factor = scale ? call.scalar(*scale) : Call::ScalarArgument();
   call.mix(Key().add("histogram").add(scale.has_value()));
 
-  const DType common = within_reach(result_type(tally.values->dtype, edges.dtype()), tally.device);
+  const DType common = within_reach(result_type(tally.values->dtype, edges.dtype()), call.device());
   BinRule rule;
   if (scale) {
     rule.bin_of = [&](const Value& item) { return bin_by_scaling(cast(item, common), edge, bins(), factor()); };
@@ -112,7 +107,7 @@ Histogram count_between(Tally& tally, const Array& edges, const std::optional<Sc
   if (counts.dtype() != weight_type) counts = std::move(counts).astype(weight_type);
   if (!options.density) return {counts, edges};
 
-  const DType real = within_reach(float64, tally.device), floating = tally.floating_type();
+  const DType real = within_reach(float64, call.device()), floating = tally.floating_type();
   const Array widths = (edges.slice({1, {}}) - edges.slice({{}, -1})).astype(real);
   return {counts.astype(floating) / widths / sum(counts).astype(floating), edges};
 }
@@ -158,9 +153,10 @@ Histogram histogram(Source values, int64_t bins, const HistogramOptions& options
     first = least.item<double>(), last = greatest.item<double>();
   }
   // NumPy spaces the edges in the type of the range's ends.
-  const DType dtype = counted.dtype() == float32 ? float32 : detail::within_reach(float64, tally.device);
+  const Device device = tally.call.device();
+  const DType dtype = counted.dtype() == float32 ? float32 : detail::within_reach(float64, device);
   const DType working = finds_range && counted.dtype() == float32 ? float32 : float64;
-  const detail::EqualBins equal = detail::equal_bins(first, last, bins, working, dtype, tally.device);
+  const detail::EqualBins equal = detail::equal_bins(first, last, bins, working, dtype, device);
   return count_between(tally, equal.edges, equal.scale, options);
 }
 

@@ -174,10 +174,9 @@ void fill_masked(const Array& array, Array mask, Source values) {
 }
 
 void add_at_positions(const Array& totals, const Positions& positions, const Source& values) {
-  const CodePointer weights = values.astype(totals.dtype()).code();
   Call call("add_at", positions.shape);
   const BinRule rule{[](const Value& position) { return where(position[1], position[0], -1); }};
-  const Binning binning{call.source(positions), rule, call.source(*weights)};
+  const Binning binning{call.source(positions), rule, call.source(*values.code())};
   add_to_bins(call, binning, *stored(totals.code()));
 }
 

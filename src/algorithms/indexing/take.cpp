@@ -9,13 +9,17 @@ namespace treadle {
 namespace detail {
 namespace {
 
-PositionsPointer flat_positions(std::string_view operation, const Code& elements, CodePointer indices) {
-  require_indices(operation, *indices);
-  const Device device = device_for(operation, elements, *indices);
+PositionsPointer flat_positions(std::string_view operation, const Code& elements, CodePointer indices, Device device) {
   Positions::Walk walk;
   for (const int64_t extent : indices->shape) walk.add_axis(extent, 0);
   walk.indexed.push_back({std::move(indices), elements.size, 1});
   return std::make_shared<const Positions>(operation, device, std::move(walk));
+}
+
+PositionsPointer flat_positions(std::string_view operation, const Code& elements, CodePointer indices) {
+  require_indices(operation, *indices);
+  const Device device = device_for(operation, elements, *indices);
+  return flat_positions(operation, elements, std::move(indices), device);
 }
 
 PositionsPointer axis_positions(std::string_view operation, const Code& elements, CodePointer indices, int axis) {
@@ -56,7 +60,7 @@ PositionsPointer positions_along(std::string_view operation, const Code& element
 }
 
 /// The values in row-major order, repeated or cut off to fill a shape.
-Source cycled(Source values, const Shape& shape) {
+Source cycled(Source values, const Shape& shape, Device device) {
   const int64_t count = values.size();
   if (values.shape() == shape || values.shape().empty()) return values;
   if (count == 0 && element_count(shape) > 0) {
@@ -64,7 +68,7 @@ Source cycled(Source values, const Shape& shape) {
   }
   const Source repeating(shape, [&](Value i) { return i % count; });
   const CodePointer code = std::move(values).code();
-  return gathered(code, flat_positions("put", *code, repeating.code()));
+  return gathered(code, flat_positions("put", *code, repeating.code(), device));
 }
 
 }  // namespace
@@ -97,7 +101,7 @@ Source gather(const Source& values, const Source& indices, int axis) {
 
 void put(const Array& array, Source indices, Source values) {
   const auto positions = detail::flat_positions("put", *array.code(), std::move(indices).code());
-  detail::write_at(array, positions, detail::cycled(std::move(values), positions->shape));
+  detail::write_at(array, positions, detail::cycled(std::move(values), positions->shape, array.device()));
 }
 
 void put_along_axis(const Array& array, Source indices, Source values, int axis) {

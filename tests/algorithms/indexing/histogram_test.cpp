@@ -168,6 +168,15 @@ TEST(Histogram, TakesUnevenEdgesWeightsAndDensity) {
   EXPECT_TRUE(device().has_float64 ? holds<double>(density, {0.25, 0.375}) : holds<float>(density, {0.25, 0.375}));
 }
 
+TEST(Histogram, CountsALambdaOnTheDeviceOfTheEdgesOrWeights) {
+  REQUIRE_QUICK_COMPILER();
+  const Device other(Device::current().id() == "cpu" ? "sim" : "cpu");
+  const Source values(3, [](Value i) { return i; });
+  const Array numbers = asarray({0, 2, 5}, other);
+  EXPECT_TRUE(holds<int64_t>(histogram(values, numbers).counts, {2, 1}));
+  EXPECT_TRUE(holds<double>(bincount(values, {.weights = -numbers, .length = 3}), {0, -2, -5}));
+}
+
 TEST(Histogram, RefusesBadBins) {
   const Array x = asarray({0.F, not_a_number});
   EXPECT_ERROR(ValueError, histogram(x, 0, {.range = {{0, 1}}}), "histogram", "0 bins");

@@ -138,6 +138,14 @@ TEST(Put, RepeatsShortValues) {
   EXPECT_TRUE(holds<int>(a, {7, 8, 9, 8, 3, 7}));
 }
 
+TEST(Put, RepeatsALambdaOnTheDeviceOfTheArray) {
+  REQUIRE_QUICK_COMPILER();
+  const Device other(Device::current().id() == "cpu" ? "sim" : "cpu");
+  const Array a = zeros(3, int64, other);
+  put(a, asarray({2, 0, 1}, other), Source(2, [](Value i) { return i + 7; }));
+  EXPECT_TRUE(holds<int64_t>(a, {8, 7, 7}));
+}
+
 TEST(Put, SeesOldElementsWhereArgumentsOverlap) {
   std::vector<int> next = counting(3000, 1), previous = counting(3000, -1);
   next.back() = 0, previous[0] = 2999;
