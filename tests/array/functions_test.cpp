@@ -26,6 +26,10 @@ TEST(Functions, HaveTheTypesOfNumPy) {
                                            {if_positive(of(float32), 1, of(int16)), int16},
                                            {square(of(bool_)), int8},
                                            {round(of(int16), -1), int16},
+                                           {round(of(bool_), -1), bool_},
+                                           {conj(of(bool_)), bool_},
+                                           {angle(of(bool_)), float32},
+                                           {hypot(of(int8), of(uint16)), float64},
                                            {sinc(of(int8)), float64},
                                            {frexp(of(int32)).first, float64},
                                            {frexp(of(float32)).second, int32},
@@ -110,6 +114,11 @@ TEST(Functions, TakeIntegers) {
       {6, 6, 0, 2, 1},  {36, 36, 0, INT32_MIN, 0},  {2, 2, 0, 1, 1}, {1, -1, 0, -1, -1}, {144, 324, 0, 0, 1},
       {0, 0, 0, 0, -1}, {12, -18, 0, INT32_MIN, -1}};
   for (size_t k = 0; k < results.size(); ++k) EXPECT_TRUE(reads(results[k], expected[k])) << k;
+}
+
+TEST(Functions, SaturateRoundedIntegers) {
+  REQUIRE_FLOAT64();
+  EXPECT_TRUE(holds<int8_t>(round(asarray<int8_t>({127, -128, 125, 15}), -1), {127, -128, 120, 20}));
 }
 
 TEST(Functions, ComputeOnReals) {
