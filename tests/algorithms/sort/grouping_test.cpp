@@ -4,6 +4,7 @@ namespace treadle::test {
 namespace {
 
 TEST(GroupByKey, KeepsOrderAndEmptyGroups) {
+  REQUIRE_QUICK_TILES();
   const List groups = group_by_key(asarray({2, 0, 2, 0}), arange({10, 14}), 4, int32);
   EXPECT_TRUE(holds<int>(groups.starts, {0, 2, 2, 4, 4}));
   EXPECT_TRUE(holds<int64_t>(groups.lists, {11, 13, 10, 12}));

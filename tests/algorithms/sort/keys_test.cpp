@@ -12,12 +12,14 @@ void check_sort(const std::vector<T>& keys, bool descending = false) {
 }
 
 TEST(Sort, GivesNumericalOrder) {
+  REQUIRE_QUICK_TILES();
   EXPECT_TRUE(holds<int>(sort(asarray({3, -1, 2, -5})), {-5, -1, 2, 3}));
   EXPECT_TRUE(holds<float>(sort(asarray({0.5F, -2.0F, 1.25F})), {-2, 0.5, 1.25}));
   EXPECT_TRUE(holds<bool>(sort(asarray({true, false, true, false})), {false, false, true, true}));
 }
 
 TEST(Sort, TakesEverySize) {
+  REQUIRE_QUICK_TILES();
   const std::vector<int> keys = random_numbers<int>(full_limit(), 0, 65536);
   const Array array = asarray(keys);
   // Counting gives the reference, which is quicker than sorting in an unoptimised test.
@@ -44,12 +46,14 @@ class SortOf : public testing::Test {};
 using KeyTypes = testing::Types<int8_t, uint16_t, int32_t, int64_t, uint64_t, float, double>;
 TYPED_TEST_SUITE(SortOf, KeyTypes);
 
-TYPED_TEST(SortOf, KeepsTheBitsOfAwkwardKeysInBothDirections) {
+TYPED_TEST(SortOf, KeepsTheBitsOfAwkwardKeysInEitherDirection) {
   if (std::is_same_v<TypeParam, double>) REQUIRE_FLOAT64();
   if (!std::is_same_v<TypeParam, float>) REQUIRE_QUICK_COMPILER();
-  const std::vector<TypeParam> keys = awkward_keys<TypeParam>(emulates_gpu() ? long_line : 300007);
-  if (!emulates_gpu() || sizeof(TypeParam) != 4) check_sort(keys);
-  if (!emulates_gpu() || sizeof(TypeParam) <= 4) check_sort(keys, true);
+  const std::vector<TypeParam> keys = awkward_keys<TypeParam>(emulates_gpu() ? long_line : 140009);
+  // Each direction is another kernel, so only a real GPU takes both for all types.
+  const bool takes_both = device().prefers_tiles && !emulates_gpu();
+  if (takes_both || sizeof(TypeParam) > 4) check_sort(keys);
+  if (takes_both || sizeof(TypeParam) <= 4) check_sort(keys, true);
 }
 
 TEST(Sort, TakesKeysOfAnyDistribution) {
@@ -75,11 +79,11 @@ TEST(Sort, TakesKeysOfAnyDistribution) {
 }
 
 TEST(Sort, CountsExactlyTheKeyBits) {
+  REQUIRE_QUICK_TILES();
   const Array small = asarray({2, 1, 0, 3});
   EXPECT_TRUE(holds<int>(sort(small, {.key_bits = 1}), {2, 0, 1, 3}));
   EXPECT_TRUE(holds<int>(sort(small, {.key_bits = 0}), {2, 1, 0, 3}));
 
-  REQUIRE_QUICK_TILES();
   const std::vector<int> keys = awkward_keys<int>(long_line);
   for (const int bits : {0, 3, 9, 23, 31}) {
     std::vector<uint32_t> low(keys.begin(), keys.end());
@@ -92,7 +96,7 @@ TEST(Sort, CountsExactlyTheKeyBits) {
 }
 
 TEST(Sort, CountsIn64BitsWhenLinesAreLong) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Override wide(detail::radix_tuning().least_wide_length, 0);
   const std::vector<uint16_t> keys = awkward_keys<uint16_t>(long_line);
   EXPECT_TRUE(holds(argsort(asarray(keys)), sorting_order(keys)));

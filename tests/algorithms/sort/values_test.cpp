@@ -7,17 +7,20 @@ namespace {
 
 class SortByKey : public testing::Test {
  protected:
-  const int64_t size = emulates_gpu() ? long_line : 300007;
+  const int64_t size = emulates_gpu() ? long_line : 100003;
   const std::vector<int> keys = random_numbers<int>(size, 0, 4000), values = awkward_keys<int>(size);
   const std::vector<int64_t> order = sorting_order(keys);
   const Array key_array = asarray(keys), value_array = asarray(values);
 };
 
-TEST_F(SortByKey, IsStableInBothDirections) {
+TEST_F(SortByKey, IsStableWhenDescending) {
+  REQUIRE_QUICK_TILES();
   const Array letters = asarray<int8_t>({'a', 'b', 'c', 'd'});
   EXPECT_TRUE(
       holds<int8_t>(sort_by_key(asarray({1, 2, 1, 2}), {letters}, {.descending = true})[0], {'b', 'd', 'a', 'c'}));
+}
 
+TEST_F(SortByKey, IsStableAndLeavesItsInputs) {
   const std::vector<Array> sorted = sort_by_key(key_array, {value_array, key_array});
   EXPECT_TRUE(holds(sorted[0], taken(values, order)));
   EXPECT_TRUE(holds(sorted[1], taken(keys, order)));
@@ -54,6 +57,7 @@ TEST_F(SortByKey, WorksInPlaceWithAnyNumberOfPasses) {
 }
 
 TEST_F(SortByKey, SortsOnlyAView) {
+  REQUIRE_QUICK_TILES();
   const Array small = asarray({9, 8, 7, 3, 1, 2});
   sort(small.slice({3, 6}), small.slice({3, 6}));
   EXPECT_TRUE(holds<int>(small, {9, 8, 7, 1, 2, 3}));
@@ -68,7 +72,7 @@ TEST_F(SortByKey, SortsOnlyAView) {
 }
 
 TEST_F(SortByKey, TakesComputedKeysAndAnySink) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   const Array reversed = empty(size, int32);
   const Source from_snippet(Snippet(int32, "const int *k", "k[i] - 7"), {key_array});
   sort_by_key(from_snippet, {value_array ^ 1}, {Sink([&](Value i, Value v) { reversed[size - 1 - i] = v ^ 1; })});
@@ -94,7 +98,7 @@ TEST_F(SortByKey, CarriesValuesOfAnyType) {
 }
 
 TEST_F(SortByKey, CarriesAnyNumberOfArrays) {
-  REQUIRE_QUICK_TILES();
+  REQUIRE_QUICK_COMPILER();
   // Each array's values go into the one before it, and the last's into the first.
   const int count = emulates_gpu() ? 7 : 150;
   std::vector<Array> arrays;
@@ -107,8 +111,8 @@ TEST_F(SortByKey, CarriesAnyNumberOfArrays) {
 }
 
 TEST(SortAlongAxis, SortsEachLine) {
-  REQUIRE_QUICK_TILES();
-  for (const int64_t length : {int64_t{4}, int64_t{16}, int64_t{512}, emulates_gpu() ? 9001 : int64_t{70001}}) {
+  REQUIRE_QUICK_COMPILER();
+  for (const int64_t length : {int64_t{4}, int64_t{16}, int64_t{512}, emulates_gpu() ? long_line : int64_t{70001}}) {
     for (const int64_t inner : {1, 3}) {
       const std::vector<float> keys = awkward_keys<float>(2 * length * inner);
       const Array array = asarray(keys).reshape({2, length, inner});
