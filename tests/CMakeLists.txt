@@ -8,6 +8,8 @@ add_library(treadle_test_support STATIC ${support})
 target_include_directories(treadle_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(treadle_test_support PUBLIC TREADLE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(treadle_test_support PUBLIC treadle fmt::fmt GTest::gmock GTest::gtest)
+# Parsing these takes nearly half of a test's compile time.
+target_precompile_headers(treadle_test_support PRIVATE <gmock/gmock.h> <random> <treadle/treadle.hpp>)
 
 # The ways to run a suite. Without a GPU, `cuda` is skipped, and `sim` compiles each kernel's CUDA form instead.
 set(on_cpu TREADLE_DEVICE=cpu)
@@ -45,6 +47,7 @@ function(treadle_suite folder)
   string(REPLACE "/" "_" suite ${folder})
   add_executable(test_${suite} ${sources})
   target_link_libraries(test_${suite} PRIVATE treadle_test_support)
+  target_precompile_headers(test_${suite} REUSE_FROM treadle_test_support)
   foreach(way IN LISTS ARGN)
     treadle_test(${suite} ${way} test_${suite} --gtest_brief=1)
   endforeach()

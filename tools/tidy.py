@@ -17,6 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BATCH_SIZE = 20
 PARSE_ONLY = "--checks=-*,readability-duplicate-include"
+# The build's precompiled header is for its own compiler, and would hide a missing include.
+PRECOMPILED = re.compile(r" (-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
 
 Flags = tuple[str, ...]
 
@@ -24,7 +26,7 @@ Flags = tuple[str, ...]
 def read_flags(build: Path) -> dict[Path, Flags]:
     flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
+        words = shlex.split(PRECOMPILED.sub("", entry["command"]))
         # The build judges warnings, with the compiler that they were chosen for.
         flags[Path(entry["file"]).resolve()] = tuple(word for word in words[1 : words.index("-o")] if word != "-Werror")
     return flags
