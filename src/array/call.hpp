@@ -220,6 +220,8 @@ class Call {
   /// `worker` of `workers` takes its share of the cache lines.
   void prefetch_inputs(const Value& first, const Value& items, const Value& worker, int workers, int line_bytes,
                        int space = 0) const;
+  /// What that takes for each index of the call's own space.
+  int64_t dense_input_bytes() const;
 
   /// Sees each kernel before it is compiled. Tests use it to compile other dialects too.
   static inline void (*observer)(const Routine& kernel, const KernelTraits& traits) = nullptr;
@@ -239,6 +241,11 @@ class Call {
     bool is_narrow = false;
   };
   struct ArraySlot {
+    bool is_dense_input(int in_space) const {
+      return space == in_space && access.is_read && (access.at_own_index || access.pass == Pass::element) &&
+             !is_strided;
+    }
+
     /// Null for scratch memory, which is `buffer`.
     const Stored* array;
     const Buffer* buffer;

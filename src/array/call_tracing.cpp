@@ -128,12 +128,17 @@ Value Call::stream_blocks(const Value& begin, const Value& end,
   return stop;
 }
 
+int64_t Call::dense_input_bytes() const {
+  int64_t bytes = 0;
+  for (const ArraySlot& slot : arrays_) bytes += slot.is_dense_input(0) ? slot.dtype.size() : 0;
+  return bytes;
+}
+
 void Call::prefetch_inputs(const Value& first, const Value& items, const Value& worker, int workers, int line_bytes,
                            int space) const {
   for (int position = 0; position < arrays_.size(); ++position) {
     const ArraySlot& slot = arrays_[position];
-    const bool is_at_index = slot.access.at_own_index || slot.access.pass == Pass::element;
-    if (slot.space != space || !slot.access.is_read || !is_at_index || slot.is_strided) continue;
+    if (!slot.is_dense_input(space)) continue;
     const auto per_line = static_cast<int>(std::max<int64_t>(line_bytes / slot.dtype.size(), 1));
     const View array =
         slot.access.pass == Pass::element ? View(tracing_->pointers[position], {count(space)}) : view_of(position);

@@ -186,8 +186,11 @@ void scan_in_one_pass(const ScanJob& job, const Tiling& tiling) {
   const Signals signals(call, tiling.tiles, job.carry_type());
   call.launch({"scan", tiling.tiles, tiling.threads}, [&] {
     // Tickets follow group numbers closely, so some group will soon want this tile. Drawing it into the cache keeps
-    // memory busy while this group waits for its ticket.
-    call.prefetch_inputs(group_index() * tiling.size(), tiling.size(), local_index(), group_size(), 128);
+    // memory busy while this group waits for its ticket. The cache cannot keep more bytes than the tile has, so of
+    // several inputs only the starts are drawn.
+    const auto share =
+        static_cast<int>(std::max<int64_t>(call.dense_input_bytes() / std::max<int64_t>(job.dtype.size(), 4), 1));
+    call.prefetch_inputs(group_index() * tiling.size(), tiling.size() / share, local_index(), group_size(), 128);
     const Signals::Ticket ticket = signals.take_ticket();
     const Tile tile(job, tiling, ticket.tile);
     const View before = local_array(job.carry_type(), 1);

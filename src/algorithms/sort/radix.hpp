@@ -13,11 +13,11 @@ struct RadixTuning {
     int bytes_per_item, bytes_per_item_with_values;
   };
   /// Two large tiles fill a multiprocessor of an H100. Each digit's run is then long, so few sectors are half written.
-  Tile large{512, 184, 160}, small{512, 64, 64};
+  Tile large{512, 176, 160}, small{512, 64, 64};
   /// Large tiles need this many for each multiprocessor, and for each line.
   int least_large_tiles = 3;
   /// A group draws the keys of a later tile into the cache. This many tiles lie between for each 100 multiprocessors.
-  int prefetch_distance = 50;
+  int prefetch_distance = 40;
   /// Lines this long need 64-bit counts.
   int64_t least_wide_length = int64_t{1} << 30;
 
