@@ -44,7 +44,7 @@ class Buckets::Map {
   static Value slot_of(const Value& code, const Value& lowest, const Value& shift) {
     // A maximum would become a branch, which many lowest keys make unpredictable.
     const Value distance = (code - lowest) & -cast(code >= lowest, code.dtype());
-    return cast(minimum(distance >> (shift & static_cast<int>(8 * code.dtype().size() - 1)), slots - 1), int64);
+    return cast(minimum(distance >> (shift & static_cast<int>(8 * code.dtype().size() - 1)), slots - 1), uint32);
   }
 
   /// Walks the chunk that has this group's number.
@@ -52,9 +52,16 @@ class Buckets::Map {
       const std::function<void(const Value& position, const Value& key, const Value& bucket)>& body) const {
     const Value line = group_index() / chunks(), chunk = group_index() - line * chunks(), start = lines.start(line);
     const Value lowest = ranges()[2 * line], shift = ranges()[2 * line + 1];
-    for_(chunk * lines.length() / chunks(), (chunk + 1) * lines.length() / chunks(), [&](Value position) {
-      const Value key = keys.at(start + position * lines.step());
-      body(position, key, tables()[line * slots + slot_of(coder(key), lowest, shift)]);
+    const Value end = (chunk + 1) * lines.length() / chunks();
+    const auto key_at = [&](const Value& position) { return keys.at(start + position * lines.step()); };
+    // Finding a block's slots first lets that part be vectorised.
+    constexpr int block = 256;
+    const Var found = Var::uninitialized(DType::array(uint32, block));
+    for_(chunk * lines.length() / chunks(), end, block, [&](Value first) {
+      const Value size = minimum(end - first, block);
+      keys.call->prefetch_inputs(start + first + 2 * block, block, 0, 1, 64);
+      for_(size, [&](Value k) { found[k] = slot_of(coder(key_at(first + k)), lowest, shift); });
+      for_(size, [&](Value k) { body(first + k, key_at(first + k), tables()[line * slots + found[k]]); });
     });
   }
 

@@ -22,7 +22,7 @@ struct RadixTuning {
   int64_t least_wide_length = int64_t{1} << 30;
 
   /// On a CPU, longer lines are split into buckets of about this many bytes, so that two copies fit a core's cache.
-  int64_t longest_whole_line = 1 << 16, bucket_bytes = 64 << 10;
+  int64_t longest_whole_line = 1 << 16, bucket_bytes = 128 << 10;
 };
 
 RadixTuning& radix_tuning();

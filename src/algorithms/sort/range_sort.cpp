@@ -115,6 +115,9 @@ class RangeSorter {
       const Value key = rows_.read(0, row);
       counter(key, 0) += 1;
       if_(has_two, [&] { counter(key, 1) += 1; });
+      // Writing the scratch in order brings it into the cache, which scattered writes would do slowly.
+      scratch_.write(0, row, key);
+      for (size_t column = 1; column < rows_.columns; ++column) scratch_.write(column, row, rows_.read(column, row));
     });
     Var totals[] = {Var(counts_.dtype().element()), Var(counts_.dtype().element())};
     for_each_counter([&](Ref count, int pass) {
@@ -122,11 +125,10 @@ class RangeSorter {
       totals[pass] += count;
       std::move(count) = before;
     });
-    move(rows_, scratch_, 0);
-    if_(has_two, [&] { move(scratch_, rows_, 1); }).else_([&] {
-      for (size_t column = 0; column < rows_.columns; ++column)
-        for_(begin, end, [&](Value row) { rows_.write(column, row, scratch_.read(column, row)); });
-    });
+    if_(has_two, [&] {
+      move(rows_, scratch_, 0);
+      move(scratch_, rows_, 1);
+    }).else_([&] { move(scratch_, rows_, 0); });
   }
 
   /// Goes on with the innermost walk, up to the next run of ties that is out of order, or else to its end.
