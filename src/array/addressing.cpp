@@ -10,9 +10,9 @@ namespace treadle::detail {
 namespace {
 
 /// A CPU gains nothing from 32 bits, and its compiler vectorises better without them.
-DType index_type_for(const Footprint& footprint, std::span<const Axes> directions, const Capabilities& device) {
+DType index_type_for(const Footprint& footprint, std::span<const AxisList> directions, const Capabilities& device) {
   constexpr int64_t limit = std::numeric_limits<int32_t>::max() - (1 << 20);
-  const auto is_short = [&](const Axes& axes) { return footprint.extent(axes) <= limit; };
+  const auto is_short = [&](const AxisList& axes) { return footprint.extent(axes) <= limit; };
   const auto stays_near = [&](const Track& track) {
     const Reach reach = reach_of(footprint.shape(), track.strides);
     return reach.highest - reach.lowest <= limit;
@@ -31,7 +31,7 @@ std::pair<Value, Value> divide(const Value& dividend, const Value& divisor) {
   return {quotient, dividend - quotient * divisor};
 }
 
-Addressing::Addressing(Call& call, const Footprint& footprint, std::span<const Axes> directions)
+Addressing::Addressing(Call& call, const Footprint& footprint, std::span<const AxisList> directions)
     : call_(call),
       footprint_(footprint),
       index_type_(index_type_for(footprint, directions, call.device().capabilities())) {

@@ -11,7 +11,7 @@ class Place;
 class Addressing {
  public:
   /// The footprint must outlive this.
-  Addressing(Call& call, const Footprint& footprint, std::span<const Axes> directions);
+  Addressing(Call& call, const Footprint& footprint, std::span<const AxisList> directions);
 
   /// Returns `length`, a power of two, if `main` comes in aligned runs of that many neighbours; else 1.
   /// Place::run then gives the direction's runs in a form that the compiler can merge into wide accesses.

@@ -4,13 +4,13 @@
 
 namespace treadle::detail {
 
-Axes axes_in_order(size_t count, int first) {
-  Axes axes;
+AxisList axes_in_order(size_t count, int first) {
+  AxisList axes;
   while (axes.size() < count) axes.push_back(first++);
   return axes;
 }
 
-void Footprint::add(const Port& port, const Shape& own, const Axes& axes) {
+void Footprint::add(const Port& port, const Shape& own, const AxisList& axes) {
   const auto add_track = [&](Track::Role role, const Strides& strides) -> Track& {
     Track& track = tracks_.emplace_back(Track{role, port.space});
     track.strides.resize(shape_.size(), 0);
@@ -34,7 +34,7 @@ void Footprint::add(const Port& port, const Shape& own, const Axes& axes) {
   }
 }
 
-int64_t Footprint::extent(const Axes& axes) const {
+int64_t Footprint::extent(const AxisList& axes) const {
   int64_t product = 1;
   for (const int axis : axes) product *= shape_[axis];
   return product;
@@ -50,7 +50,7 @@ const Track& Footprint::largest(const Port& port, bool Call::ElementArray::*is_w
                            [&](const Track& a, const Track& b) { return rank(a) < rank(b); });
 }
 
-Footprint::Merged Footprint::merge(const Track& track, const Axes& axes) const {
+Footprint::Merged Footprint::merge(const Track& track, const AxisList& axes) const {
   Merged merged;
   for (const int axis : axes) {
     merged.extents.push_back(shape_[axis]);
@@ -61,7 +61,7 @@ Footprint::Merged Footprint::merge(const Track& track, const Axes& axes) const {
   return merged;
 }
 
-bool Footprint::is_closer(const Track& track, const Axes& near, const Axes& far) const {
+bool Footprint::is_closer(const Track& track, const AxisList& near, const AxisList& far) const {
   const int64_t small = std::abs(merge(track, near).strides.back()), large = std::abs(merge(track, far).strides.back());
   return small != 0 && (large == 0 || small < large);
 }

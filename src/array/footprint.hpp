@@ -1,14 +1,12 @@
 #pragma once
 
 #include "array/call.hpp"
+#include "treadle/core/axes.hpp"
 
 namespace treadle::detail {
 
-/// Some of an algorithm's axes, the slowest first.
-using Axes = SmallVector<int, 4>;
-
-/// `count` consecutive axes.
-Axes axes_in_order(size_t count, int first = 0);
+/// `count` consecutive axes. Here and below, a list of an algorithm's axes has the slowest first.
+AxisList axes_in_order(size_t count, int first = 0);
 
 /// A number that changes evenly along each of an algorithm's axes: an offset into an array, or an index of some code.
 struct Track {
@@ -30,10 +28,10 @@ class Footprint {
 
   /// Adds the port's index space, of shape `own`, whose axis k is the algorithm's `axes[k]`. Where its extent is 1, it
   /// is broadcast. All of the call's code must have been bound.
-  void add(const Port& port, const Shape& own, const Axes& axes);
+  void add(const Port& port, const Shape& own, const AxisList& axes);
 
   const Shape& shape() const { return shape_; }
-  int64_t extent(const Axes& axes) const;
+  int64_t extent(const AxisList& axes) const;
   std::span<const Track> tracks() const { return tracks_; }
 
   /// The largest array that a port reads or writes by element. Code without one, such as a lambda, is taken to favour
@@ -46,11 +44,11 @@ class Footprint {
     Shape extents;
     Strides strides;
   };
-  Merged merge(const Track& track, const Axes& axes) const;
+  Merged merge(const Track& track, const AxisList& axes) const;
   /// Whether one stride serves for all these axes.
-  bool is_even(const Track& track, const Axes& axes) const { return merge(track, axes).extents.size() == 1; }
+  bool is_even(const Track& track, const AxisList& axes) const { return merge(track, axes).extents.size() == 1; }
   /// Whether neighbours along `near` are closer than those along `far`. Standing still is not being close.
-  bool is_closer(const Track& track, const Axes& near, const Axes& far) const;
+  bool is_closer(const Track& track, const AxisList& near, const AxisList& far) const;
 
  private:
   const Track& largest(const Port& port, bool Call::ElementArray::*is_wanted) const;

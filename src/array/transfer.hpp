@@ -24,7 +24,7 @@ struct Route {
   Route(const Footprint& footprint, const Transfer& transfer);
 
   /// `along` follows the output's memory, and `across` that of the inputs which lie otherwise.
-  std::array<Axes, 3> directions;
+  std::array<AxisList, 3> directions;
   /// Those inputs. A flat index stands for the Source as a whole.
   SmallVector<const Track*, 4> crosswise;
   bool arrays_disagree = false;

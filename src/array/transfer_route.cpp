@@ -8,7 +8,7 @@ namespace {
 /// Neighbours fewer than this do not fill the sectors and bursts of memory.
 constexpr int64_t long_stretch = 32;
 
-bool holds(const Axes& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
+bool holds(const AxisList& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
 
 class Planner {
  public:
@@ -31,13 +31,13 @@ class Planner {
   }
 
   void plan(Route& route) {
-    Axes &along = route.directions[Route::along], &across = route.directions[Route::across];
+    AxisList &along = route.directions[Route::along], &across = route.directions[Route::across];
     const bool is_row_major = std::is_sorted(free_.begin(), free_.end());
-    const Axes all = free_;
+    const AxisList all = free_;
 
     // Arrays may share a short fastest axis, as images do, and still disagree about the next.
     extend(along, output_);
-    const Axes shared = along, others = free_;
+    const AxisList shared = along, others = free_;
     while (rival_of(along) == nullptr && footprint_.extent(along) < long_stretch && extend(along, output_)) continue;
     const Track* rival = rival_of(along);
     if (rival == nullptr) along = shared, free_ = others;
@@ -76,7 +76,7 @@ class Planner {
   }
 
   /// The axis, other than these, along which a track makes its shortest steps; or -1.
-  int fastest_but(const Track& track, const Axes& excluded) const {
+  int fastest_but(const Track& track, const AxisList& excluded) const {
     int fastest = -1;
     for (int axis = 0; axis < footprint_.shape().size(); ++axis) {
       if (step(track, axis) == 0 || holds(excluded, axis)) continue;
@@ -86,12 +86,12 @@ class Planner {
   }
 
   /// Whether a track skips elements when it goes along these axes, and could pick them up along the other.
-  static bool skips(const Track& track, const Axes& axes, int other) {
+  static bool skips(const Track& track, const AxisList& axes, int other) {
     const auto is_slower = [&](int axis) { return step(track, axis) > step(track, other); };
     return step(track, other) != 0 && std::any_of(axes.begin(), axes.end(), is_slower);
   }
 
-  const Track* rival_of(const Axes& axes) const {
+  const Track* rival_of(const AxisList& axes) const {
     for (const Track* track : voters_) {
       const int other = fastest_but(*track, axes);
       if (other >= 0 && skips(*track, axes, other)) return track;
@@ -99,14 +99,14 @@ class Planner {
     return nullptr;
   }
 
-  void take(Axes& direction, int axis) {
+  void take(AxisList& direction, int axis) {
     direction.push_back(axis);
     std::rotate(direction.begin(), direction.end() - 1, direction.end());
     free_.resize(std::remove(free_.begin(), free_.end(), axis) - free_.begin());
   }
 
   /// Adds a track's fastest free axis to a direction, and those that continue it evenly in all arrays.
-  bool extend(Axes& direction, const Track& track) {
+  bool extend(AxisList& direction, const Track& track) {
     if (free_.empty()) return false;
     const auto is_faster = [&](int a, int b) {
       return step(track, a) != 0 && (step(track, b) == 0 || step(track, a) < step(track, b));
@@ -124,7 +124,7 @@ class Planner {
   }
 
   /// Extends a short direction for as long as it follows the track's memory. Such coordinates cost divisions.
-  void lengthen(Axes& direction, const Track& track) {
+  void lengthen(AxisList& direction, const Track& track) {
     while (footprint_.extent(direction) < long_stretch && holds(free_, fastest_but(track, direction)))
       extend(direction, track);
   }
@@ -135,7 +135,7 @@ class Planner {
   /// The tracks whose order matters.
   SmallVector<const Track*, 8> voters_;
   /// The axes that no direction has taken, in the order of the output's memory.
-  Axes free_;
+  AxisList free_;
 };
 
 }  // namespace

@@ -41,16 +41,16 @@ struct Geometry {
     for (const int axis : result_axes) result_shape.push_back(shape[axis]);
   }
 
-  Axes axes_of(const Shape& own, int first, int second, bool is_transposed) const {
+  AxisList axes_of(const Shape& own, int first, int second, bool is_transposed) const {
     if (own.size() == 1) return {inner_axis};
-    Axes axes = axes_in_order(own.size() - 2, row_axis + 2 - static_cast<int>(own.size()));
+    AxisList axes = axes_in_order(own.size() - 2, row_axis + 2 - static_cast<int>(own.size()));
     axes.push_back(is_transposed ? second : first);
     axes.push_back(is_transposed ? first : second);
     return axes;
   }
 
   /// An operand's extent along one of the product's axes.
-  static int64_t extent(const Shape& own, const Axes& axes, int axis) {
+  static int64_t extent(const Shape& own, const AxisList& axes, int axis) {
     const int* found = std::find(axes.begin(), axes.end(), axis);
     return found == axes.end() ? 1 : own[found - axes.begin()];
   }
@@ -58,7 +58,7 @@ struct Geometry {
   int row_axis, column_axis, inner_axis;
   Shape shape, a_shape, b_shape, result_shape;
   /// Where each one's own axes lie.
-  Axes a_axes, b_axes, result_axes;
+  AxisList a_axes, b_axes, result_axes;
 };
 
 /// A batch that shares one operand is a single product with more rows or columns. That fills tiles better, and pays
@@ -67,14 +67,14 @@ Directions directions_of(const Geometry& geometry, const Footprint& footprint, c
                          const Factor& out) {
   constexpr int64_t short_side = 16;
   Directions directions;
-  const auto gather = [&](int side, const Factor& moving, const Shape& shared, const Axes& shared_axes) {
-    Axes axes;
+  const auto gather = [&](int side, const Factor& moving, const Shape& shared, const AxisList& shared_axes) {
+    AxisList axes;
     for (int axis = 0; axis < geometry.row_axis; ++axis) {
       if (Geometry::extent(shared, shared_axes, axis) < geometry.shape[axis]) axes.push_back(axis);
     }
     axes.push_back(side);
     const bool is_even = footprint.is_even(*moving.main, axes) && footprint.is_even(*out.main, axes);
-    return is_even || geometry.shape[side] < short_side ? axes : Axes{side};
+    return is_even || geometry.shape[side] < short_side ? axes : AxisList{side};
   };
   directions[rows] = gather(geometry.row_axis, a, geometry.b_shape, geometry.b_axes);
   directions[columns] = gather(geometry.column_axis, b, geometry.a_shape, geometry.a_axes);

@@ -9,7 +9,7 @@ namespace treadle::detail::matrix {
 
 /// The product is a batch of (rows × inner) times (inner × columns).
 enum Direction { batch, rows, columns, inner };
-using Directions = std::array<Axes, 4>;
+using Directions = std::array<AxisList, 4>;
 
 /// A number's real part, and its imaginary part if it has one. A sum's parts may be vectors.
 using Parts = std::vector<Value>;

@@ -24,7 +24,7 @@ void transpose(Source values, const std::vector<int>& axes, const Sink& result) 
   const detail::Transfer transfer{call.source(*source, source->shape), call.sink(*result.code(), {source->dtype})};
   if (call.size() == 0) return;
 
-  detail::Axes destinations = detail::axes_in_order(order.size());
+  detail::AxisList destinations = detail::axes_in_order(order.size());
   for (int axis = 0; axis < order.size(); ++axis) destinations[order[axis]] = axis;
   detail::Footprint footprint(shape);
   footprint.add(transfer.in, source->shape, destinations);
