@@ -55,7 +55,9 @@ def main() -> int:
     options = parser.parse_args()
 
     files = [path.resolve() for path in options.files] or project_files()
-    cxx = [path for path in files if path.suffix in (".cpp", ".hpp", ".cu", ".cuh") or path.match("src/lang/prelude/*.h")]
+    cxx = [
+        path for path in files if path.suffix in (".cpp", ".hpp", ".cu", ".cuh") or path.match("src/lang/prelude/*.h")
+    ]
     python = [path for path in files if path.suffix == ".py"]
     ruff = [sys.executable, "-m", "ruff"]
     if options.format:

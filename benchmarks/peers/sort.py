@@ -4,7 +4,7 @@ from peers import Array, load, median_ms, pyopencl, torch_ms
 
 
 def numpy_sort(keys: Array) -> float:
-    """The default sort is not stable, but for keys alone that cannot show. It sorts a copy that is already allocated."""
+    """The default sort is not stable, but for keys alone that cannot show. Its output is allocated beforehand."""
     out = keys.copy()
 
     def run() -> None:

@@ -66,7 +66,9 @@ void Buffer::write(const void* from, int64_t bytes, int64_t offset) {
 void Buffer::read(void* to, int64_t bytes, int64_t offset) const {
   check_range("read", *this, bytes, offset);
   if (bytes == 0) return;
-  acquire(*this, false).synchronize([&](detail::Stream& stream) { stream.download(to, {block_->memory, offset}, bytes); });
+  acquire(*this, false).synchronize([&](detail::Stream& stream) {
+    stream.download(to, {block_->memory, offset}, bytes);
+  });
 }
 
 void Buffer::copy_from(const Buffer& from, int64_t bytes, int64_t from_offset, int64_t offset) {

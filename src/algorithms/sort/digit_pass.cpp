@@ -261,14 +261,14 @@ class Tile {
 
 }  // namespace
 
-void partition_by_digit(const SortJob& job, const DigitTiling& tiling, const Move& move, int number,
+void partition_by_digit(const SortJob& job, const DigitTiling& tiling, const Move& move, int pass,
                         const DigitCounts& counts) {
   Call call(job.label, job.keys.shape);
-  const DigitPass pass(call, job, tiling, move);
-  const DigitTargets targets(call, job, tiling, number, counts);
+  const DigitPass bound(call, job, tiling, move);
+  const DigitTargets targets(call, job, tiling, pass, counts);
   call.mix(tiling.is_large);
   call.launch({"partition_by_digit", tiling.count, tiling.threads, 1024 / tiling.threads},
-              [&] { Tile(pass, targets).partition(); });
+              [&] { Tile(bound, targets).partition(); });
 }
 
 }  // namespace treadle::detail
