@@ -87,7 +87,7 @@ Scalar Array::item() const {
 
 Buffer& Array::buffer() const {
   detail::Storage& storage = *stored(code())->storage;
-  storage.is_shared = true;
+  ++storage.sharers;
   storage.evaluate_readers();
   return storage.buffer;
 }

@@ -81,7 +81,7 @@ inline Weight lighten(Operands& arrays, size_t rank, Weight own) {
   const Weight weight = expression->weight;
   auto lazy = std::make_shared<const Lazy>(std::move(expression), device, weight);
   bool is_eager = settings().eager || storages.empty();
-  for (const Storage* storage : storages) is_eager |= storage->is_shared.load(std::memory_order_relaxed);
+  for (const Storage* storage : storages) is_eager |= storage->sharers.load(std::memory_order_relaxed) > 0;
   if (is_eager) return Array(lazy->evaluate());
   for (Storage* storage : storages) storage->add_reader(lazy);
   return Array(std::move(lazy));

@@ -14,6 +14,7 @@ class Lazy;
 class Storage {
  public:
   Storage(int64_t bytes, Device device) : buffer(bytes, device) {}
+  explicit Storage(Buffer buffer) : buffer(std::move(buffer)) {}
 
   void add_reader(const std::shared_ptr<const Lazy>& reader);
   /// Call this before any write.
@@ -22,8 +23,8 @@ class Storage {
   }
 
   Buffer buffer;
-  /// Whether others may write it unseen.
-  std::atomic<bool> is_shared = false;
+  /// How many others may write it unseen.
+  std::atomic<int64_t> sharers = 0;
 
  private:
   void evaluate_listed_readers();

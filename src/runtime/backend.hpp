@@ -64,6 +64,7 @@ class Stream {
   /// Makes later work wait for a marker of the same device.
   virtual void wait(Marker& marker) = 0;
   virtual void synchronize() = 0;
+  virtual void* native_handle() { return nullptr; }
 };
 
 /// Thrown by Backend::compile with the compiler's log. The runtime turns it into a CompileError.

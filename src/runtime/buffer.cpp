@@ -42,6 +42,8 @@ Buffer::Buffer(int64_t bytes, Device device) : device_(device), size_(bytes), bl
   if (bytes > 0) block_ = device.state().pool.allocate(bytes, detail::current_queue(device.state()));
 }
 
+Buffer::Buffer(detail::Block& block, int64_t bytes) : device_(block.device), size_(bytes), block_(&block) {}
+
 Buffer::Buffer(Buffer&& other) noexcept
     : device_(other.device_), size_(std::exchange(other.size_, 0)), block_(std::exchange(other.block_, nullptr)) {}
 

@@ -82,6 +82,8 @@ Device Device::current() {
 
 Device Queue::device() const { return Device(state_->device); }
 
+void* Queue::native_handle() const { return state_->stream->native_handle(); }
+
 void Queue::synchronize() const {
   state_->device.require_usable();
   state_->synchronize([](detail::Stream& stream) { stream.synchronize(); });

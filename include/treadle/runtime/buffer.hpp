@@ -16,6 +16,8 @@ class Buffer {
  public:
   /// Throws MemoryError if the device lacks the memory even after the pool has given back its own.
   explicit Buffer(int64_t bytes, Device device = Device::current());
+  /// Takes over a block of at least `bytes`.
+  Buffer(detail::Block& block, int64_t bytes);
   Buffer(Buffer&& other) noexcept;
   Buffer& operator=(Buffer&& other) noexcept;
   ~Buffer();

@@ -48,6 +48,9 @@ class Queue {
   /// Makes later work on this queue wait for an event. For an event of another device, this thread waits instead.
   void wait(const Event& event) const;
 
+  /// A CUstream or cl_command_queue; null on the host's devices.
+  void* native_handle() const;
+
   bool operator==(const Queue&) const = default;
   detail::QueueState& state() const { return *state_; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -9,6 +10,8 @@
 #include "treadle/lang/view.hpp"
 
 namespace treadle::detail {
+
+struct BoundArguments;
 
 /// What traced code passes to a function: a value or an array.
 struct Traced {
@@ -65,6 +68,8 @@ struct Callable {
   /// One for each parameter.
   std::vector<bool> takes_view;
   bool has_captures = false;
+  /// Set by a front end that names the arrays and numbers that the lambda uses, so that its traces can be kept.
+  std::shared_ptr<const BoundArguments> bound;
   Location where;
 
  private:

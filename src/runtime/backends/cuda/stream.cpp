@@ -132,6 +132,8 @@ class CudaStream final : public Stream {
 
   void synchronize() override { check(ContextScope(context_)->synchronize_stream(stream_), "finish a queue's work"); }
 
+  void* native_handle() override { return stream_; }
+
  private:
   static constexpr int64_t staging_bytes = 1 << 20;
   static constexpr int64_t most_staged_bytes = 64 << 10;

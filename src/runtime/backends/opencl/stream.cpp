@@ -131,6 +131,8 @@ class OpenClStream final : public Stream {
 
   void synchronize() override { check(cl().Finish(queue_), "finish a queue's work"); }
 
+  void* native_handle() override { return queue_; }
+
  private:
   void submit(cl_int status, const char* action) {
     check(status, action);
