@@ -4,6 +4,7 @@ project(treadle VERSION 0.1.0 DESCRIPTION "Fused parallel algorithms for CUDA, O
 option(TREADLE_BUILD_TESTS "Build the tests" OFF)
 option(TREADLE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TREADLE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(TREADLE_BUILD_PYTHON "Build the Python package's module" OFF)
 option(TREADLE_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TREADLE_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
@@ -58,6 +59,10 @@ endif()
 
 if(TREADLE_INSTALL)
   include(cmake/Install.cmake)
+endif()
+if(TREADLE_BUILD_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  add_subdirectory(python)
 endif()
 if(TREADLE_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)

@@ -1,0 +1,24 @@
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB_RECURSE bindings CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
+target_include_directories(_core PRIVATE bindings ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(_core PRIVATE treadle fmt::fmt)
+set_source_files_properties(bindings/module.cpp PROPERTIES COMPILE_DEFINITIONS TREADLE_VERSION="${PROJECT_VERSION}")
+
+set(stub ${CMAKE_CURRENT_BINARY_DIR}/_core.pyi)
+nanobind_add_stub(_core_stub MODULE _core OUTPUT ${stub} PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core
+  INCLUDE_PRIVATE)
+
+if(SKBUILD)
+  include(${PROJECT_SOURCE_DIR}/cmake/Wheel.cmake)
+else()
+  # The package is used where it lies, so that a change to its Python needs no build.
+  set(package ${CMAKE_CURRENT_SOURCE_DIR}/treadle)
+  add_custom_target(treadle_python ALL
+    COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:_core> ${package}/$<TARGET_FILE_NAME:_core>
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${stub} ${package})
+  add_dependencies(treadle_python _core_stub)
+endif()

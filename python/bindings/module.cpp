@@ -1,0 +1,13 @@
+#include "module.hpp"
+
+// This imports nothing of the package, so that it can be loaded alone to make its stubs.
+NB_MODULE(_core, module) {
+  using namespace treadle::python;
+  // Types and their dtypes are kept until the process ends.
+  nanobind::set_leak_warnings(false);
+  module.attr("version") = TREADLE_VERSION;
+  bind_errors(module);
+  bind_dtypes(module);
+  bind_runtime(module);
+  bind_array(module);
+}

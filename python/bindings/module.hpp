@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+// The parts of `treadle._core`, which is private: the package's Python gives it its names, defaults and docstrings.
+namespace treadle::python {
+
+void bind_errors(nanobind::module_& module);
+void bind_dtypes(nanobind::module_& module);
+void bind_runtime(nanobind::module_& module);
+void bind_array(nanobind::module_& module);
+
+}  // namespace treadle::python

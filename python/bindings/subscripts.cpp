@@ -1,0 +1,74 @@
+// `a[key]` and `a[key] = values`.
+
+#include "subscripts.hpp"
+
+namespace treadle::python {
+namespace {
+
+Subscripts::Entry entry_from(nb::handle key, Device device) {
+  if (key.is_none()) return newaxis;
+  if (key.is(Py_Ellipsis)) return ellipsis;
+  if (PySlice_Check(key.ptr())) return from_python<Slice>(key);
+  if (const Array* array = unboxed<Array>(key)) return *array;
+  const nb::object index =
+      PyLong_CheckExact(key.ptr()) ? nb::borrow(key) : imported<"treadle._operands", "to_index">()(key, device);
+  if (const Array* array = unboxed<Array>(index)) return *array;
+  const int64_t position = PyNumber_AsSsize_t(index.ptr(), PyExc_IndexError);
+  if (position == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  return position;
+}
+
+Array field_of(const Array& array, nb::handle name) {
+  const auto text = from_python<std::string>(name);
+  const Unlocked evaluating;
+  return array.field(text);
+}
+
+Array get(const Boxed<Array>& self, nb::handle key) {
+  if (nb::isinstance<nb::str>(key)) return field_of(self.value, key);
+  Subscripts subscripts = subscripts_from(key, self.value.device());
+  const Unlocked launching;
+  return getitem(self.value, std::move(subscripts));
+}
+
+/// As in NumPy, values are converted to the array's type whatever that loses.
+Source values_for(const Array& target, nb::handle object) {
+  const DType dtype = target.dtype();
+  std::optional<Source> values = take_temporary(object);
+  if (!values) {
+    const bool is_ready =
+        unboxed<Array>(object) != nullptr || (PyFloat_CheckExact(object.ptr()) && dtype.is_floating());
+    values = source_from(
+        is_ready ? nb::borrow(object) : imported<"treadle._operands", "to_values">()(object, to_python(dtype)),
+        target.device());
+  }
+  const Unlocked fusing;
+  return std::move(*values).astype(dtype);
+}
+
+void set(const Boxed<Array>& self, nb::handle key, nb::handle object) {
+  const bool is_field = nb::isinstance<nb::str>(key);
+  const Array target = is_field ? field_of(self.value, key) : self.value;
+  Subscripts subscripts = subscripts_from(is_field ? nb::handle(Py_Ellipsis) : key, target.device());
+  Source values = values_for(target, object);
+  const Unlocked launching;
+  setitem(target, std::move(subscripts), std::move(values));
+}
+
+}  // namespace
+
+Subscripts subscripts_from(nb::handle key, Device device) {
+  std::vector<Subscripts::Entry> entries;
+  if (!PyTuple_Check(key.ptr())) {
+    entries.push_back(entry_from(key, device));
+  } else {
+    for (const nb::handle part : key) entries.push_back(entry_from(part, device));
+  }
+  return {std::move(entries)};
+}
+
+void bind_subscripts(ArrayClass& type) {
+  type.def("__getitem__", &get, nb::arg().none()).def("__setitem__", &set, nb::arg().none(), nb::arg().none());
+}
+
+}  // namespace treadle::python

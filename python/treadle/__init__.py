@@ -1,0 +1,13 @@
+"""Treadle fuses per-element code into tuned parallel algorithms, and runs them on CUDA, OpenCL or the CPU."""
+
+from . import _core
+from ._array import *
+from ._asarray import *
+from ._core import CompileError as CompileError
+from ._core import DeviceError as DeviceError
+from ._core import FileError as FileError
+from ._creation import *
+from ._devices import *
+from ._dtypes import *
+
+__version__ = _core.version
