@@ -63,8 +63,9 @@ void bind_device(nb::module_& module) {
           "__eq__", [](Device a, Device b) { return a == b; }, nb::is_operator(),
           nb::sig("def __eq__(self, other: object, /) -> bool"))
       .def("__hash__", [](Device device) { return std::hash<std::string>()(device.id()); })
-      .def("__reduce__",
-           [](Device device) { return nb::object(nb::make_tuple(nb::type<Device>(), nb::make_tuple(device.id()))); })
+      .def(
+          "__reduce__", [](Device device) { return nb::make_tuple(nb::type<Device>(), nb::make_tuple(device.id())); },
+          nb::sig("def __reduce__(self) -> tuple[typing.Any, ...]"))
       .def("__str__", &Device::id)
       .def("__repr__", [](Device device) { return fmt::format("Device('{}')", device.id()); });
 }
