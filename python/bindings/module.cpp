@@ -10,4 +10,5 @@ NB_MODULE(_core, module) {
   bind_dtypes(module);
   bind_runtime(module);
   bind_array(module);
+  bind_arguments(module);
 }
