@@ -11,4 +11,5 @@ NB_MODULE(_core, module) {
   bind_runtime(module);
   bind_array(module);
   bind_arguments(module);
+  bind_kernels(module);
 }

@@ -10,5 +10,6 @@ void bind_dtypes(nanobind::module_& module);
 void bind_runtime(nanobind::module_& module);
 void bind_array(nanobind::module_& module);
 void bind_arguments(nanobind::module_& module);
+void bind_kernels(nanobind::module_& module);
 
 }  // namespace treadle::python

@@ -9,5 +9,6 @@ from ._core import FileError as FileError
 from ._creation import *
 from ._devices import *
 from ._dtypes import *
+from ._kernels import *
 
 __version__ = _core.version
