@@ -119,12 +119,8 @@ void bind_array(nb::module_& module) {
       unlocked);
   module.def(
       "to_device", [](const Array& array, DeviceLike device) { return array.to(device); }, unlocked);
-  module.def(
-      "empty", [](const Shape& shape, DType dtype, DeviceLike device) { return empty(shape, dtype, device); },
-      unlocked);
-  module.def(
-      "zeros", [](const Shape& shape, DType dtype, DeviceLike device) { return zeros(shape, dtype, device); },
-      unlocked);
+  module.def("is_contiguous", [](const Output& array) { return array.is_contiguous(); });
+  module.def("is_writeable", [](const Output& array) { return array.is_writeable(); });
 }
 
 }  // namespace treadle::python

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "core/finer_errors.hpp"
 #include "module.hpp"
 
 namespace treadle::python {
@@ -40,16 +41,23 @@ std::optional<int64_t> slice_part(PyObject* part) {
   return std::max(value, -std::numeric_limits<int64_t>::max());
 }
 
+void raise(nb::handle type, std::string_view text) {
+  // A message may quote bytes from a file or a compiler.
+  const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  if (message) PyErr_SetObject(type.ptr(), message.ptr());
+}
+
 template <class Thrown>
 void translate(PyObject* type) {
   const auto translator = [](const std::exception_ptr& thrown, void* python_type) {
     try {
       std::rethrow_exception(thrown);
+    } catch (const detail::AxisError& error) {
+      raise(imported<"numpy.exceptions", "AxisError">(), error.what());
+    } catch (const detail::OverflowError& error) {
+      raise(PyExc_OverflowError, error.what());
     } catch (const Thrown& error) {
-      // A message may quote bytes from a file or a compiler.
-      const std::string_view text = error.what();
-      const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
-      if (message) PyErr_SetObject(static_cast<PyObject*>(python_type), message.ptr());
+      raise(static_cast<PyObject*>(python_type), error.what());
     }
   };
   nb::register_exception_translator(translator, type);
@@ -99,9 +107,9 @@ nb::object Convert<Scalar>::to(const Scalar& scalar) {
 
 Shape Convert<Shape>::from(nb::handle object) {
   const char* what = "an extent or axis";
-  const bool is_list =
-      PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()) ||
-      (PySequence_Check(object.ptr()) != 0 && !nb::getattr(object, "ndim", nb::none()).equal(nb::int_(0)));
+  const bool is_list = PyTuple_Check(object.ptr()) || PyList_Check(object.ptr()) ||
+                       (PySequence_Check(object.ptr()) != 0 && !PyUnicode_Check(object.ptr()) &&
+                        !PyBytes_Check(object.ptr()) && !nb::getattr(object, "ndim", nb::none()).equal(nb::int_(0)));
   if (!is_list) return integer_from(object, what);
   Shape shape;
   for (const nb::handle extent : object) {
@@ -121,7 +129,7 @@ Axes Convert<Axes>::from(nb::handle object) {
   if (object.is_none()) return {};
   std::vector<int> axes;
   for (const int64_t axis : from_python<Shape>(object)) {
-    if (axis != static_cast<int>(axis)) fail<IndexError>("there is no axis {}", axis);
+    if (axis != static_cast<int>(axis)) fail<detail::AxisError>("there is no axis {}", axis);
     axes.push_back(static_cast<int>(axis));
   }
   return axes;

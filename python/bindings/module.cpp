@@ -10,6 +10,9 @@ NB_MODULE(_core, module) {
   bind_dtypes(module);
   bind_runtime(module);
   bind_array(module);
+  bind_creation(module);
+  bind_manipulation(module);
+  bind_elementwise(module);
   bind_arguments(module);
   bind_kernels(module);
 }

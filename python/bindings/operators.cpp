@@ -1,45 +1,46 @@
 // Python's operators on arrays. Small calls spend most of their time here, so none of it is written in Python.
 
-#include "array.hpp"
+#include "lang/operations.hpp"
+#include "operands.hpp"
 
 namespace treadle::python {
 namespace {
 
 using detail::Operation;
 
-/// Nothing for an object that may know better what to do with an array.
-std::optional<ArrayOperand> other_operand(nb::handle object, const Array& beside) {
-  if (const Array* array = unboxed<Array>(object)) return *array;
-  if (std::optional<Scalar> scalar = as_scalar(object)) return std::move(*scalar);
-  if (!nb::cast<bool>(imported<"treadle._operands", "is_array_like">()(object))) return std::nullopt;
-  return array_from(object, beside.device());
+/// False for an object that may know better what to do with an array.
+bool is_operand(nb::handle object) {
+  PyObject* other = object.ptr();
+  return unboxed<Array>(object) != nullptr || PyFloat_Check(other) || PyLong_Check(other) || PyComplex_Check(other) ||
+         nb::cast<bool>(imported<"treadle._operands", "is_array_like">()(object));
 }
 
-Array applied(Operation operation, ArrayOperand a, ArrayOperand b) {
-  const Unlocked fusing;
-  return detail::apply(operation, {&a, &b});
+nb::object binary(Operation operation, nb::handle self, nb::handle other, bool is_reflected) {
+  if (!is_operand(other)) return nb::not_implemented();
+  return to_python(is_reflected ? applied(operation, other, self) : applied(operation, self, other));
 }
 
-nb::object binary(Operation operation, const Array& self, nb::handle object, bool is_reflected) {
-  std::optional<ArrayOperand> other = other_operand(object, self);
-  if (!other) return nb::not_implemented();
-  return to_python(is_reflected ? applied(operation, std::move(*other), self)
-                                : applied(operation, self, std::move(*other)));
+/// NumPy's `same_kind`, under which a signed integer does not go into an unsigned one.
+bool keeps_or_raises_kind(DType from, DType to) {
+  return detail::lane_type(from).kind() <= detail::lane_type(to).kind();
 }
 
-nb::object in_place(Operation operation, nb::handle self, nb::handle object) {
+nb::object in_place(Operation operation, nb::handle self, nb::handle other) {
   const Array target = from_python<Output>(self);
-  std::optional<ArrayOperand> other = take_temporary(object);
-  if (!other) other = other_operand(object, target);
-  if (!other) return nb::not_implemented();
+  // An element stands for one of NumPy's scalars, which `+=` replaces.
+  if (!is_operand(other) || (target.ndim() == 0 && !target.is_writeable())) return nb::not_implemented();
+  Array result = applied(operation, self, other);
+  take_temporary(other);
+  if (!keeps_or_raises_kind(result.dtype(), target.dtype())) {
+    fail<TypeError>("{}: an array of {} cannot take a result of {} in place; convert the other operand with astype",
+                    name_of(operation), target.dtype(), result.dtype());
+  }
+  if (result.shape() != target.shape()) {
+    fail<ValueError>("{}: an array of shape {} cannot take a result of shape {} in place", name_of(operation),
+                     target.shape(), result.shape());
+  }
   {
     const Unlocked launching;
-    ArrayOperand own(target);
-    Array result = detail::apply(operation, {&own, &*other});
-    if (result.ndim() != target.ndim()) {
-      fail<ValueError>("an array of shape {} cannot take a result of shape {} in place", target.shape(),
-                       result.shape());
-    }
     target.assign(std::move(result));
   }
   return nb::borrow(self);
@@ -56,7 +57,7 @@ void bind_operators(ArrayClass& type) {
   const auto define_binary = [&](const std::string& name, Operation operation, bool is_reflected) {
     const bool is_equality = operation == Operation::equal || operation == Operation::not_equal;
     define(name, is_equality ? "typing.Any" : "treadle._array.Array",
-           [=](Self self, nb::handle other) { return binary(operation, self.value, other, is_reflected); });
+           [=](nb::handle self, nb::handle other) { return binary(operation, self, other, is_reflected); });
   };
 
   const std::pair<std::string, Operation> arithmetic[] = {

@@ -2,17 +2,29 @@
 
 #include "subscripts.hpp"
 
+#include "treadle/array/manipulation.hpp"
+
 namespace treadle::python {
 namespace {
+
+/// As in NumPy.
+constexpr int most_axes = 64;
+
+const Array& checked_indices(const Array& array) {
+  if (array.dtype().kind() > Kind::signed_integer) {
+    fail<IndexError>("an array that is a subscript must be of integers or booleans, not {}", array.dtype());
+  }
+  return array;
+}
 
 Subscripts::Entry entry_from(nb::handle key, Device device) {
   if (key.is_none()) return newaxis;
   if (key.is(Py_Ellipsis)) return ellipsis;
   if (PySlice_Check(key.ptr())) return from_python<Slice>(key);
-  if (const Array* array = unboxed<Array>(key)) return *array;
+  if (const Array* array = unboxed<Array>(key)) return checked_indices(*array);
   const nb::object index =
       PyLong_CheckExact(key.ptr()) ? nb::borrow(key) : imported<"treadle._operands", "to_index">()(key, device);
-  if (const Array* array = unboxed<Array>(index)) return *array;
+  if (const Array* array = unboxed<Array>(index)) return checked_indices(*array);
   const int64_t position = PyNumber_AsSsize_t(index.ptr(), PyExc_IndexError);
   if (position == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
   return position;
@@ -24,24 +36,36 @@ Array field_of(const Array& array, nb::handle name) {
   return array.field(text);
 }
 
+bool is_position(const Subscripts::Entry& entry) {
+  const auto* subscript = std::get_if<Subscript>(&entry.value);
+  return subscript != nullptr && std::holds_alternative<int64_t>(subscript->value);
+}
+
 Array get(const Boxed<Array>& self, nb::handle key) {
   if (nb::isinstance<nb::str>(key)) return field_of(self.value, key);
   Subscripts subscripts = subscripts_from(key, self.value.device());
   const Unlocked launching;
-  return getitem(self.value, std::move(subscripts));
+  const bool has_only_positions = std::ranges::all_of(subscripts.entries, is_position);
+  Array result = getitem(self.value, std::move(subscripts));
+  if (result.ndim() > most_axes) fail<IndexError>("an array has at most {} axes, not {}", most_axes, result.ndim());
+  // Like NumPy's scalar, one number is a read-only copy, or `a[i], a[j] = a[j], a[i]` would lose an element.
+  if (has_only_positions && result.ndim() == 0 && result.dtype().is_number()) return broadcast_to(result.copy(), {});
+  return result;
 }
 
 /// As in NumPy, values are converted to the array's type whatever that loses.
 Source values_for(const Array& target, nb::handle object) {
   const DType dtype = target.dtype();
+  if (PyFloat_CheckExact(object.ptr()) && dtype.is_floating()) return from_python<Scalar>(object);
+  if (PyLong_CheckExact(object.ptr()) && dtype.is_integer()) return from_python<Scalar>(object);
   std::optional<Source> values = take_temporary(object);
   if (!values) {
-    const bool is_ready =
-        unboxed<Array>(object) != nullptr || (PyFloat_CheckExact(object.ptr()) && dtype.is_floating());
+    const bool is_ready = unboxed<Array>(object) != nullptr;
     values = source_from(
         is_ready ? nb::borrow(object) : imported<"treadle._operands", "to_values">()(object, to_python(dtype)),
         target.device());
   }
+  if (values->dtype() == dtype) return std::move(*values);
   const Unlocked fusing;
   return std::move(*values).astype(dtype);
 }
@@ -53,6 +77,13 @@ void set(const Boxed<Array>& self, nb::handle key, nb::handle object) {
   Source values = values_for(target, object);
   const Unlocked launching;
   setitem(target, std::move(subscripts), std::move(values));
+}
+
+void add_to(const Boxed<Array>& self, nb::handle key, nb::handle object) {
+  Subscripts subscripts = subscripts_from(key, self.value.device());
+  Source values = source_from(object, self.value.device());
+  const Unlocked launching;
+  add_at(self.value, std::move(subscripts), std::move(values));
 }
 
 }  // namespace
@@ -69,6 +100,7 @@ Subscripts subscripts_from(nb::handle key, Device device) {
 
 void bind_subscripts(ArrayClass& type) {
   type.def("__getitem__", &get, nb::arg().none()).def("__setitem__", &set, nb::arg().none(), nb::arg().none());
+  type.def("_add_at", &add_to, nb::arg().none(), nb::arg().none());
 }
 
 }  // namespace treadle::python

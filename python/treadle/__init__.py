@@ -9,6 +9,10 @@ from ._core import FileError as FileError
 from ._creation import *
 from ._devices import *
 from ._dtypes import *
+from ._elementwise import *
 from ._kernels import *
+from ._manipulation import *
+from ._properties import *
+from ._ranges import *
 
 __version__ = _core.version

@@ -1,7 +1,22 @@
-"""The array class. Its operators and subscripts are in the compiled base class."""
+"""The array class. Its operators and subscripts are in the compiled base class, and its methods call functions."""
 
-from . import _core
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Collection, Iterator
+from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import treadle
+
+from . import _core, _dispatch, _printing
 from ._exported import Exported
+from ._layout import Flags, is_fortran
+
+if TYPE_CHECKING:
+    from ._operands import ArrayLike, AxesLike, Casting, Order
 
 __all__ = ["Array"]
 
@@ -13,8 +28,234 @@ class Array(Exported):
     """
 
     __slots__ = ()
+    __hash__ = None  # type: ignore[assignment]
 
-    def evaluate(self) -> "Array":
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        raise TypeError("an Array is not made directly; use asarray(data), empty(shape) or zeros(shape)")
+
+    def evaluate(self) -> Array:
         """Computes and keeps the elements now, if that has not happened yet, and returns this array."""
         _core.evaluate(self)
         return self
+
+    @property
+    def itemsize(self) -> int:
+        """The bytes of one element."""
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of all elements."""
+        return self.size * self.dtype.itemsize
+
+    @property
+    def flags(self) -> Flags:
+        """How the elements lie in memory."""
+        return Flags(self)
+
+    # Views.
+
+    @property
+    def T(self) -> Array:
+        """A view with the axes reversed."""
+        return _core.transpose(self, None)
+
+    @property
+    def mT(self) -> Array:
+        """A view with the last two axes swapped."""
+        return treadle.matrix_transpose(self)
+
+    @property
+    def real(self) -> Array:
+        """A view of the real parts, to which one can assign."""
+        return _core.real_part(self)
+
+    @real.setter
+    def real(self, values: ArrayLike) -> None:
+        self.real[...] = values
+
+    @property
+    def imag(self) -> Array:
+        """A view of the imaginary parts, to which one can assign. For other numbers, read-only zeros."""
+        return _core.imag_part(self)
+
+    @imag.setter
+    def imag(self, values: ArrayLike) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
+        self.imag[...] = values
+
+    def view(self, dtype: DTypeLike | None = None) -> Array:
+        """A view of the same bytes as another type. If its size differs, the last axis must be dense."""
+        return _core.view_as(self, dtype)
+
+    def reshape(self, *shape: Any, order: Order = "C", copy: bool | None = None) -> Array:
+        """Another shape, given as a tuple or extent by extent. It is a view where the strides allow one."""
+        if not shape:
+            raise TypeError("reshape: it needs a shape")
+        return treadle.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
+
+    def ravel(self, order: Order = "C") -> Array:
+        """The elements as one axis: a view if they are dense in that order, else a copy."""
+        return treadle.ravel(self, order)
+
+    def transpose(self, *axes: Any) -> Array:
+        """A view with the axes in this order, given as a tuple or one by one; by default, reversed."""
+        return _core.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+
+    def squeeze(self, axis: AxesLike = None) -> Array:
+        """A view without these axes of extent 1; by default, without any."""
+        return _core.squeeze(self, axis)
+
+    def swapaxes(self, axis1: SupportsIndex, axis2: SupportsIndex, /) -> Array:
+        """A view with two axes swapped."""
+        return treadle.swapaxes(self, axis1, axis2)
+
+    def diagonal(self, offset: SupportsIndex = 0, axis1: SupportsIndex = 0, axis2: SupportsIndex = 1) -> Array:
+        """A view of the elements [i, i + offset] of two axes, as a last axis in their place."""
+        return treadle.diagonal(self, offset, axis1, axis2)
+
+    # Copies and elementwise functions.
+
+    def copy(self, order: Order = "C") -> Array:
+        """A dense copy."""
+        return treadle.copy(self, order or "C")
+
+    def flatten(self, order: Order = "C") -> Array:
+        """A copy of the elements as one axis."""
+        flat = treadle.ravel(self, order)
+        return flat.copy() if flat.size == 0 or _core.may_overlap(flat, self) else flat
+
+    def astype(
+        self, dtype: DTypeLike | None, order: Order = "K", casting: Casting = "unsafe", *, copy: bool = True
+    ) -> Array:
+        """The elements as another type. Integers wrap, and reals saturate at an integer type's limits."""
+        wanted = float if dtype is None else dtype
+        if casting != "unsafe":
+            treadle._operands.require_casting("astype", self.dtype, treadle.dtype(wanted), casting)
+        result = self if not copy and treadle.dtype(wanted) == self.dtype else _core.astype(self, wanted)
+        if order in ("K", "k", None):
+            return result
+        fortran = is_fortran(order, self)
+        return result if result.flags["F" if fortran else "C"] else _core.copy(result, fortran)
+
+    def fill(self, value: ArrayLike) -> None:
+        """Sets every element to one value."""
+        if self.dtype.names is None and np.ndim(value) > 0:
+            raise ValueError(f"fill: it takes one value, not the shape {np.shape(value)}; assign with a[...] = values")
+        self[...] = value
+
+    def repeat(self, repeats: ArrayLike, axis: SupportsIndex | None = None) -> Array:
+        """Each element several times; see `treadle.repeat`."""
+        return treadle.repeat(self, repeats, axis)
+
+    def clip(self, min: ArrayLike = None, max: ArrayLike = None, out: Array | None = None) -> Array:
+        """The elements, brought within the bounds that are not None."""
+        return treadle.clip(self, min, max, out)
+
+    def round(self, decimals: SupportsIndex = 0, out: Array | None = None) -> Array:
+        """The nearest multiples of 10^-decimals. Halves go to the even one."""
+        return treadle.round(self, decimals, out)
+
+    def conj(self) -> Array:
+        """The complex conjugates."""
+        return treadle.conjugate(self)
+
+    conjugate = conj
+
+    def __copy__(self) -> Array:
+        return treadle.copy(self)
+
+    def __deepcopy__(self, memo: object) -> Array:
+        return treadle.copy(self)
+
+    def __divmod__(self, other: ArrayLike) -> tuple[Array, Array]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: ArrayLike) -> tuple[Array, Array]:
+        return other // self, other % self
+
+    # Python's values. All of these wait for the device.
+
+    def item(self, *index: Any) -> Any:
+        """One element as a Python value: the only one, that at a flat index, or that at an index for each axis."""
+        if not index:
+            return self._only_element("item", ValueError)
+        key = index[0] if len(index) == 1 and isinstance(index[0], tuple) else index
+        return (self.reshape(-1) if len(key) == 1 else self)[(*key, ...)]._only_element("item", ValueError)
+
+    def tolist(self) -> Any:
+        """The elements as nested lists of Python values."""
+        return np.asarray(self).tolist()
+
+    def tobytes(self, order: Order = "C") -> bytes:
+        """The bytes of the elements, in this order."""
+        return np.asarray(self.T if is_fortran(order, self) else self).tobytes()
+
+    def _only_element(self, operation: str, error: type[Exception] = TypeError) -> Any:
+        if self.size != 1:
+            raise error(f"{operation}: the array has the shape {self.shape}; it must have one element")
+        return np.asarray(self).item()
+
+    def __bool__(self) -> bool:
+        if self.size != 1:
+            raise ValueError(f"an array of shape {self.shape} has no truth value; use a.any(), a.all() or a.size")
+        return bool(np.asarray(self))
+
+    def __int__(self) -> int:
+        return int(self._only_element("int"))
+
+    def __float__(self) -> float:
+        return float(self._only_element("float"))
+
+    def __complex__(self) -> complex:
+        return complex(self._only_element("complex"))
+
+    def __index__(self) -> int:
+        if self.ndim > 0 or self.dtype.kind not in "iu":
+            raise TypeError(f"an index is an integer array of no axes, not one of {self.dtype} and shape {self.shape}")
+        return int(self)
+
+    def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
+        return builtins.round(self._only_element("round")) if ndigits is None else self.round(ndigits)
+
+    def __format__(self, format_spec: str) -> str:
+        return format(self._only_element("format"), format_spec) if format_spec else str(self)
+
+    def __str__(self) -> str:
+        return _printing.to_str(self)
+
+    def __repr__(self) -> str:
+        return _printing.to_repr(self)
+
+    def __len__(self) -> int:
+        if self.ndim == 0:
+            raise TypeError("an array of no axes has no length, and cannot be iterated over")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: object) -> bool:
+        matches = self == value
+        return isinstance(matches, Array) and bool(treadle.any(matches))
+
+    # NumPy's dispatch.
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
+        return _dispatch.call_ufunc(self, ufunc, method, inputs, kwargs)
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Collection[type], args: Any, kwargs: dict[str, Any], /
+    ) -> Any:
+        return _dispatch.call_function(self, function, types, args, kwargs)
+
+    # Type checkers would take this to mean that every attribute exists.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            if hasattr(type(self), name):
+                return object.__getattribute__(self, name)
+            is_numpys = not name.startswith("_") and hasattr(np.ndarray, name)
+            hint = f"; on the host, np.asarray(a).{name} exists" if is_numpys else ""
+            raise AttributeError(f"a treadle.Array has no attribute {name!r}{hint}", name=name, obj=self)

@@ -3,7 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from . import _core
 from ._array import Array
 from ._core import Device
 
+Order: TypeAlias = Literal["C", "F", "A", "K"] | None
+Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 AxesLike: TypeAlias = ShapeLike | None
 #: An Array, a scalar, or whatever `asarray` takes.
@@ -46,6 +48,33 @@ def alongside(*values: Any) -> tuple[Any, ...]:
     )
 
 
+def as_array(value: object) -> Array:
+    return value if isinstance(value, Array) else to_array(value, None)
+
+
+def as_arrays(values: Sequence[object]) -> list[Array]:
+    """Host arrays and scalars go to the device of the first Array among the values."""
+    device = next((value.device for value in values if isinstance(value, Array)), None)
+    return [value if isinstance(value, Array) else to_array(value, device) for value in values]
+
+
+def as_number(value: Any) -> Any:
+    """An array of no axes, on a device or not, as a NumPy scalar. Anything else is left as it is."""
+    return np.asarray(value)[()] if isinstance(value, Array | np.ndarray) and value.ndim == 0 else value
+
+
+def as_shape(shape: Any) -> tuple[int, ...]:
+    """One integer or several, as a tuple."""
+    return _core.integers(shape)
+
+
+def require_casting(operation: str, given: np.dtype[Any], wanted: np.dtype[Any], casting: Any) -> None:
+    if given != wanted and not np.can_cast(given, wanted, casting):
+        raise TypeError(
+            f"{operation}: {given} does not cast to {wanted} by the rule {casting!r}; convert it with astype"
+        )
+
+
 def to_array(value: object, device: Device | None) -> Array:
     if isinstance(value, SourceBase):
         raise TypeError("an array is needed here, not a Source; store its values with evaluate()")
@@ -58,6 +87,8 @@ def to_source(value: object, device: Device | None) -> _core.Source | Array:
 
 def to_index(value: Any, device: Device) -> int | Array:
     """One subscript, other than a slice, None, an ellipsis or an Array."""
+    if isinstance(value, list) and any(isinstance(item, str) for item in value):
+        raise IndexError(f"a view has one field, not {value}; take them one at a time")
     if (is_array_like(value) and not isinstance(value, np.integer)) or isinstance(value, bool):
         is_empty_list = isinstance(value, list | tuple | range) and np.size(value) == 0
         return treadle.asarray(value, np.int64 if is_empty_list else None, device=device)
@@ -76,3 +107,32 @@ def to_values(value: object, dtype: np.dtype[Any]) -> object:
         return value
     host = np.asarray(value, dtype)
     return host[()] if host.ndim == 0 else host
+
+
+def in_type(operation: str, value: Any, dtype: np.dtype[Any], casting: Casting, device: Device | None) -> Any:
+    """An operand as an Array or scalar of a type, if the rule allows it. Python's numbers go by their kinds alone."""
+    if type(value) in (int, float, complex) and dtype.names is None and np.result_type(value, dtype) == dtype:
+        return dtype.type(value)
+    array = value if isinstance(value, Array) else to_array(value, device)
+    require_casting(operation, array.dtype, dtype, casting)
+    return array.astype(dtype, copy=False)
+
+
+def store(operation: str, result: Array, out: Any, casting: Casting = "same_kind", where: Any = True) -> Array:
+    """Writes a result to the `out=` of a function, and returns that. It uses the result up, so pass a new one."""
+    if isinstance(out, tuple) and len(out) == 1:
+        out = out[0]
+    if out is None:
+        return result
+    if not isinstance(out, Array):
+        raise TypeError(f"{operation}: an output must be a treadle.Array, not {type(out).__name__}")
+    require_casting(operation, result.dtype, out.dtype, casting)
+    if result.ndim > out.ndim:
+        raise ValueError(f"{operation}: an output of shape {out.shape} cannot take a result of shape {result.shape}")
+    if where is True:
+        _core.move_into(out, result, None)
+    else:
+        mask = as_arrays((out, where))[1]
+        require_casting(operation, mask.dtype, np.dtype(bool), "safe")
+        _core.move_into(out, result, mask)
+    return out

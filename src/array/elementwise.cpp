@@ -74,10 +74,11 @@ void run(Call& call, const Transfer& transfer) {
   }
 }
 
-/// Copies between contiguous arrays without a kernel, if that is all that is asked.
+/// Copies between contiguous arrays, or an array onto itself, without a kernel, if that is all that is asked.
 bool copy_bytes(const Code& from, const Code& to) {
   if (from.form != Code::Form::stored || to.form != Code::Form::stored) return false;
   const auto &source = static_cast<const Stored&>(from), &target = static_cast<const Stored&>(to);
+  if (source.dtype == target.dtype && source.coincides_with(target) && target.is_writeable) return true;
   if (!source.is_contiguous || !target.is_contiguous || source.dtype != target.dtype ||
       !(source.shape == target.shape) || source.device() != target.device() || source.may_overlap(target)) {
     return false;

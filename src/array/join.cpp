@@ -4,6 +4,7 @@
 #include "array/divisor.hpp"
 #include "array/formula.hpp"
 #include "array/settings.hpp"
+#include "core/finer_errors.hpp"
 #include "core/layout.hpp"
 #include "treadle/array/manipulation.hpp"
 
@@ -155,7 +156,7 @@ Array stack(const std::vector<Source>& parts, int axis) {
   }
   Shape shape = parts[0].shape();
   const int rank = static_cast<int>(shape.size()) + 1;
-  if (axis < -rank || axis >= rank) detail::fail<IndexError>("stack: there is no axis {} among {}", axis, rank);
+  if (axis < -rank || axis >= rank) detail::fail<detail::AxisError>("stack: there is no axis {} among {}", axis, rank);
   axis = (axis + rank) % rank;
   shape.push_back(static_cast<int64_t>(parts.size()));
   std::rotate(shape.begin() + axis, shape.end() - 1, shape.end());

@@ -4,10 +4,12 @@
 
 #include "array/views.hpp"
 #include "core/fail.hpp"
+#include "core/finer_errors.hpp"
 #include "core/layout.hpp"
 
 namespace treadle {
 
+using detail::AxisError;
 using detail::AxisList;
 using detail::checked_axes;
 using detail::checked_axis;
@@ -41,7 +43,7 @@ Array expand_dims(const Array& array, const Axes& axes) {
   const int rank = array.ndim() + static_cast<int>(axes.list().size());
   std::vector<Subscript> subscripts(rank, Slice{});
   for (const int axis : axes.list()) {
-    if (axis < -rank || axis >= rank) fail<IndexError>("expand_dims: there is no axis {} among {}", axis, rank);
+    if (axis < -rank || axis >= rank) fail<AxisError>("expand_dims: there is no axis {} among {}", axis, rank);
     Subscript& subscript = subscripts[(axis + rank) % rank];
     if (std::holds_alternative<NewAxis>(subscript.value)) fail<ValueError>("expand_dims: axis {} is named twice", axis);
     subscript = newaxis;

@@ -1,12 +1,13 @@
 #include "core/layout.hpp"
 
 #include "core/fail.hpp"
+#include "core/finer_errors.hpp"
 
 namespace treadle::detail {
 
 int checked_axis(int axis, const Shape& shape, std::string_view operation) {
   const auto rank = static_cast<int>(shape.size());
-  if (axis < -rank || axis >= rank) fail<IndexError>("{}: there is no axis {} in the shape {}", operation, axis, shape);
+  if (axis < -rank || axis >= rank) fail<AxisError>("{}: there is no axis {} in the shape {}", operation, axis, shape);
   return axis < 0 ? axis + rank : axis;
 }
 

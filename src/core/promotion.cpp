@@ -1,6 +1,7 @@
 #include "core/promotion.hpp"
 
 #include "core/fail.hpp"
+#include "core/finer_errors.hpp"
 
 namespace treadle {
 namespace detail {
@@ -90,7 +91,7 @@ Scalar convert_argument(const Scalar& value, DType to, const std::function<std::
                           value.astype(to).as<std::complex<double>>() == value.as<std::complex<double>>();
     if (!is_exact) fail<TypeError>("{} is {}, but got the {} {}", describe(), to, value.dtype(), to_string(value));
   }
-  if (!fits(value, to)) fail<ValueError>("{} is {}, which cannot hold {}", describe(), to, to_string(value));
+  if (!fits(value, to)) fail<OverflowError>("{} is {}, which cannot hold {}", describe(), to, to_string(value));
   return value.astype(to);
 }
 
