@@ -20,13 +20,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
 endif()
 
+if(SKBUILD)
+  include(cmake/WheelDependencies.cmake)
+endif()
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+set(fmt $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)
 find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS context)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 
 include(cmake/Embed.cmake)
+include(cmake/Unity.cmake)
 file(GLOB preludes CONFIGURE_DEPENDS src/lang/prelude/*.h)
 treadle_embed(${PROJECT_BINARY_DIR}/generated/preludes.inc ${preludes})
 add_custom_target(treadle_generated DEPENDS ${PROJECT_BINARY_DIR}/generated/preludes.inc)
@@ -34,21 +39,24 @@ add_custom_target(treadle_generated DEPENDS ${PROJECT_BINARY_DIR}/generated/prel
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(treadle SHARED ${sources})
 add_dependencies(treadle treadle_generated)
+treadle_join_folders(treadle)
 add_library(treadle::treadle ALIAS treadle)
 target_compile_features(treadle PUBLIC cxx_std_20)
 target_compile_definitions(treadle PRIVATE TREADLE_VERSION="${PROJECT_VERSION}")
 target_include_directories(treadle
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE src ${PROJECT_BINARY_DIR}/generated ${XXHASH_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
-target_link_libraries(treadle PRIVATE fmt::fmt Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(treadle PRIVATE ${fmt} Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 # Calls within the library bind directly, which a warm launch notices. Worker threads outlive any dlclose.
 target_compile_options(treadle PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
 target_link_options(treadle PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 set_target_properties(treadle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # Unoptimised, the simulator is four times slower, which is felt most by those who debug with it.
-file(GLOB simulator CONFIGURE_DEPENDS src/runtime/backends/sim/*.cpp src/runtime/backends/host/fiber.cpp)
-set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O2>)
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  file(GLOB simulator CONFIGURE_DEPENDS src/runtime/backends/sim/*.cpp src/runtime/backends/host/fiber.cpp)
+  set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS -O2)
+endif()
 
 # NVTX is optional and header-only. Its folder is searched last, since CUDA ships its own copies of other headers.
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)

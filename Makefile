@@ -1,9 +1,11 @@
 # Each target does its own set-up. All share one build tree, so the library is compiled once.
 #
 #   make run      [FILE=atoms.pqr] [DEVICE=cpu]          the example
-#   make test     [ONLY=regex]                           the tests, on every backend
+#   make python                                          .venv, with the package of this checkout
+#   make test     [ONLY=regex] [ALL=1]                   the tests, on every backend; ALL=1 adds the slow ones
 #   make bench    [DEVICE=cpu] [JSON=file] [ONLY=regex]  Treadle against its peers
 #   make lint, make format
+#   make wheel                                           a wheel in dist/
 #   make install  [PREFIX=/usr/local]
 #   make clean
 #
@@ -23,16 +25,20 @@ export FILE DEVICE JSON ONLY PREFIX
 ifneq ($(DEVICE),)
 export TREADLE_DEVICE := $(DEVICE)
 endif
+ifeq ($(ALL),1)
+export TREADLE_TEST_ALL := 1
+endif
 
-# $(call configure,PARTS) turns on those of TESTS and BENCHMARKS that it names, and so needs only their packages.
+# $(call configure,PARTS) turns on those of TESTS, BENCHMARKS and PYTHON that it names, and so needs only their packages.
 configure = cmake --preset release --log-level=WARNING \
-  $(foreach part,TESTS BENCHMARKS,-DTREADLE_BUILD_$(part)=$(if $(filter $(part),$(1)),ON,OFF)) \
+  $(foreach part,TESTS BENCHMARKS PYTHON,-DTREADLE_BUILD_$(part)=$(if $(filter $(part),$(1)),ON,OFF)) \
   -DTREADLE_WARNINGS_AS_ERRORS=$(if $(filter 1,$(WERROR)),ON,OFF) \
+  -DPython_EXECUTABLE:FILEPATH="$$PWD/.venv/bin/python" \
   -DCMAKE_CXX_COMPILER_LAUNCHER="$$(command -v ccache)" >/dev/null
 compile = cmake --build $(BUILD) --parallel $(JOBS) --target
 opencl = $(if $(filter opencl%,$(TREADLE_DEVICE)),opencl)
 
-.PHONY: all run test bench lint format install clean
+.PHONY: all run python test bench lint format wheel install clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -47,34 +53,47 @@ run:
 	$(compile) coulomb
 	$(BUILD)/examples/coulomb $${FILE:+"$$FILE"}
 
+python:
+	bash tools/install-packages.sh build venv python
+	bash tools/make-venv.sh python
+	$(call configure,PYTHON)
+	$(compile) treadle_python
+	echo "Treadle is ready in .venv. To use it: source .venv/bin/activate"
+
 test:
-	bash tools/install-packages.sh build test opencl
-	$(call configure,TESTS)
+	bash tools/install-packages.sh build test opencl venv python
+	bash tools/make-venv.sh python test
+	$(call configure,TESTS PYTHON)
 	$(compile) all
 	ctest --preset release --parallel $(JOBS) $${ONLY:+--tests-regex "$$ONLY"}
 
 bench:
-	bash tools/install-packages.sh build bench opencl python
-	bash tools/make-venv.sh bench
-	$(call configure,BENCHMARKS)
-	$(compile) treadle_bench
-	$(BUILD)/benchmarks/treadle_bench --python build/venv-bench/bin/python \
-	  $${JSON:+--json "$$JSON"} $${ONLY:+--only "$$ONLY"}
+	bash tools/install-packages.sh build bench opencl venv python
+	bash tools/make-venv.sh python bench
+	$(call configure,BENCHMARKS PYTHON)
+	$(compile) treadle_bench treadle_python
+	$(BUILD)/benchmarks/treadle_bench --python .venv/bin/python $${JSON:+--json "$$JSON"} $${ONLY:+--only "$$ONLY"}
 
+# mypy reads the stubs that the build makes.
 lint:
-	bash tools/install-packages.sh build test bench format tidy python
-	bash tools/make-venv.sh lint
-	$(call configure,TESTS BENCHMARKS)
-	$(compile) treadle_generated
-	build/venv-lint/bin/python tools/lint.py --build $(BUILD) --jobs $(JOBS)
+	bash tools/install-packages.sh build test bench format tidy venv python
+	bash tools/make-venv.sh python lint
+	$(call configure,TESTS BENCHMARKS PYTHON)
+	$(compile) treadle_python
+	.venv/bin/python tools/lint.py --build $(BUILD) --jobs $(JOBS)
 
 format:
-	bash tools/install-packages.sh format python
+	bash tools/install-packages.sh format venv
 	bash tools/make-venv.sh lint
-	build/venv-lint/bin/python tools/lint.py --format
+	.venv/bin/python tools/lint.py --format
+
+wheel:
+	bash tools/install-packages.sh build venv python
+	bash tools/make-venv.sh
+	.venv/bin/python -m pip wheel --disable-pip-version-check --no-deps --wheel-dir dist .
 
 install: all
 	cmake --install $(BUILD) --prefix "$$PREFIX"
 
 clean:
-	rm -rf build
+	rm -rf build dist python/treadle/_core.*

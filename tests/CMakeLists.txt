@@ -12,20 +12,21 @@ target_link_libraries(treadle_test_support PUBLIC treadle fmt::fmt GTest::gmock 
 target_precompile_headers(treadle_test_support PRIVATE <gmock/gmock.h> <random> <treadle/treadle.hpp>)
 
 # The ways to run a suite. Without a GPU, `cuda` is skipped, and `sim` compiles each kernel's CUDA form instead.
+# Compiles take nearly all the time, so the ways marked SAMPLE run every third test, unless TREADLE_TEST_ALL=1.
 set(on_cpu TREADLE_DEVICE=cpu)
 set(on_cuda TREADLE_DEVICE=cuda TREADLE_TEST_OPTIONAL=1)
-set(on_opencl TREADLE_DEVICE=opencl)
-set(on_opencl_tiled TREADLE_DEVICE=opencl TREADLE_SCHEDULE=tiled)
+set(on_opencl TREADLE_DEVICE=opencl TREADLE_TEST_SAMPLE=1)
+set(on_opencl_tiled TREADLE_DEVICE=opencl TREADLE_SCHEDULE=tiled TREADLE_TEST_SAMPLE=1)
 set(on_sim TREADLE_DEVICE=sim TREADLE_TEST_NVRTC=1)
-set(on_sim_wide TREADLE_DEVICE=sim:wide TREADLE_INDEX64=1)
-set(on_sim_minimal TREADLE_DEVICE=sim:minimal)
+set(on_sim_wide TREADLE_DEVICE=sim:wide TREADLE_INDEX64=1 TREADLE_TEST_SAMPLE=1)
+set(on_sim_minimal TREADLE_DEVICE=sim:minimal TREADLE_TEST_SAMPLE=1)
 set(backends cpu cuda opencl sim)
 
 # treadle_test(NAME WAY COMMAND...) adds the test NAME.WAY, which runs in a folder of its own.
 # The longest tests should start first, so the cost is a guess from the name and the way.
 function(treadle_test name way)
   set(cost 1)
-  if(name MATCHES "^(algorithms|array|lang|host)")
+  if(name MATCHES "^(algorithms|array|lang|host|python)")
     set(cost 10)
   endif()
   if(way MATCHES "opencl|sim")
@@ -46,6 +47,7 @@ function(treadle_suite folder)
   endif()
   string(REPLACE "/" "_" suite ${folder})
   add_executable(test_${suite} ${sources})
+  treadle_join_folders(test_${suite})
   target_link_libraries(test_${suite} PRIVATE treadle_test_support)
   target_precompile_headers(test_${suite} REUSE_FROM treadle_test_support)
   foreach(way IN LISTS ARGN)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing for the given purposes. If none is, it does nothing.
-# Usage: install-packages.sh build|test|opencl|bench|format|tidy|python...
+# With NO_SUDO=1, only root installs them, and others are told what they lack.
+# Usage: install-packages.sh build|libraries|test|opencl|bench|format|tidy|venv|python...
 set -euo pipefail
 
 # Looking for the thing itself, not for its package, respects what was installed in other ways.
@@ -10,6 +11,7 @@ header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | compiler -
 library() { [[ $(compiler -print-file-name="$1") == /* ]]; }
 opencl_loader() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F libOpenCL.so.1 || library libOpenCL.so.1; }
 opencl_driver() { [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd'; }
+python_headers() { [[ -f $("${PYTHON:-python3}" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]]; }
 
 missing=()
 need() { "${@:2}" >/dev/null 2>&1 || missing+=("$1"); }
@@ -20,6 +22,8 @@ for purpose in "$@"; do
       need g++ compiler --version
       need cmake program cmake
       need ninja-build program ninja
+      ;&
+    libraries)
       need libfmt-dev header fmt/core.h
       need libxxhash-dev header xxhash.h
       need libboost-context-dev library libboost_context.so
@@ -36,7 +40,8 @@ for purpose in "$@"; do
     bench) need libtbb-dev header tbb/parallel_for.h ;;
     format) need clang-format program clang-format ;;
     tidy) need clang-tidy program clang-tidy ;;
-    python) need python3-venv python3 -c 'import ensurepip, venv' ;;
+    venv) need python3-venv python3 -c 'import ensurepip, venv' ;;
+    python) need python3-dev python_headers ;;
     *)
       echo "install-packages.sh: there is no purpose '$purpose'" >&2
       exit 2
@@ -48,13 +53,14 @@ done
 give_up() {
   echo "These packages are missing (by their Debian names), and $1:" >&2
   printf '  %s\n' "${missing[@]}" >&2
-  echo "Install them, and run make again." >&2
+  echo "Install them, and try again." >&2
   exit 1
 }
 
 program apt-get >/dev/null || give_up "this system has no apt-get"
 as_root=()
 if ((EUID != 0)); then
+  [[ -z ${NO_SUDO:-} ]] || give_up "you are not root"
   program sudo >/dev/null || give_up "you are not root and have no sudo"
   as_root=(sudo)
 fi

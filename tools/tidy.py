@@ -1,8 +1,8 @@
 """Runs clang-tidy on many files for the price of a few.
 
-Nearly all of its time goes into the standard library's headers, so the files of a folder are joined into one. They are
-pasted, not included, because some checks look only at the main file. A file with a finding is checked again by itself,
-so every report is about the real file.
+Nearly all of its time goes into the standard library's headers, so the files of a folder are joined into one, as in the
+build. They are pasted, not included, because some checks look only at the main file. A file with a finding is checked
+again by itself, so every report is about the real file.
 """
 
 import json
@@ -15,8 +15,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BATCH_SIZE = 20
-PARSE_ONLY = "--checks=-*,readability-duplicate-include"
 # The build's precompiled header is for its own compiler, and would hide a missing include.
 PRECOMPILED = re.compile(r" (-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
 
@@ -28,7 +26,10 @@ def read_flags(build: Path) -> dict[Path, Flags]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(PRECOMPILED.sub("", entry["command"]))
         # The build judges warnings, with the compiler that they were chosen for.
-        flags[Path(entry["file"]).resolve()] = tuple(word for word in words[1 : words.index("-o")] if word != "-Werror")
+        own = tuple(word for word in words[1 : words.index("-o")] if word != "-Werror")
+        source = Path(entry["file"])
+        joined = re.findall(r'#include "(.+)"', source.read_text()) if source.parent.name == "Unity" else [source]
+        flags.update({Path(path).resolve(): own for path in joined})
     return flags
 
 
@@ -52,9 +53,8 @@ class Tidy:
         groups: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
         for path in files:
             groups[path.parent, self.flags_of(path)].append(path)
-        batches = [group[k : k + BATCH_SIZE] for group in groups.values() for k in range(0, len(group), BATCH_SIZE)]
         with ThreadPoolExecutor(jobs) as pool:
-            return all(list(pool.map(self.check, sorted(batches, key=len, reverse=True))))
+            return all(list(pool.map(self.check, sorted(groups.values(), key=len, reverse=True))))
 
     def flags_of(self, path: Path) -> Flags:
         return self.flags.get(path, ("-std=c++20", f"-I{ROOT / 'include'}"))
@@ -65,20 +65,16 @@ class Tidy:
             if result.returncode != 0:
                 print(result.stdout + result.stderr, end="", flush=True)
             return result.returncode == 0
-        # Files whose private names clash go into different batches.
-        if clashing := self.suspects(files, PARSE_ONLY):
-            apart = clashing if len(clashing) < len(files) else files[::2]
-            return self.check(apart) & self.check([path for path in files if path not in apart])
         return all([self.check([path]) for path in self.suspects(files)])
 
-    def suspects(self, files: list[Path], *options: str) -> list[Path]:
+    def suspects(self, files: list[Path]) -> list[Path]:
         """The files that have errors when they are joined; all of them, if one is in a header."""
         lines = paste(files)
         with tempfile.TemporaryDirectory(dir=self.build) as folder:
             joined = Path(folder) / "joined.cpp"
             joined.write_text("\n".join(line for _, line in lines), encoding="utf-8")
             flags = (*self.flags_of(files[0]), f"-iquote{files[0].parent}", "-ferror-limit=0")
-            result = self.run(joined, flags, *options)
+            result = self.run(joined, flags)
         if result.returncode == 0:
             return []
         places = re.findall(r"^(.+?):(\d+):\d+: error:", result.stdout, re.MULTILINE)
@@ -86,6 +82,6 @@ class Tidy:
             return files
         return sorted({lines[int(number) - 1][0] for _, number in places})
 
-    def run(self, path: Path, flags: Flags, *options: str) -> subprocess.CompletedProcess[str]:
-        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options, str(path), "--", *flags]
+    def run(self, path: Path, flags: Flags) -> subprocess.CompletedProcess[str]:
+        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(path), "--", *flags]
         return subprocess.run(command, cwd=self.build, capture_output=True, text=True, check=False)

@@ -11,12 +11,12 @@
 namespace treadle::detail {
 namespace {
 
-struct Window {
+struct Band {
   int64_t start, width;
 };
 
-/// All of an array's bytes lie in this window, or a whole number of periods from it.
-Window window_of(const Stored& array, int64_t period) {
+/// All of an array's bytes lie in this band, or a whole number of periods from it.
+Band band_of(const Stored& array, int64_t period) {
   const int64_t size = array.dtype.size();
   Strides within = array.strides;
   for (int64_t& stride : within) {
@@ -110,7 +110,7 @@ bool Stored::interleaves_with(const Stored& other) const {
   int64_t period = 0;
   for (const int64_t step : steps) {
     period = std::gcd(period, step);
-    const Window own = window_of(*this, period), others = window_of(other, period);
+    const Band own = band_of(*this, period), others = band_of(other, period);
     const int64_t gap = ((others.start - own.start) % period + period) % period;
     if (gap >= own.width && gap + others.width <= period) return true;
   }

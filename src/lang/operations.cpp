@@ -13,6 +13,8 @@ std::string_view symbol_of(Operation operation) {
 #define TREADLE_OPERATOR(symbol, name) #symbol,
 #define TREADLE_FUNCTION(name) "",
   static constexpr std::string_view symbols[] = {TREADLE_OPERATIONS(TREADLE_OPERATOR, TREADLE_FUNCTION)};
+#undef TREADLE_OPERATOR
+#undef TREADLE_FUNCTION
   return symbols[static_cast<int>(operation)];
 }
 

@@ -151,6 +151,8 @@ std::string_view name_of(Operation operation) {
 #define TREADLE_OPERATOR(symbol, name) #name,
 #define TREADLE_FUNCTION(name) #name,
   static constexpr std::string_view names[] = {TREADLE_OPERATIONS(TREADLE_OPERATOR, TREADLE_FUNCTION)};
+#undef TREADLE_OPERATOR
+#undef TREADLE_FUNCTION
   return names[static_cast<int>(operation)];
 }
 

@@ -8,23 +8,23 @@ namespace treadle::detail {
 namespace {
 
 std::mutex list_mutex;
-ForkSafeMutex* newest = nullptr;
+ForkSafeMutex* newest_mutex = nullptr;
 
 }  // namespace
 
 ForkSafeMutex::ForkSafeMutex() {
   [[maybe_unused]] static const int registered = pthread_atfork(lock_all, unlock_all, unlock_all);
   const std::lock_guard lock(list_mutex);
-  older_ = std::exchange(newest, this);
+  older_ = std::exchange(newest_mutex, this);
 }
 
 void ForkSafeMutex::lock_all() {
   list_mutex.lock();
-  for (ForkSafeMutex* mutex = newest; mutex != nullptr; mutex = mutex->older_) mutex->lock();
+  for (ForkSafeMutex* mutex = newest_mutex; mutex != nullptr; mutex = mutex->older_) mutex->lock();
 }
 
 void ForkSafeMutex::unlock_all() {
-  for (ForkSafeMutex* mutex = newest; mutex != nullptr; mutex = mutex->older_) mutex->unlock();
+  for (ForkSafeMutex* mutex = newest_mutex; mutex != nullptr; mutex = mutex->older_) mutex->unlock();
   list_mutex.unlock();
 }
 

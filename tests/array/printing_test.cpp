@@ -6,7 +6,7 @@
 namespace treadle::test {
 namespace {
 
-using Complex = std::complex<double>;
+using Complex128 = std::complex<double>;
 
 TEST(Printing, LinesUpNumbers) {
   const std::pair<Array, const char*> cases[] = {
@@ -20,7 +20,7 @@ TEST(Printing, LinesUpNumbers) {
       {asarray<float>({1e-5, 1.2345678}), "[9.9999997e-06 1.2345678e+00]"},
       {asarray({1e6F}), "[1.e+06]"},
       {asarray({1e6}), "[1000000.]"},
-      {asarray<Complex>({{1, -2.5}, {-0.25, 10}}), "[ 1.   -2.5j -0.25+10.j ]"},
+      {asarray<Complex128>({{1, -2.5}, {-0.25, 10}}), "[ 1.   -2.5j -0.25+10.j ]"},
       {empty({2, 0}, int32), "[]"}};
   for (const auto& [array, text] : cases) EXPECT_EQ(to_string(array), text);
   EXPECT_EQ(to_string(asarray({1e-7, 3.14159}), {.precision = 3, .suppress = true}), "[0.    3.142]");
@@ -30,7 +30,7 @@ TEST(Printing, LinesUpNumbers) {
 TEST(Printing, GivesAllTheDigitsOfALoneNumber) {
   const std::pair<Scalar, const char*> cases[] = {
       {true, "True"},  {1.0 / 3, "0.3333333333333333"}, {1e15, "1000000000000000.0"},
-      {1e6F, "1e+06"}, {Complex(0, 2), "2j"},           {Complex(1.5, -1e-9), "(1.5-1e-09j)"}};
+      {1e6F, "1e+06"}, {Complex128(0, 2), "2j"},        {Complex128(1.5, -1e-9), "(1.5-1e-09j)"}};
   for (const auto& [number, text] : cases) EXPECT_EQ(to_string(asarray(number.data(), {}, number.dtype())), text);
 }
 

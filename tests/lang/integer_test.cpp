@@ -15,7 +15,7 @@ Wide widened(const Scalar& x) {
 
 constexpr int samples = 12, rows = samples * samples;
 
-Wide sample(DType type, int k) {
+Wide nth_sample(DType type, int k) {
   const int bits = 8 * static_cast<int>(type.size());
   const Wide half = Wide(1) << (bits - 1);
   const Wide values[samples] = {0, 1, -1, 2, -7, 3, 100, bits - 1, bits, half, half - 1, half / 3 + half};
@@ -39,12 +39,12 @@ struct Pairs {
       : probe(probe),
         first(first),
         second(second),
-        a(probe.input([&](int row) { return wrapped(sample(first, row / samples), first); })),
-        b(probe.input([&](int row) { return wrapped(sample(second, row % samples), second); })) {}
+        a(probe.input([&](int row) { return wrapped(nth_sample(first, row / samples), first); })),
+        b(probe.input([&](int row) { return wrapped(nth_sample(second, row % samples), second); })) {}
 
   void expect(const Operand& actual, DType type, const std::function<Wide(Wide, Wide)>& reference) const {
     probe.expect(std::string(first.name()) + " with " + std::string(second.name()), actual, [&](int row) {
-      return wrapped(reference(sample(first, row / samples), sample(second, row % samples)), type);
+      return wrapped(reference(nth_sample(first, row / samples), nth_sample(second, row % samples)), type);
     });
   }
 

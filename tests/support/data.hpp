@@ -14,6 +14,8 @@ namespace tr = treadle;
 
 namespace treadle::test {
 
+inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+
 inline const Capabilities& device() { return Device::current().capabilities(); }
 
 /// Sim runs some thousand times slower than a GPU, so tests give it less.

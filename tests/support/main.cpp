@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "array/call.hpp"
 #include "core/environment.hpp"
@@ -39,6 +40,10 @@ int main(int argc, char** argv) {
       std::printf("Skipped: %s\n", error.what());
       return skipped;
     }
+  }
+  if (environment_flag("TREADLE_TEST_SAMPLE") && !environment_flag("TREADLE_TEST_ALL")) {
+    setenv("GTEST_TOTAL_SHARDS", "3", 0);
+    setenv("GTEST_SHARD_INDEX", "0", 0);
   }
   if (environment_flag("TREADLE_TEST_NVRTC")) Call::observer = compile_for_cuda;
   return RUN_ALL_TESTS();

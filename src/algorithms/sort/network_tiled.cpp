@@ -75,9 +75,9 @@ class Words {
   std::optional<View> exchanged_;
 };
 
-class Tile {
+class NetworkTile {
  public:
-  Tile(const SortPorts& ports, const Batch& batch, int slot_bits)
+  NetworkTile(const SortPorts& ports, const Batch& batch, int slot_bits)
       : ports_(ports),
         batch_(batch),
         slots_(1 << slot_bits),
@@ -187,7 +187,7 @@ class Tile {
 }  // namespace
 
 void Network::sort_tiled(const Batch& batch) const {
-  const Tile tile(ports_, batch, slot_bits_);
+  const NetworkTile tile(ports_, batch, slot_bits_);
   tile.sort(Rounds(ports_, tile.load(), batch.levels), spans_subgroups_);
   tile.store();
 }

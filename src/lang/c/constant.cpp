@@ -8,7 +8,7 @@
 namespace treadle::detail::c {
 namespace {
 
-constexpr int max_depth = 400;
+constexpr int max_expression_depth = 400;
 /// From the loosest to the tightest.
 constexpr std::array<std::string_view, 11> operators = {"?",     "||",        "&&",    "|",   "^",    "&",
                                                         "== !=", "< <= > >=", "<< >>", "+ -", "* / %"};
@@ -60,7 +60,7 @@ struct Evaluator {
 
   /// `matters` is false in an operand that short-circuiting skips, where dividing by zero is no error.
   Integer operand(int depth, bool matters) {
-    require(at < range.end && depth < max_depth);
+    require(at < range.end && depth < max_expression_depth);
     const Token& token = tokens[at++];
     if (token == "(") {
       const Integer value = expression(0, depth + 1, matters);

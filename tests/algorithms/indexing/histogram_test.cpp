@@ -5,7 +5,7 @@
 namespace treadle::test {
 namespace {
 
-constexpr float not_a_number = NAN, infinity = INFINITY;
+constexpr float infinity = INFINITY;
 
 template <class T>
 std::vector<int64_t> counts_between(const std::vector<T>& values, const std::vector<T>& edges) {

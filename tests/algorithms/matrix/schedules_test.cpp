@@ -29,8 +29,8 @@ Array scattered(const Array& array) {
 }
 
 template <class T = float>
-testing::AssertionResult multiplies(const Shape& a_shape, const Shape& b_shape, Arrangement left = dense,
-                                    Arrangement right = dense, Arrangement out = dense) {
+testing::AssertionResult multiplies_arranged(const Shape& a_shape, const Shape& b_shape, Arrangement left = dense,
+                                             Arrangement right = dense, Arrangement out = dense) {
   const auto a = Host<T>::random(a_shape, 1), b = Host<T>::random(b_shape, 2);
   const Host<T> expected = product_of(a, b);
   const Array result = out(full(expected.shape, 99, dtype_of<T>()));
@@ -45,11 +45,11 @@ void check_each_tile(std::vector<MatrixSettings::Tile>& tiles) {
     if (sizeof(T) * tile.depth * (tile.rows + tile.columns) * 2 > device().local_memory_bytes) continue;
     const Override only(tiles, {tile});
     const int64_t m = tile.rows, n = tile.columns, k = tile.depth;
-    EXPECT_TRUE(multiplies<T>({m + 4, 2 * k + 4}, {2 * k + 4, n + 4}));
+    EXPECT_TRUE(multiplies_arranged<T>({m + 4, 2 * k + 4}, {2 * k + 4, n + 4}));
     if (sizeof(T) > 4) continue;
-    EXPECT_TRUE(multiplies<T>({m, k}, {k, n}));
-    EXPECT_TRUE(multiplies<T>({m + 1, k - 1}, {k - 1, n - 1}, by_columns, by_columns));
-    EXPECT_TRUE(multiplies<T>({m - 1, k + 1}, {k + 1, n + 1}, by_columns, by_columns));
+    EXPECT_TRUE(multiplies_arranged<T>({m, k}, {k, n}));
+    EXPECT_TRUE(multiplies_arranged<T>({m + 1, k - 1}, {k - 1, n - 1}, by_columns, by_columns));
+    EXPECT_TRUE(multiplies_arranged<T>({m - 1, k + 1}, {k + 1, n + 1}, by_columns, by_columns));
   }
 }
 
@@ -68,17 +68,17 @@ TEST(MatmulSchedules, BlocksHaveRightEdges) {
   const int64_t depth = matrix_settings().block_depth;
   for (const int64_t step : {-1, 0, 1}) {
     for (const Arrangement order : {dense, by_columns}) {
-      EXPECT_TRUE(multiplies({height + step, 3}, {3, width + step}, order, order));
-      EXPECT_TRUE(multiplies({36 + step, 2 * depth + step}, {2 * depth + step, 32 + step}, order, order));
+      EXPECT_TRUE(multiplies_arranged({height + step, 3}, {3, width + step}, order, order));
+      EXPECT_TRUE(multiplies_arranged({36 + step, 2 * depth + step}, {2 * depth + step, 32 + step}, order, order));
     }
   }
 }
 
 TEST(MatmulSchedules, OperandsAndResultTakeAnyOrder) {
-  EXPECT_TRUE(multiplies({36, 20}, {20, 40}, by_columns, by_columns, dense));
+  EXPECT_TRUE(multiplies_arranged({36, 20}, {20, 40}, by_columns, by_columns, dense));
   REQUIRE_QUICK_TILES();
-  EXPECT_TRUE(multiplies({36, 20}, {20, 40}, dense, by_columns, by_columns));
-  EXPECT_TRUE(multiplies({2, 36, 20}, {2, 20, 40}, scattered, scattered, scattered));
+  EXPECT_TRUE(multiplies_arranged({36, 20}, {20, 40}, dense, by_columns, by_columns));
+  EXPECT_TRUE(multiplies_arranged({2, 36, 20}, {2, 20, 40}, scattered, scattered, scattered));
 }
 
 TEST(MatmulSchedules, AnUnalignedViewGetsNoWideLoads) {
@@ -88,19 +88,19 @@ TEST(MatmulSchedules, AnUnalignedViewGetsNoWideLoads) {
     view.assign(array);
     return view;
   };
-  EXPECT_TRUE(multiplies({36, 20}, {20, 40}, shifted, shifted, shifted));
+  EXPECT_TRUE(multiplies_arranged({36, 20}, {20, 40}, shifted, shifted, shifted));
 }
 
 TEST(MatmulSchedules, ThinProductsTakeEitherOrder) {
   for (const int64_t terms : {31, 32, 33, 257, 1100}) {
     for (const Arrangement order : {dense, by_columns}) {
-      EXPECT_TRUE(multiplies({9, terms}, terms, order));
-      EXPECT_TRUE(multiplies({41, terms}, terms, order));
+      EXPECT_TRUE(multiplies_arranged({9, terms}, terms, order));
+      EXPECT_TRUE(multiplies_arranged({41, terms}, terms, order));
     }
     REQUIRE_QUICK_TILES();
   }
-  EXPECT_TRUE(multiplies({2049, 5}, 5, by_columns));
-  EXPECT_TRUE(multiplies({3, 40}, {40, 300}));
+  EXPECT_TRUE(multiplies_arranged({2049, 5}, 5, by_columns));
+  EXPECT_TRUE(multiplies_arranged({3, 40}, {40, 300}));
 }
 
 TEST(MatmulSchedules, LongSumsAreSplitAndReachTheSinkOnce) {
@@ -122,7 +122,7 @@ TEST(MatmulSchedules, RandomShapesMatchTheReference) {
   const int64_t most = is_sim() ? 40 : 150;
   for (int round = 0; round < 12; ++round) {
     const int64_t count = odd(2), m = odd(most), n = odd(most), k = odd(most);
-    EXPECT_TRUE(multiplies({count, m, k}, {count, k, n}));
+    EXPECT_TRUE(multiplies_arranged({count, m, k}, {count, k, n}));
   }
 }
 
@@ -159,14 +159,14 @@ TEST(MatmulSchedules, BlocksFitNarrowVectorsAndLittleLocalMemory) {
   const Override little(posed.local_memory_bytes, 32 << 10);
   for (const int bytes : {16, 32}) {
     const Override narrow(posed.simd_bytes, std::min(bytes, posed.simd_bytes));
-    EXPECT_TRUE(multiplies({151, 130}, {130, 99}));
-    EXPECT_TRUE(multiplies<std::complex<double>>({71, 130}, {130, 39}));
+    EXPECT_TRUE(multiplies_arranged({151, 130}, {130, 99}));
+    EXPECT_TRUE(multiplies_arranged<std::complex<double>>({71, 130}, {130, 39}));
   }
 }
 
 TEST(MatmulSchedules, NewSizesCompileNothing) {
-  ASSERT_TRUE(multiplies({21, 9}, {9, 19}));
-  EXPECT_EQ(new_kernels_of([] { EXPECT_TRUE(multiplies({23, 13}, {13, 27})); }), 0);
+  ASSERT_TRUE(multiplies_arranged({21, 9}, {9, 19}));
+  EXPECT_EQ(new_kernels_of([] { EXPECT_TRUE(multiplies_arranged({23, 13}, {13, 27})); }), 0);
 }
 
 }  // namespace

@@ -1,10 +1,7 @@
-#include "algorithms/sort/merger.hpp"
 #include "reference.hpp"
 
 namespace treadle::test {
 namespace {
-
-int64_t tile_of(DType dtype) { return detail::MergeTiling("test", Device::current(), dtype).size(); }
 
 /// Ties show whether the sort is stable.
 constexpr auto by_high_bits = [](auto a, auto b) { return (a >> 24) < (b >> 24); };

@@ -5,12 +5,15 @@
 #include <limits>
 #include <numeric>
 
+#include "algorithms/sort/merger.hpp"
 #include "support/inputs.hpp"
 
 // Calls that are expected to fail have no result to use.
 #pragma GCC diagnostic ignored "-Wunused-result"
 
 namespace treadle::test {
+
+inline int64_t tile_of(DType dtype) { return detail::MergeTiling("test", Device::current(), dtype).size(); }
 
 using Indices = std::vector<int64_t>;
 

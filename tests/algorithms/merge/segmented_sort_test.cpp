@@ -1,10 +1,7 @@
-#include "algorithms/sort/merger.hpp"
 #include "reference.hpp"
 
 namespace treadle::test {
 namespace {
-
-int64_t tile_of(DType dtype) { return detail::MergeTiling("test", Device::current(), dtype).size(); }
 
 Indices offsets_of(const Indices& lengths, int64_t first = 0) { return running(shifted(lengths, first)); }
 

@@ -9,7 +9,6 @@ using testing::ElementsAre;
 using testing::FloatNear;
 using testing::IsNan;
 
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// As NumPy finds them.

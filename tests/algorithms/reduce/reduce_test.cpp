@@ -7,7 +7,6 @@ namespace treadle::test {
 namespace {
 
 using Complex = std::complex<double>;
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
 template <class T, class Combine>
 void check_reduction(const std::vector<T>& values, const Operator& op, Combine combine, const T& neutral) {
