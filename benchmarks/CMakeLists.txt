@@ -2,6 +2,7 @@ find_package(TBB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(treadle_bench ${sources})
+treadle_join_folders(treadle_bench)
 target_link_libraries(treadle_bench PRIVATE treadle fmt::fmt TBB::tbb)
 target_compile_definitions(treadle_bench PRIVATE TREADLE_PEERS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/serve_peers.py")
 

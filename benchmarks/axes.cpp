@@ -133,7 +133,7 @@ Work by_key(int64_t size, int length) {
   return work;
 }
 
-void measure(Run& run) {
+void measure_axes(Run& run) {
   const std::vector<int64_t> sizes = {large_size(), 1 << 20};
   const auto measure_shapes = [&](const std::string& name, Work (*make)(const tr::Shape&),
                                   const std::vector<tr::Shape>& shapes) {
@@ -159,7 +159,7 @@ void measure(Run& run) {
   run.measure("sum segments, one huge", sizes, [](int64_t size) { return segments(size, 300, true); });
 }
 
-const Suite suite("axes", measure);
+const Suite axes_suite("axes", measure_axes);
 
 }  // namespace
 }  // namespace bench

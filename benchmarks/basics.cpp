@@ -41,7 +41,7 @@ Work axpy(int64_t size, bool as_snippet) {
   return work;
 }
 
-Work sum(int64_t size) {
+Work total(int64_t size) {
   const tr::Array x = random_array(size, tr::float32, 3);
   Work work{.inputs = {x}, .outputs = {tr::zeros({}, tr::float32)}, .peers = python_peers("sum")};
   work.ours = [](const Arrays& in, Arrays& out) { out[0] = tr::sum(in[0]); };
@@ -95,17 +95,17 @@ Work scan(int64_t size) {
   return work;
 }
 
-void measure(Run& run) {
+void measure_basics(Run& run) {
   const tbb::global_control same_threads(tbb::global_control::max_allowed_parallelism,
                                          tr::Device::current().capabilities().compute_units);
   run.measure("a*x+y f32", usual_sizes(), [](int64_t size) { return axpy(size, false); });
   run.measure("a*x+y f32, snippet", usual_sizes(), [](int64_t size) { return axpy(size, true); });
-  run.measure("sum f32", usual_sizes(), sum);
+  run.measure("sum f32", usual_sizes(), total);
   run.measure("scan u32", usual_sizes(), scan<uint32_t>);
   run.measure("scan u64", usual_sizes(), scan<uint64_t>);
 }
 
-const Suite suite("basics", measure);
+const Suite basics_suite("basics", measure_basics);
 
 }  // namespace
 }  // namespace bench

@@ -102,7 +102,7 @@ Work segmented_sort(int64_t size, const Lengths& next_length, uint32_t key_limit
   return work;
 }
 
-void measure(Run& run) {
+void measure_comparison_sorts(Run& run) {
   const int64_t large = large_size();
   for (const int length : {8, 100, 512, 1000}) {
     const std::string name = "sort rows of " + std::to_string(length) + ", f32";
@@ -131,7 +131,7 @@ void measure(Run& run) {
       any_key);
 }
 
-const Suite suite("comparison sorts", measure);
+const Suite comparison_sorts_suite("comparison sorts", measure_comparison_sorts);
 
 }  // namespace
 }  // namespace bench

@@ -56,13 +56,13 @@ Work running_dot(int64_t size) {
       size, "running_dot", [](const tr::Array& a, const tr::Array& b) { return tr::cumsum(a * b); }, is_right);
 }
 
-void measure(Run& run) {
+void measure_fusion(Run& run) {
   run.measure("fused 5*a+6*b", {large_size()}, combination);
   run.measure("fused sum((a-b)**2)", {large_size()}, distance);
   run.measure("fused cumsum(a*b)", {large_size()}, running_dot);
 }
 
-const Suite suite("fusion", measure);
+const Suite fusion_suite("fusion", measure_fusion);
 
 }  // namespace
 }  // namespace bench

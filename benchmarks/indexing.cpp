@@ -103,7 +103,7 @@ Work searchsorted(int64_t size) {
   return work;
 }
 
-void measure(Run& run) {
+void measure_indexing(Run& run) {
   const std::vector<int64_t> sizes = usual_sizes();
   for (const int bins : {256, 4096, 65536}) {
     run.measure("histogram f32, " + std::to_string(bins) + " bins", sizes,
@@ -119,7 +119,7 @@ void measure(Run& run) {
   run.measure("searchsorted f32 in 2^16", sizes, searchsorted);
 }
 
-const Suite suite("indexing", measure);
+const Suite indexing_suite("indexing", measure_indexing);
 
 }  // namespace
 }  // namespace bench

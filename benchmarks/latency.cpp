@@ -93,12 +93,12 @@ void measure_first_calls(Report& report, const PythonPeers& python) {
   }
 }
 
-void measure(Run& run) {
+void measure_latency(Run& run) {
   if (run.report.wants("small call")) measure_small_calls(run.report);
   if (run.report.wants("first call")) measure_first_calls(run.report, run.python);
 }
 
-const Suite suite("latency", measure);
+const Suite latency_suite("latency", measure_latency);
 
 }  // namespace
 }  // namespace bench

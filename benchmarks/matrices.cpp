@@ -130,13 +130,13 @@ void measure_passes(Run& run) {
   for (const Pass& pass : passes) measure_pass(run, pass);
 }
 
-void measure(Run& run) {
+void measure_matrices(Run& run) {
   measure_products<float>(run, "matmul f32");
   if (tr::Device::current().capabilities().has_float64) measure_products<double>(run, "matmul f64");
   measure_passes(run);
 }
 
-const Suite suite("matrices", measure);
+const Suite matrices_suite("matrices", measure_matrices);
 
 }  // namespace
 }  // namespace bench

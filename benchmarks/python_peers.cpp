@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sstream>
 #include <stdexcept>
 
 namespace bench {
@@ -29,7 +30,13 @@ PythonPeers::~PythonPeers() {
 }
 
 double PythonPeers::time(const std::string& function, const std::vector<tr::Array>& arrays) const {
-  if (child_ == 0) return 0;
+  const auto times = race(function, arrays);
+  return times.empty() ? 0 : times[0].second;
+}
+
+std::vector<std::pair<std::string, double>> PythonPeers::race(const std::string& function,
+                                                              const std::vector<tr::Array>& arrays) const {
+  if (child_ == 0) return {};
   std::string request = function;
   for (size_t k = 0; k < arrays.size(); ++k) {
     const std::filesystem::path path = folder_ / (std::to_string(k) + ".npy");
@@ -37,12 +44,17 @@ double PythonPeers::time(const std::string& function, const std::vector<tr::Arra
     request += '\t' + path.string();
   }
   request += '\n';
-  char answer[64];
+  char answer[1024];
   if (send(fileno(channel_), request.data(), request.size(), MSG_NOSIGNAL) != request.size() ||
       std::fgets(answer, sizeof answer, channel_) == nullptr) {
     throw std::runtime_error(function + " failed");
   }
-  return std::stod(answer);
+  std::vector<std::pair<std::string, double>> times;
+  std::istringstream fields(answer);
+  for (std::string name, time; std::getline(fields, name, '\t') && std::getline(fields, time, '\t');) {
+    times.emplace_back(name, std::stod(time));
+  }
+  return times;
 }
 
 }  // namespace bench

@@ -20,6 +20,9 @@ class PythonPeers {
 
   /// The median milliseconds of a function in peers/, such as "basics.numpy_sum", or 0 if that peer is not installed.
   double time(const std::string& function, const std::vector<tr::Array>& arrays) const;
+  /// The same for a function that times several contenders in turns, with their names.
+  std::vector<std::pair<std::string, double>> race(const std::string& function,
+                                                   const std::vector<tr::Array>& arrays) const;
 
  private:
   std::filesystem::path folder_;

@@ -112,7 +112,7 @@ Work lists(int64_t size, bool as_snippet) {
   return work;
 }
 
-void measure(Run& run) {
+void measure_select(Run& run) {
   run.measure("select half u32", usual_sizes(), select_half);
   run.measure("select unique_consecutive u32", usual_sizes(), unique_consecutive);
   run.measure("select a[a>b] f32", usual_sizes(), [](int64_t size) { return extract(size, false); });
@@ -121,7 +121,7 @@ void measure(Run& run) {
   run.measure("lists, lambda", usual_sizes(), [](int64_t size) { return lists(size, false); });
 }
 
-const Suite suite("select", measure);
+const Suite select_suite("select", measure_select);
 
 }  // namespace
 }  // namespace bench

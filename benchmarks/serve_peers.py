@@ -1,7 +1,8 @@
 """Times the peers that live in Python, for treadle_bench.
 
 Each line of input names a function of the `peers` package, as `module.function`, and the .npy files of its arguments,
-with tabs between them. The answer is a line with the median milliseconds, or 0 if the peer is not installed.
+with tabs between them. The answer is a line with each contender's name and median milliseconds, also between tabs. It is
+empty if the peer is not installed.
 """
 
 import importlib
@@ -9,14 +10,15 @@ import os
 import sys
 
 
-def milliseconds_of(name: str, *paths: str) -> float:
+def times_of(name: str, *paths: str) -> dict[str, float]:
     module, function = name.split(".")
     try:
         arrays = [importlib.import_module("numpy").load(path) for path in paths]
-        return float(getattr(importlib.import_module("peers." + module), function)(*arrays))
+        times = getattr(importlib.import_module("peers." + module), function)(*arrays)
     except ImportError as error:
         print(f"{name} is left out: {error}", file=sys.stderr)
-        return 0.0
+        return {}
+    return times if isinstance(times, dict) else {name: times}
 
 
 def main() -> None:
@@ -24,7 +26,8 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     for request in sys.stdin:
-        print(milliseconds_of(*request.rstrip("\n").split("\t")), file=answers, flush=True)
+        times = times_of(*request.rstrip("\n").split("\t"))
+        print(*(f"{name}\t{time}" for name, time in times.items()), sep="\t", file=answers, flush=True)
 
 
 if __name__ == "__main__":

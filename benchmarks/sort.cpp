@@ -72,7 +72,7 @@ Work argsort(int64_t size) {
   return work;
 }
 
-void measure(Run& run) {
+void measure_sort(Run& run) {
   const std::vector<int64_t> large = {large_size()};
   run.measure("sort u32", usual_sizes(), [](int64_t size) { return sort<uint32_t>(random_keys(size)); });
   run.measure("sort u32 pairs", usual_sizes(), sort_pairs);
@@ -92,7 +92,7 @@ void measure(Run& run) {
     run.measure("sort u32, " + kind.first, large, [&](int64_t size) { return sort<uint32_t>(kind.second(size)); });
 }
 
-const Suite suite("sort", measure);
+const Suite sort_suite("sort", measure_sort);
 
 }  // namespace
 }  // namespace bench

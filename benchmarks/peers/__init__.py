@@ -1,30 +1,45 @@
-"""Each function in these modules takes NumPy arrays, does one piece of work with a peer, and returns milliseconds."""
+"""Each function in these modules takes NumPy arrays, does one piece of work with a peer, and returns milliseconds.
+
+One that times several contenders returns their milliseconds by name.
+"""
 
 import functools
 import importlib
 import statistics
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 Array = Any
 load = importlib.import_module
 
 
-def median_ms(run: Callable[[], object], finish: Callable[[], object] = lambda: None) -> float:
-    """Times batches of warm runs, as the C++ harness does. `finish` waits for work that `run` only enqueues."""
+class Contender(NamedTuple):
+    """`finish` waits for work that `run` only enqueues. It gets the last result."""
 
-    def batch(runs: int) -> float:
-        start = time.perf_counter()
-        for _ in range(runs):
+    run: Callable[[], object]
+    finish: Callable[[Any], object]
+
+    def batch_ms(self, runs: int) -> float:
+        run, start = self.run, time.perf_counter()
+        for _ in range(runs - 1):
             run()
-        finish()
+        self.finish(run())
         return 1e3 * (time.perf_counter() - start) / runs
 
-    batch(1)
-    estimate = batch(2)
-    runs = max(1, min(500, int(10 / estimate)))
-    return statistics.median(batch(runs) for _ in range(15 if estimate < 100 else 5))
+
+def time_in_turns(contenders: dict[str, Contender]) -> dict[str, float]:
+    """Times batches of warm runs, as the C++ harness does."""
+    estimates = {name: min(each.batch_ms(1), each.batch_ms(2)) for name, each in contenders.items()}
+    samples: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(15 if max(estimates.values()) < 100 else 5):
+        for name, each in contenders.items():
+            samples[name].append(each.batch_ms(max(1, min(500, int(10 / estimates[name])))))
+    return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def median_ms(run: Callable[[], object], finish: Callable[[], object] = lambda: None) -> float:
+    return time_in_turns({"": Contender(run, lambda _: finish())})[""]
 
 
 def torch_ms(work: Callable[..., object], *arrays: Array) -> float:
@@ -38,12 +53,16 @@ def torch_ms(work: Callable[..., object], *arrays: Array) -> float:
 
 
 class PyOpenCL:
-    """A queue on the CPU, with a memory pool."""
+    """A queue with a memory pool: PyOpenCL's on the CPU, or one of Treadle's compatible front."""
 
-    def __init__(self) -> None:
-        self.cl = load("pyopencl")
-        self.array = load("pyopencl.array")
-        self.context = self.cl.Context(dev_type=self.cl.device_type.CPU)
+    def __init__(self, package: str) -> None:
+        self.cl = load(package)
+        self.array = load(package + ".array")
+        self.context = (
+            self.cl.Context(dev_type=self.cl.device_type.CPU)
+            if package == "pyopencl"
+            else self.cl.create_some_context()
+        )
         self.queue = self.cl.CommandQueue(self.context)
         self.pool = self.cl.tools.MemoryPool(self.cl.tools.ImmediateAllocator(self.queue))
 
@@ -55,5 +74,5 @@ class PyOpenCL:
 
 
 @functools.cache
-def pyopencl() -> PyOpenCL:
-    return PyOpenCL()
+def pyopencl(package: str = "pyopencl") -> PyOpenCL:
+    return PyOpenCL(package)
