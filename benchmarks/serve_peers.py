@@ -1,8 +1,8 @@
 """Times the peers that live in Python, for treadle_bench.
 
 Each line of input names a function of the `peers` package, as `module.function`, and the .npy files of its arguments,
-with tabs between them. The answer is a line with each contender's name and median milliseconds, also between tabs. It is
-empty if the peer is not installed.
+with tabs between them. The answer is a line with each contender's name and median milliseconds, also between tabs.
+It is empty if the peer is not installed.
 """
 
 import importlib
