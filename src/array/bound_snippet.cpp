@@ -17,6 +17,28 @@ StoredPointer stored_source(const CodePointer& code) {
   return stored(is_array ? code : evaluate(Source(code)).code());
 }
 
+/// The element of an array with no axes, whatever the index.
+class OnlyElement final : public Code {
+ public:
+  explicit OnlyElement(StoredPointer array) : array_(std::move(array)) { dtype = array_->dtype; }
+
+  void bind(Call& call, const Binding& /*binding*/) const override {
+    call.mix(tag_of(*this));
+    call.use_array(*array_, {.pass = Pass::pointer, .is_read = true});
+  }
+  Value emit(Cursor& cursor, const Index& /*index*/, std::span<const Value> /*inputs*/) const override {
+    return load(cursor.view().address(), Location());
+  }
+
+ private:
+  StoredPointer array_;
+};
+
+/// Whether an array of no axes stands for a scalar parameter, which is then read on the device.
+bool is_device_scalar(const Declared& parameter, const Argument& argument) {
+  return !parameter.is_array && argument.role == Role::array && argument.code->shape.empty();
+}
+
 }  // namespace
 
 void require_argument_count(std::string_view label, size_t parameters, size_t arguments) {
@@ -54,11 +76,15 @@ SnippetSpace::SnippetSpace(const SnippetState& snippet, std::span<const Argument
   if (const auto* given = std::get_if<Range>(&indices)) {
     range = *given;
   } else {
-    const auto has_shape = [](const Argument& argument) { return argument.code && argument.code->has_shape; };
+    const auto has_shape = [&](const Argument& argument) {
+      return argument.code && argument.code->has_shape && snippet.parameters[&argument - arguments.data()].is_array;
+    };
     const auto first = std::find_if(arguments.begin(), arguments.end(), has_shape);
     if (first == arguments.end()) {
-      for (size_t k = 0; k < arguments.size(); ++k)
-        require_matching(snippet.parameters[k], arguments[k], snippet.label);
+      for (size_t k = 0; k < arguments.size(); ++k) {
+        if (!is_device_scalar(snippet.parameters[k], arguments[k]))
+          require_matching(snippet.parameters[k], arguments[k], snippet.label);
+      }
       fail<ValueError>("{}: there is no array to take the length from; give the indices with over()", snippet.label);
     }
     shape = first->code->shape;
@@ -93,6 +119,16 @@ BoundSnippet::BoundSnippet(SnippetPointer snippet, std::span<Argument> arguments
       passed_.push_back({parameter.is_mentioned ? Way::computed : Way::unused, argument.code});
       continue;
     }
+    if (is_device_scalar(parameter, argument)) {
+      if (!keeps_kind(argument.code->dtype, parameter.dtype)) {
+        fail<TypeError>("{}: '{}' is {}, but got an array of {}; convert it with astype", snippet_->label,
+                        parameter.name, parameter.dtype, argument.code->dtype);
+      }
+      passed_.push_back(parameter.is_mentioned
+                            ? Passed{Way::computed, std::make_shared<const OnlyElement>(stored(argument.code))}
+                            : Passed());
+      continue;
+    }
     require_matching(parameter, argument, snippet_->label);
     if (!parameter.is_array) {
       passed_.push_back({parameter.is_mentioned ? Way::scalar : Way::unused, nullptr,
@@ -110,8 +146,9 @@ BoundSnippet::Passed BoundSnippet::pass_array(const SnippetState::Parameter& par
                                               bool consumes, int64_t& fused_bytes) const {
   const CArrayUse& use = parameter.use;
   if (role == Role::source && use.is_written) {
-    fail<TypeError>("{}: '{}' may be written, so it cannot be a Source; declare it const", snippet_->label,
-                    parameter.name);
+    fail<TypeError>(
+        "{}: '{}' may be written, so it cannot be a Source or host data; pass an Array, or declare it const",
+        snippet_->label, parameter.name);
   }
   if (code->form == Code::Form::stored) return {Way::stored, std::move(code)};
   const bool is_at_index = use.at_own_index && !range_ && (!code->has_shape || (has_shape && code->shape == shape));

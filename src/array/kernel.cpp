@@ -174,7 +174,8 @@ class KernelCall {
   void refuse_written_sources(const Routine& routine) const {
     for (size_t k = 0; k < passed_.size(); ++k) {
       if (passed_[k].role != Role::source || !routine.uses[passed_[k].position].is_written) continue;
-      fail<TypeError>("{}: argument {} may be written, so it cannot be a Source; pass an array", kernel_.label, k + 1);
+      fail<TypeError>("{}: argument {} may be written, so it cannot be a Source or host data; pass an Array",
+                      kernel_.label, k + 1);
     }
   }
 

@@ -1,5 +1,6 @@
 #include "core/promotion.hpp"
 
+#include "core/composite.hpp"
 #include "core/fail.hpp"
 #include "core/finer_errors.hpp"
 
@@ -34,6 +35,15 @@ DType promote_weak(DType strong, DType weak, Rules rules) {
   return weak.is_integer() ? int64 : weak.kind() == Kind::real ? float64 : complex128;
 }
 
+/// For types whose parts correspond.
+bool holds_for_parts(bool (*test)(DType, DType), DType from, DType to) {
+  const int distinct = from.kind() == Kind::array ? 1 : from.count();
+  for (int k = 0; k < distinct; ++k) {
+    if (!test(part_type(from, k), part_type(to, k))) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 DType integer_type(bool is_signed, int64_t bytes) {
@@ -60,17 +70,22 @@ DType floating_type(DType dtype, Rules rules) {
 }
 
 bool widens(DType from, DType to) {
+  if (from != to && parts_correspond(from, to)) return holds_for_parts(widens, from, to);
   if (lane_type(from).kind() == Kind::signed_integer && lane_type(to).kind() == Kind::unsigned_integer) return false;
   return promote({from}, {to}, Rules::kernels).dtype == to;
 }
 
 bool converts(DType from, DType to) {
   if (from.kind() == Kind::vector) return to.kind() == Kind::vector && to.count() == from.count();
-  return from == to || (from.is_number() && lane_type(to).is_number());
+  if (from == to) return true;
+  if (from.is_number()) return lane_type(to).is_number();
+  return parts_correspond(from, to) && holds_for_parts(converts, from, to);
 }
 
 bool keeps_kind(DType from, DType to) {
-  return from == to || (converts(from, to) && category(lane_type(from)) <= category(lane_type(to)));
+  if (from == to) return true;
+  if (parts_correspond(from, to)) return holds_for_parts(keeps_kind, from, to);
+  return converts(from, to) && category(lane_type(from)) <= category(lane_type(to));
 }
 
 bool fits(const Scalar& value, DType to) {
@@ -83,6 +98,14 @@ bool fits(const Scalar& value, DType to) {
 
 Scalar convert_argument(const Scalar& value, DType to, const std::function<std::string()>& describe) {
   if (!value.dtype()) fail<TypeError>("{} is {}, but got an empty Scalar", describe(), to);
+  if (value.dtype() != to && parts_correspond(value.dtype(), to)) {
+    std::vector<Scalar> parts;
+    for (int k = 0; k < to.count(); ++k) {
+      const auto describe_part = [&] { return fmt::format("{}: part {}", describe(), k); };
+      parts.push_back(convert_argument(value[k], part_type(to, k), describe_part));
+    }
+    return assemble_scalar(to, parts);
+  }
   if (!keeps_kind(value.dtype(), to)) {
     // A whole real for an integer, or 0 and 1 for a boolean, lose nothing.
     // Saturation gives 2^63 - 1 for 2^63, which rounds back to it as a double.

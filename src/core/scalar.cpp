@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/composite.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/promotion.hpp"
@@ -89,6 +90,10 @@ Scalar Scalar::astype(DType dtype) const {
       const Scalar value = (is_vector ? (*this)[lane] : *this).astype(dtype.element());
       std::memcpy(bytes + detail::part_offset(dtype, lane), value.data(), dtype.element().size());
     }
+  } else if (dtype_ && detail::parts_correspond(dtype_, dtype)) {
+    std::vector<Scalar> parts;
+    for (int k = 0; k < dtype.count(); ++k) parts.push_back((*this)[k].astype(detail::part_type(dtype, k)));
+    return detail::assemble_scalar(dtype, parts);
   } else {
     fail<TypeError>("a scalar of {} does not convert to {}", dtype_, dtype);
   }

@@ -66,15 +66,14 @@ Value convert(const Value& value, DType to, Location where) {
   const DType from = value.dtype();
   if (!from || from == to) return trace.materialize(value, where);
   if (!to || !converts(from, to)) misuse(where, "{} does not convert to {}", from, to);
-  const bool is_vector = from.kind() == Kind::vector;
   if (Trace::literal(value) != nullptr) return trace.materialize(Trace::retyped(value, to), where);
   if (to.is_number()) return convert_number(value, to, where);
 
-  std::vector<Value> lanes;
-  for (int lane = 0; lane < to.count(); ++lane) {
-    lanes.push_back(convert(is_vector ? part(value, lane, where) : value, to.element(), where));
+  std::vector<Value> parts;
+  for (int k = 0; k < to.count(); ++k) {
+    parts.push_back(convert(from.is_number() ? value : part(value, k, where), part_type(to, k), where));
   }
-  return assemble(to, lanes, where);
+  return assemble(to, parts, where);
 }
 
 Value convert_implicitly(const Value& value, DType to, Loss allowed, std::string_view what, Location where) {

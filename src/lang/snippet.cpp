@@ -1,5 +1,6 @@
 #include "lang/snippet.hpp"
 
+#include "core/composite.hpp"
 #include "lang/access.hpp"
 
 namespace treadle {
@@ -62,7 +63,8 @@ Value call_snippet(const SnippetState& snippet, DType result, std::vector<CArgum
 
 bool is_passable(DType actual, DType declared) {
   const auto is_integral = [](DType type) { return type.is_integer() || type == bool_; };
-  return actual == declared || (is_integral(actual) && declared.is_integer() && actual.size() == declared.size());
+  return have_same_layout(actual, declared) ||
+         (is_integral(actual) && declared.is_integer() && actual.size() == declared.size());
 }
 
 DType grid_point_type() {

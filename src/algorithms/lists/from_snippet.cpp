@@ -173,6 +173,10 @@ Lists ListBuilder::call(std::span<Argument> arguments) const {
   for (size_t k = 0; k < arguments.size(); ++k) {
     detail::require_matching(parameters[k], arguments[k], layout.label);
     if (parameters[k].is_array) {
+      if (arguments[k].role == Argument::Role::source && !parameters[k].is_const) {
+        detail::fail<TypeError>("{}: '{}' is not const, so it cannot be a Source or host data; pass an Array",
+                                layout.label, parameters[k].name);
+      }
       passed[k].array = detail::stored_argument(arguments[k], layout.label);
     } else {
       passed[k].scalar = detail::scalar_for(parameters[k], arguments[k], layout.label);
