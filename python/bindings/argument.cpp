@@ -26,7 +26,7 @@ std::optional<Device> first_device(const nb::tuple& objects) {
 
 Argument argument_from(nb::handle object, std::optional<Device> device) {
   if (std::optional<Argument> argument = as_argument(object)) return std::move(*argument);
-  const nb::object made = imported<"treadle._algorithms.arguments", "to_argument">()(object, to_python(device));
+  const nb::object made = imported<"treadle._algorithms.operands", "to_argument">()(object, to_python(device));
   if (std::optional<Argument> argument = as_argument(made)) return std::move(*argument);
   fail<TypeError>("an argument cannot be {}", type_of(object));
 }
@@ -52,7 +52,7 @@ Sink Convert<Sink>::from(nb::handle object) {
     const Unlocked computing;
     return *array;
   }
-  return nb::cast<Boxed<Sink>>(imported<"treadle._algorithms.arguments", "to_sink">()(object)).value;
+  return nb::cast<Boxed<Sink>>(imported<"treadle._algorithms.operands", "to_sink">()(object)).value;
 }
 
 Operator Convert<Operator>::from(nb::handle object) {
@@ -78,7 +78,14 @@ void bind_arguments(nb::module_& module) {
       .def_static("plus", &Operator::plus)
       .def_static("times", &Operator::times)
       .def_static("minimum", &Operator::minimum)
-      .def_static("maximum", &Operator::maximum);
+      .def_static("maximum", &Operator::maximum)
+      .def_static(
+          "of_snippet",
+          [](const Snippet& snippet, const Arguments& arguments, const Source& neutral) {
+            return Operator(snippet, arguments, neutral);
+          },
+          unlocked)
+      .def("commutative", [](const Boxed<Operator>& op) { return op.value.commutative(); });
 }
 
 }  // namespace treadle::python

@@ -14,5 +14,6 @@ NB_MODULE(_core, module) {
   bind_manipulation(module);
   bind_elementwise(module);
   bind_arguments(module);
+  bind_algorithms(module);
   bind_kernels(module);
 }

@@ -13,6 +13,7 @@ void bind_creation(nanobind::module_& module);
 void bind_manipulation(nanobind::module_& module);
 void bind_elementwise(nanobind::module_& module);
 void bind_arguments(nanobind::module_& module);
+void bind_algorithms(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
 
 }  // namespace treadle::python

@@ -1,6 +1,7 @@
 """Treadle fuses per-element code into tuned parallel algorithms, and runs them on CUDA, OpenCL or the CPU."""
 
 from . import _core
+from ._algorithms import *
 from ._array import *
 from ._asarray import *
 from ._core import CompileError as CompileError

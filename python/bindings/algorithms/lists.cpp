@@ -1,0 +1,74 @@
+// Lists of lists.
+
+#include "algorithms.hpp"
+#include "treadle/algorithms/grouping.hpp"
+
+namespace treadle::python {
+
+template <>
+struct Convert<ListDefinition> {
+  static constexpr auto name = const_name("collections.abc.Sequence[object]");
+  static ListDefinition from(nb::handle object) {
+    const Fields fields(object, 2, 4, "a list (name, dtype, shares_counts_with, eliminate_empty)");
+    return {fields.get<std::string>(0), fields.get<DType>(1), fields.get<std::optional<std::string>>(2).value_or(""),
+            fields.get<bool>(3)};
+  }
+};
+
+/// The tuple (index_type, omit, capacities).
+template <>
+struct Convert<ListOptions> {
+  static constexpr auto name = const_name("tuple[object, collections.abc.Iterable[str], dict[str, int]]");
+  static ListOptions from(nb::handle object) {
+    const Fields fields(object, 3, 3, "(index_type, omit, capacities)");
+    ListOptions options{fields.get<DType>(0), fields.get<std::vector<std::string>>(1)};
+    for (const auto [name, capacity] : fields.get<nb::dict>(2)) {
+      options.capacities[from_python<std::string>(name)] = integer_from(capacity, "a capacity");
+    }
+    return options;
+  }
+};
+
+template <>
+struct Convert<Lists> {
+  static constexpr auto name = const_name("dict[str, list[typing.Any]]");
+  static nb::object to(const Lists& lists) {
+    nb::dict result;
+    for (const auto& [name, list] : lists) result[to_python(name)] = to_python(list);
+    return result;
+  }
+};
+
+nb::object Convert<List>::to(const List& list) {
+  std::vector<Array> fields = {list.lists, list.starts, list.count};
+  try {
+    list.compressed_indices.code();
+  } catch (const ValueError&) {
+    // Only a list whose empty rows are eliminated has more.
+    return to_python(fields);
+  }
+  fields.insert(fields.end(), {list.nonempty_indices, list.num_nonempty_lists, list.compressed_indices});
+  return to_python(fields);
+}
+
+void bind_lists(nb::module_& module) {
+  module.def("group_by_key", &group_by_key, unlocked);
+
+  nb::class_<ListBuilder>(module, "ListBuilder")
+      .def(
+          "__init__",
+          [](ListBuilder* self, const std::vector<ListDefinition>& lists, const Declaration& parameters,
+             const std::string& source, const SnippetOptions& options) {
+            new (self) ListBuilder({lists, parameters, source, options});
+          },
+          unlocked)
+      .def(
+          "call",
+          [](const ListBuilder& builder, std::optional<int64_t> objects, const ListOptions& options,
+             Arguments arguments) {
+            return objects ? builder.over(*objects, options).call(arguments) : builder.call(arguments);
+          },
+          unlocked);
+}
+
+}  // namespace treadle::python

@@ -1,0 +1,170 @@
+"""Algorithms that are defined once, by C text or by functions with named parameters, and then called."""
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, SupportsIndex, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .. import _core
+from .._array import Array
+from .snippets import Declaration, Declared, parse, require_text
+
+__all__ = ["Elementwise", "Reduction", "Scan"]
+
+Code: TypeAlias = str | Callable[..., Any]
+Indices: TypeAlias = range | slice | SupportsIndex
+_Result = TypeVar("_Result")
+
+
+class _Reusable(Generic[_Result]):
+    #: Takes the indices, or None, and the arguments in the order of `_names`.
+    _body: Callable[[Any, Sequence[object]], _Result]
+    _names: tuple[str, ...]
+    #: Those of C text.
+    _parameters: tuple[Declared, ...] = ()
+
+    def __call__(self, /, *arguments: object, **named: object) -> _Result:
+        """Runs over the flat indices of the first array. Arguments go by position or by name."""
+        return self._body(None, self._in_order(arguments, named) if named else arguments)
+
+    def _run(self, indices: Any, /, *arguments: object, **named: object) -> _Result:
+        return self._body(indices, self._in_order(arguments, named) if named else arguments)
+
+    def _declare(self, parameters: Declaration) -> None:
+        self._parameters = parse(parameters)
+        self._names = tuple(parameter.name for parameter in self._parameters)
+
+    def _in_order(self, arguments: tuple[object, ...], named: dict[str, object]) -> tuple[object, ...]:
+        rest = self._names[len(arguments) :]
+        if named.keys() != set(rest):
+            raise TypeError(
+                f"{type(self).__name__}: it takes ({', '.join(self._names)}), "
+                f"but got {len(arguments)} arguments by position and then ({', '.join(named)})"
+            )
+        return *arguments, *(named[name] for name in rest)
+
+
+class Elementwise(_Reusable[None]):
+    """Code that runs once for each index `i`, in any order.
+
+    `Elementwise(parameters, statements)` is OpenCL C, which also sees the first array's size `n`, and may skip an
+    element with `TREADLE_CONTINUE;`. `Elementwise(function)`, which serves as a decorator too, calls
+    `function(i, arguments...)`.
+    """
+
+    def __init__(
+        self,
+        parameters: Declaration | Callable[..., Any],
+        statements: str | None = None,
+        *,
+        name: str = "",
+        preamble: str = "",
+        options: Iterable[str] = (),
+    ) -> None:
+        text = require_text(statements, "Elementwise: the statements")
+        self._body = _core.Elementwise(parameters, text, (name, preamble, options)).call
+        self._declare(parameters)
+
+    def over(self, indices: Indices) -> Callable[..., None]:
+        """The same code over a count, a literal range, or a slice of the first array.
+
+        C text then sees `start`, `stop` and `step` instead of `n`.
+        """
+        return functools.partial(self._run, indices)
+
+
+class Reduction(_Reusable[Array]):
+    """A map and a reduction in one, which gives an array of `dtype` with no axes.
+
+    With `parameters`, all its code is OpenCL C that sees them: `map` is the value at `i`, by default `in[i]`, and
+    `combine` that of `a` and then `b`. Without them, `map` is a function, by default `input[i]`, whose parameters `i`
+    and `N` (the length) are supplied and whose others are the call's; `combine` may then also be any operator, and
+    `neutral` a value. By default, `combine` adds and `neutral` is 0, or a built-in operator's own.
+    """
+
+    def __init__(
+        self,
+        dtype: DTypeLike = np.float64,
+        parameters: Declaration | None = None,
+        *,
+        map: Code | None = None,
+        combine: Any = "a + b",
+        neutral: Any = None,
+        commutative: bool = False,
+        name: str = "",
+        preamble: str = "",
+        options: Iterable[str] = (),
+    ) -> None:
+        self._body = _core.Reduction(
+            dtype,
+            parameters,
+            require_text("in[i]" if map is None else map, "Reduction: with parameters, the map"),
+            require_text(combine, "Reduction: with parameters, the operator"),
+            _neutral_text(neutral, "Reduction"),
+            bool(commutative),
+            (name, preamble, options),
+        ).call
+        self._declare(parameters)
+
+    def over(self, indices: Indices) -> Callable[..., Array]:
+        """The same reduction over a count, a literal range, or a slice of the first array."""
+        return functools.partial(self._run, indices)
+
+
+class Scan(_Reusable[None]):
+    """A scan of values of `dtype`, with code for its input and its output.
+
+    With `parameters`, all its code is OpenCL C that sees them and the length `N`. `input` is the value at `i`,
+    `segment_start` says whether a segment starts there, and `output` is statements that see `i`, `item`, `prev_item`
+    and `last_item`. Each `look_behind` (name, array, offset) makes a name stand for `array[i + offset]`, with 0 or -1.
+
+    Without `parameters`, those three are functions, and `input` is by default `input[i]`. Their parameters `i`, `N`,
+    `item`, `prev_item` and `last_item` are supplied, and their others are the call's, merged by name. `combine` and
+    `neutral` are as for a Reduction.
+    """
+
+    def __init__(
+        self,
+        dtype: DTypeLike = np.float64,
+        parameters: Declaration | None = None,
+        *,
+        input: Code | None = None,
+        combine: Any = "a + b",
+        neutral: Any = None,
+        output: Code,
+        segment_start: Code | None = None,
+        look_behind: Iterable[Sequence[str | int]] = (),
+        sequential: bool = False,
+        name: str = "",
+        preamble: str = "",
+        options: Iterable[str] = (),
+    ) -> None:
+        self._body = _core.Scan(
+            dtype,
+            parameters,
+            require_text(input, "Scan: with parameters, the input"),
+            require_text(combine, "Scan: with parameters, the operator"),
+            _neutral_text(neutral, "Scan"),
+            require_text(output, "Scan: with parameters, the output"),
+            require_text(segment_start or "", "Scan: with parameters, the segment start"),
+            look_behind,
+            bool(sequential),
+            (name, preamble, options),
+        ).call
+        self._declare(parameters)
+
+    def over(self, size: int) -> Callable[..., None]:
+        """The same scan over this many indices."""
+        return functools.partial(self._run, size)
+
+
+def _neutral_text(neutral: object, label: str) -> str:
+    if neutral is None:
+        return "0"
+    if isinstance(neutral, int | np.integer):
+        return str(int(neutral))
+    if isinstance(neutral, float | np.floating):
+        return repr(float(neutral)).replace("inf", "INFINITY").replace("nan", "NAN")
+    return require_text(neutral, f"{label}: with parameters, a neutral value that is no real number")
