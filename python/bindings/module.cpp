@@ -13,6 +13,8 @@ NB_MODULE(_core, module) {
   bind_creation(module);
   bind_manipulation(module);
   bind_elementwise(module);
+  bind_numerics(module);
+  bind_files(module);
   bind_arguments(module);
   bind_algorithms(module);
   bind_kernels(module);

@@ -1,6 +1,8 @@
 """Treadle fuses per-element code into tuned parallel algorithms, and runs them on CUDA, OpenCL or the CPU."""
 
 from . import _core
+from . import io as io
+from . import linalg as linalg
 from ._algorithms import *
 from ._array import *
 from ._asarray import *
@@ -13,6 +15,8 @@ from ._dtypes import *
 from ._elementwise import *
 from ._kernels import *
 from ._manipulation import *
+from ._npy import *
+from ._numerics import *
 from ._properties import *
 from ._ranges import *
 

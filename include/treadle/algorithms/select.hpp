@@ -75,6 +75,26 @@ std::vector<Array> nonzero(Source values);
 /// The distinct values, which must be sortable, in ascending order. All NaNs count as one.
 Array unique(Source values);
 
+/// What to find besides the distinct values, and whether all NaNs count as one.
+struct UniqueOptions {
+  bool indices = false, inverse = false, counts = false;
+  bool equal_nan = true;
+};
+
+/// What was not asked for is no array.
+struct Distinct {
+  Array values;
+  /// The flat index at which each of them first occurs.
+  Array indices;
+  /// Which of them each element of the input is, in the input's shape.
+  Array inverse;
+  /// How often each occurs.
+  Array counts;
+};
+
+/// The same, with the int64 arrays that the options ask for.
+Distinct unique(Source values, const UniqueOptions& options);
+
 /// Gives the flat indices to a Sink and returns their count, without waiting.
 Array flatnonzero(Source values, const Sink& indices);
 

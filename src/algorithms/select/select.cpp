@@ -7,8 +7,10 @@
 #include "array/settings.hpp"
 #include "core/fail.hpp"
 #include "treadle/algorithms/reduce.hpp"
+#include "treadle/algorithms/scan.hpp"
 #include "treadle/algorithms/sort.hpp"
 #include "treadle/array/arithmetic.hpp"
+#include "treadle/lang/math.hpp"
 
 namespace treadle {
 
@@ -51,6 +53,15 @@ Value are_equal(Value a, Value b) {
   Value all = true;
   for (int part = 0; part < a.dtype().count(); ++part) all = all & are_equal(a[part], b[part]);
   return all;
+}
+
+/// Equal, or both NaN.
+Value are_alike(Value a, Value b) {
+  return (a == b) | ((a != a) & (b != b));  // NOLINT(misc-redundant-expression): only NaN differs from itself
+}
+
+Source flattened(Source values) {
+  return values.shape().size() == 1 ? std::move(values) : evaluate(std::move(values)).reshape(-1);
 }
 
 /// The index itself.
@@ -178,10 +189,37 @@ std::vector<Array> nonzero(Source values) {
 }
 
 Array unique(Source values) {
-  // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself
-  static const auto* const same = new Predicate([](Value a, Value b) { return (a == b) | ((a != a) & (b != b)); });
-  if (values.shape().size() != 1) values = evaluate(std::move(values)).reshape(-1);
-  return exact_array(to_new_array(request("unique", sort(std::move(values)), *same, Keep::first_of_equals)));
+  static const auto* const same = new Predicate(are_alike);
+  return exact_array(to_new_array(request("unique", sort(flattened(std::move(values))), *same, Keep::first_of_equals)));
+}
+
+Distinct unique(Source values, const UniqueOptions& options) {
+  if (!options.indices && !options.inverse && !options.counts && options.equal_nan) return {unique(std::move(values))};
+  const Shape shape = values.shape();
+  const int64_t size = values.size();
+  const Source flat = flattened(std::move(values));
+  std::vector<Source> columns{flat};
+  if (options.indices || options.inverse) columns.push_back(positions(size));
+  const std::vector<Array> ordered = sort_by_key(flat, std::move(columns));
+  const Array &sorted = ordered.front(), &origins = ordered.back();
+
+  const auto same = options.equal_nan ? are_alike : are_equal;
+  const Source is_first(size, [&](Value i) { return (i == 0) | !same(sorted[maximum(i - 1, 0)], sorted[i]); });
+  const Array starts = flatnonzero(is_first);
+  const int64_t last = starts.size() - 1;
+  const auto for_each_run = [&](auto lambda) { return evaluate(Source(starts.size(), lambda)); };
+
+  Distinct found{for_each_run([&](Value k) -> Value { return sorted[starts[k]]; })};
+  if (options.indices) found.indices = for_each_run([&](Value k) -> Value { return origins[starts[k]]; });
+  if (options.counts) {
+    found.counts =
+        for_each_run([&](Value k) { return where(k < last, starts[minimum(k + 1, last)], size) - starts[k]; });
+  }
+  if (options.inverse) {
+    found.inverse = empty(shape, int64, sorted.device());
+    scan(is_first.astype(int64), Operator::plus(), [&](Value i, Value runs) { found.inverse[origins[i]] = runs - 1; });
+  }
+  return found;
 }
 
 }  // namespace treadle

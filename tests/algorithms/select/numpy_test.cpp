@@ -98,5 +98,35 @@ TEST(Unique, CollapsesNaNsAndZeros) {
   EXPECT_THAT(found, testing::ElementsAre(-1.0F, 0.0F, INFINITY, testing::IsNan()));
 }
 
+TEST(Unique, FindsFirstIndicesTheInverseAndCounts) {
+  REQUIRE_QUICK_TILES();
+  const auto values = random_numbers<int>(6000, -2000, 2000);
+  const std::set<int> ordered(values.begin(), values.end());
+  const std::vector distinct(ordered.begin(), ordered.end());
+  Longs indices(distinct.size()), inverse, counts(distinct.size());
+  for (int64_t i = 0; i < std::ssize(values); ++i) {
+    inverse.push_back(std::ranges::lower_bound(distinct, values[i]) - distinct.begin());
+    if (counts[inverse.back()]++ == 0) indices[inverse.back()] = i;
+  }
+  const UniqueOptions everything{.indices = true, .inverse = true, .counts = true};
+  const Distinct found = unique(asarray(values).reshape({60, 100}), everything);
+  EXPECT_TRUE(holds(found.values, distinct));
+  EXPECT_TRUE(holds(found.indices, indices));
+  EXPECT_TRUE(holds(found.inverse, inverse));
+  EXPECT_TRUE(holds(found.counts, counts));
+  EXPECT_EQ(found.inverse.shape(), Shape({60, 100}));
+
+  const Distinct none = unique(zeros({3, 0}, int32), everything);
+  EXPECT_EQ(none.counts.shape(), Shape(0));
+  EXPECT_EQ(none.inverse.shape(), Shape({3, 0}));
+}
+
+TEST(Unique, CountsNaNsTogetherOrApart) {
+  REQUIRE_QUICK_COMPILER();
+  const Array values = asarray({NAN, 0.0F, -NAN, -0.0F});
+  EXPECT_TRUE(holds(unique(values, {.counts = true}).counts, Longs{2, 2}));
+  EXPECT_TRUE(holds(unique(values, {.counts = true, .equal_nan = false}).counts, Longs{2, 1, 1}));
+}
+
 }  // namespace
 }  // namespace treadle::test

@@ -1,0 +1,126 @@
+"""NumPy's rules for the arguments that these functions share."""
+
+import math
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+import treadle
+
+from .. import _core
+from .._array import Array
+from .._operands import SourceBase, SourceLike, to_source
+
+Axis: TypeAlias = SupportsIndex | None
+Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
+#: Both have `dtype`, `shape`, `size` and `astype`, and fuse into an algorithm.
+Values: TypeAlias = Array | _core.Source
+
+
+def as_values(a: SourceLike) -> Values:
+    return a if isinstance(a, Values) else to_source(a, None)
+
+
+def as_array(a: SourceLike | Values) -> Array:
+    """Sources have no arithmetic and no views, so this stores their values."""
+    if isinstance(a, Array):
+        return a
+    return _core.array_of(a) if isinstance(a, SourceBase | _core.Source) else treadle.asarray(a)
+
+
+def as_arrays(*operands: SourceLike) -> list[Array]:
+    """The operands as arrays, with scalars and host arrays on the device of the others."""
+    placed = [as_array(a) if isinstance(a, SourceBase | _core.Source) else a for a in operands]
+    device = next((a.device for a in placed if isinstance(a, Array)), None)
+    return [a if isinstance(a, Array) else treadle.asarray(a, device=device) for a in placed]
+
+
+def beside(a: SourceLike, *others: object) -> Values:
+    """The values of `a`. If it is on the host, they go to the device of the first Array among the others."""
+    if isinstance(a, Values):
+        return a
+    return to_source(a, next((other.device for other in others if isinstance(other, Array)), None))
+
+
+def as_integers(values: SourceLike, *others: object) -> Values:
+    """Like `beside`, but an empty list is one of integers."""
+    is_empty_list = isinstance(values, list | tuple | range) and len(values) == 0
+    return beside(np.empty(0, np.int64) if is_empty_list else values, *others)
+
+
+def as_mask(name: str, where: SourceLike, a: Array) -> Array:
+    mask = as_arrays(where, a)[0]
+    if mask.dtype != bool:
+        raise TypeError(f"{name}: `where` is of {mask.dtype}, but must be of booleans; compare it with 0")
+    return mask if mask.shape == a.shape else treadle.broadcast_to(mask, a.shape)
+
+
+def converted(values: Values, dtype: Any) -> Values:
+    return values if dtype is None or values.dtype == treadle.dtype(dtype) else values.astype(dtype)
+
+
+def floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The type of a mean."""
+    return dtype if dtype.kind in "fc" else np.dtype(np.float64)
+
+
+def checked_axis(name: str, axis: Any, rank: int) -> int:
+    """The axis, counted from the front. A boolean is more likely a misplaced `keepdims`."""
+    if isinstance(axis, bool | np.bool_):
+        raise TypeError(f"{name}: an axis is an integer, not {axis}")
+    return normalize_axis_index(axis, rank, name)
+
+
+def lenient_axis(name: str, axis: Any, rank: int) -> int | None:
+    """For the functions that accept 0 and -1 where there are no axes, and then work as for None."""
+    if axis is None:
+        return None
+    checked = checked_axis(name, axis, rank or 1)
+    return checked if rank else None
+
+
+def checked_axes(name: str, axis: Any, rank: int) -> tuple[int, ...]:
+    """Each of the axes that `axis` names."""
+    if axis is None:
+        return tuple(range(rank))
+    if isinstance(axis, tuple | list):
+        return normalize_axis_tuple([checked_axis(name, k, rank) for k in axis], rank, name)
+    return (checked_axis(name, axis, rank),)
+
+
+def lenient_axes(name: str, axis: Any, rank: int) -> int | tuple[int, ...] | None:
+    return checked_axes(name, axis, rank) if isinstance(axis, tuple) else lenient_axis(name, axis, rank)
+
+
+def length_along(shape: tuple[int, ...], axes: tuple[int, ...]) -> int:
+    return math.prod(shape[k] for k in axes)
+
+
+def reduced_shape(shape: tuple[int, ...], axes: tuple[int, ...], keepdims: bool) -> tuple[int, ...]:
+    return tuple(1 if k in axes else extent for k, extent in enumerate(shape) if keepdims or k not in axes)
+
+
+Casting: TypeAlias = Literal["no", "same_kind", "unsafe"]
+
+
+def require_array(name: str, target: object) -> None:
+    if not isinstance(target, Array):
+        raise TypeError(f"{name}: it writes to a treadle.Array, not a {type(target).__name__}; convert it with asarray")
+
+
+def check_out(name: str, out: Array, shape: tuple[int, ...], dtype: np.dtype[Any], casting: Casting) -> None:
+    require_array(name, out)
+    if out.shape != shape:
+        raise ValueError(f"{name}: `out` has the shape {out.shape}, but the result has {shape}")
+    if not np.can_cast(dtype, out.dtype, casting):
+        raise TypeError(f"{name}: `out` is of {out.dtype}, but the result is of {dtype}; convert it with astype")
+
+
+def deliver(name: str, result: Array, out: Array | None, casting: Casting = "unsafe") -> Array:
+    """The result; or `out`, after it has been stored there."""
+    if out is None:
+        return result
+    check_out(name, out, result.shape, result.dtype, casting)
+    _core.assign(out, converted(result, out.dtype))
+    return out

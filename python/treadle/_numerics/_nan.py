@@ -1,0 +1,102 @@
+"""Reductions that leave out NaN. Only NaN differs from itself."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import treadle
+
+from .._array import Array
+from .._operands import SourceLike
+from . import _moments, _reductions
+from ._arguments import Axes, as_array, as_mask, beside, deliver, lenient_axes
+
+__all__ = ["nanmax", "nanmean", "nanmin", "nansum"]
+
+
+def nansum(
+    a: SourceLike,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: SourceLike = True,
+) -> Array:
+    """The sum of the values that are not NaN."""
+    array = as_array(beside(a, where, out))
+    if array.dtype.kind in "fc":
+        array = treadle.where(array == array, array, 0)
+    return _reductions.sum(array, axis, dtype, out, keepdims, initial, where)
+
+
+def nanmean(
+    a: SourceLike,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    *,
+    where: SourceLike = True,
+) -> Array:
+    """The mean of the values that are not NaN, or NaN if there are none."""
+    array = as_array(beside(a, where, out))
+    if array.dtype.kind in "fc":
+        for result_type in (dtype, getattr(out, "dtype", None)):
+            if result_type is not None and treadle.dtype(result_type).kind not in "fc":
+                raise TypeError(f"nanmean: the result may be NaN, so it cannot be of {treadle.dtype(result_type)}")
+        axis, where = lenient_axes("nanmean", axis, array.ndim), _counted("nanmean", array, where)
+    return _moments.mean(array, axis, dtype, out, keepdims, where=where)
+
+
+def nanmin(
+    a: SourceLike,
+    axis: Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: SourceLike = True,
+) -> Array:
+    """The smallest value that is not NaN, or NaN if there is none."""
+    return _extreme("nanmin", _reductions.min, np.inf, a, axis, out, keepdims, initial, where)
+
+
+def nanmax(
+    a: SourceLike,
+    axis: Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: SourceLike = True,
+) -> Array:
+    """The largest value that is not NaN, or NaN if there is none."""
+    return _extreme("nanmax", _reductions.max, -np.inf, a, axis, out, keepdims, initial, where)
+
+
+def _counted(name: str, array: Array, where: SourceLike) -> Any:
+    return array == array if where is True else (array == array) & as_mask(name, where, array)
+
+
+def _extreme(
+    name: str,
+    extreme: Callable[..., Array],
+    worst: float,
+    a: SourceLike,
+    axis: Axes,
+    out: Array | None,
+    keepdims: bool,
+    initial: Any,
+    where: SourceLike,
+) -> Array:
+    array = as_array(beside(a, where, out))
+    if array.dtype.kind not in "fc":
+        return extreme(array, axis, out, keepdims, initial, where)
+    filler = complex(worst, worst) if array.dtype.kind == "c" else worst
+    numbers = treadle.where(array == array, array, filler)
+    if initial is not None and initial == initial:
+        return extreme(numbers, axis, out, keepdims, initial, where)
+    found = extreme(numbers, axis, None, keepdims, None if initial is None else filler, where)
+    has_numbers = _reductions.any(_counted(name, array, where), axis, keepdims=keepdims)
+    return deliver(name, treadle.where(has_numbers, found, np.nan), out)

@@ -1,0 +1,82 @@
+"""Stable sorts."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .. import _core
+from .._array import Array
+from .._operands import SourceLike
+from ._arguments import Axis, Values, as_array, as_arrays, as_values, checked_axis, lenient_axis
+
+__all__ = ["argsort", "lexsort", "sort"]
+
+_KINDS = ("quicksort", "mergesort", "heapsort", "stable")
+
+
+def sort(
+    a: SourceLike,
+    axis: Axis = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool = False,
+    key_bits: int | None = None,
+) -> Array:
+    """A copy that is sorted along an axis, or flattened and sorted. NaN comes last in both directions.
+
+    It is stable, whatever `kind` and `stable` allow. With `key_bits`, only that many low bits of integers count.
+    """
+    _check_options("sort", kind, order, stable)
+    return _along("sort", _core.sort, as_values(a), axis, descending, key_bits)
+
+
+def argsort(
+    a: SourceLike,
+    axis: Axis = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool = False,
+    key_bits: int | None = None,
+) -> Array:
+    """The int64 positions that put the values in the order of `sort`. Those of equal values ascend."""
+    _check_options("argsort", kind, order, stable)
+    keys = as_values(a)
+    return _along("argsort", _core.argsort, keys, lenient_axis("argsort", axis, len(keys.shape)), descending, key_bits)
+
+
+def lexsort(keys: Any, axis: int = -1) -> Array:
+    """The positions that sort by the last of several keys, and among equals by the one before it, and so on."""
+    columns = as_arrays(*(keys if isinstance(keys, list | tuple) else as_array(keys)))
+    if not columns:
+        raise TypeError("lexsort: it needs at least one key")
+    if any(column.shape != columns[0].shape for column in columns):
+        raise ValueError(
+            f"lexsort: the keys have the shapes {[column.shape for column in columns]}; they must be equal"
+        )
+    along = lenient_axis("lexsort", axis, columns[0].ndim)
+    if along is None:
+        return _core.zeros((), int, columns[0].device)
+    order = argsort(columns[0], along)
+    for column in columns[1:]:
+        order = _core.take_along_axis(order, argsort(_core.take_along_axis(column, order, along), along), along)
+    return order
+
+
+def _check_options(name: str, kind: str | None, order: object, stable: bool | None) -> None:
+    if order is not None:
+        raise ValueError(f"{name}: `order` is not supported; give the fields to lexsort, the most significant last")
+    if kind is not None and kind not in _KINDS:
+        raise ValueError(f"{name}: `kind` is {kind!r}, but must be one of {_KINDS}")
+    if kind is not None and stable is not None:
+        raise ValueError(f"{name}: give either `kind` or `stable`, not both")
+
+
+def _along(
+    name: str, sorter: Callable[..., Array], keys: Values, axis: Axis, descending: bool, key_bits: int | None
+) -> Array:
+    if axis is None:
+        keys, axis = keys if len(keys.shape) == 1 else as_array(keys).reshape(-1), 0
+    return sorter(keys, checked_axis(name, axis, len(keys.shape)), bool(descending), key_bits)
