@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._array import Array
 from ._devices import DeviceLike
-from ._numerics._arguments import as_array
+from ._numerics._arguments import array_of
 from ._operands import SourceLike
 
 __all__ = ["PqrFrame", "XyzFrame", "load", "read_pqr", "read_xyz", "save"]
@@ -50,7 +50,7 @@ def load(file: _Path, *, dtype: DTypeLike | None = None, device: DeviceLike = No
 
 def save(file: _Path, arr: SourceLike) -> None:
     """Writes a .npy file of exactly this name. The file is replaced whole or not at all."""
-    _core.save(file, as_array(arr))
+    _core.save(file, array_of(arr))
 
 
 def read_xyz(file: _Path, *, dtype: DTypeLike = float, frame: int | None = None, device: DeviceLike = None) -> XyzFrame:

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _core
 from ._array import Array
-from ._numerics._arguments import Axes, Values, as_values, checked_axes, reduced_shape
+from ._numerics._arguments import Axes, Values, checked_axes, reduced_shape, values_of
 from ._operands import SourceLike
 
 __all__ = ["norm", "vector_norm"]
@@ -18,7 +18,7 @@ def vector_norm(x: SourceLike, /, *, axis: Axes = None, keepdims: bool = False, 
     """
     if isinstance(ord, str):
         raise ValueError(f"vector_norm: `ord` is {ord!r}, but for vectors it must be a number")
-    values = as_values(x)
+    values = values_of(x)
     axes = None if axis is None else checked_axes("vector_norm", axis, len(values.shape))
     return _core.norm(values, float(ord), axes, bool(keepdims))
 
@@ -30,7 +30,7 @@ def norm(x: SourceLike, ord: Any = None, axis: Axes = None, keepdims: bool = Fal
     """
     if ord is axis is None:
         return _core.norm(x, 2, None, bool(keepdims))
-    values = as_values(x)
+    values = values_of(x)
     axes = checked_axes("norm", axis, len(values.shape))
     if len(axes) not in (1, 2):
         raise ValueError(f"norm: it takes one axis or two, not {axes}; use vector_norm for more")

@@ -1,7 +1,7 @@
 """NumPy's rules for the arguments that these functions share."""
 
 import math
-from typing import Any, Literal, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
@@ -10,7 +10,7 @@ import treadle
 
 from .. import _core
 from .._array import Array
-from .._operands import SourceBase, SourceLike, to_source
+from .._operands import Casting, SourceBase, SourceLike, as_arrays, require_casting, to_source
 
 Axis: TypeAlias = SupportsIndex | None
 Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
@@ -18,39 +18,33 @@ Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 Values: TypeAlias = Array | _core.Source
 
 
-def as_values(a: SourceLike) -> Values:
-    return a if isinstance(a, Values) else to_source(a, None)
-
-
-def as_array(a: SourceLike | Values) -> Array:
+def array_of(a: SourceLike | Values) -> Array:
     """Sources have no arithmetic and no views, so this stores their values."""
     if isinstance(a, Array):
         return a
     return _core.array_of(a) if isinstance(a, SourceBase | _core.Source) else treadle.asarray(a)
 
 
-def as_arrays(*operands: SourceLike) -> list[Array]:
+def arrays_of(*operands: SourceLike) -> list[Array]:
     """The operands as arrays, with scalars and host arrays on the device of the others."""
-    placed = [as_array(a) if isinstance(a, SourceBase | _core.Source) else a for a in operands]
-    device = next((a.device for a in placed if isinstance(a, Array)), None)
-    return [a if isinstance(a, Array) else treadle.asarray(a, device=device) for a in placed]
+    return as_arrays([array_of(a) if isinstance(a, SourceBase | _core.Source) else a for a in operands])
 
 
-def beside(a: SourceLike, *others: object) -> Values:
+def values_of(a: SourceLike, *others: object) -> Values:
     """The values of `a`. If it is on the host, they go to the device of the first Array among the others."""
     if isinstance(a, Values):
         return a
     return to_source(a, next((other.device for other in others if isinstance(other, Array)), None))
 
 
-def as_integers(values: SourceLike, *others: object) -> Values:
-    """Like `beside`, but an empty list is one of integers."""
+def integers_of(values: SourceLike, *others: object) -> Values:
+    """Like `values_of`, but an empty list is one of integers."""
     is_empty_list = isinstance(values, list | tuple | range) and len(values) == 0
-    return beside(np.empty(0, np.int64) if is_empty_list else values, *others)
+    return values_of(np.empty(0, np.int64) if is_empty_list else values, *others)
 
 
-def as_mask(name: str, where: SourceLike, a: Array) -> Array:
-    mask = as_arrays(where, a)[0]
+def mask_of(name: str, where: SourceLike, a: Array) -> Array:
+    mask = arrays_of(where, a)[0]
     if mask.dtype != bool:
         raise TypeError(f"{name}: `where` is of {mask.dtype}, but must be of booleans; compare it with 0")
     return mask if mask.shape == a.shape else treadle.broadcast_to(mask, a.shape)
@@ -101,9 +95,6 @@ def reduced_shape(shape: tuple[int, ...], axes: tuple[int, ...], keepdims: bool)
     return tuple(1 if k in axes else extent for k, extent in enumerate(shape) if keepdims or k not in axes)
 
 
-Casting: TypeAlias = Literal["no", "same_kind", "unsafe"]
-
-
 def require_array(name: str, target: object) -> None:
     if not isinstance(target, Array):
         raise TypeError(f"{name}: it writes to a treadle.Array, not a {type(target).__name__}; convert it with asarray")
@@ -113,8 +104,7 @@ def check_out(name: str, out: Array, shape: tuple[int, ...], dtype: np.dtype[Any
     require_array(name, out)
     if out.shape != shape:
         raise ValueError(f"{name}: `out` has the shape {out.shape}, but the result has {shape}")
-    if not np.can_cast(dtype, out.dtype, casting):
-        raise TypeError(f"{name}: `out` is of {out.dtype}, but the result is of {dtype}; convert it with astype")
+    require_casting(name, dtype, out.dtype, casting)
 
 
 def deliver(name: str, result: Array, out: Array | None, casting: Casting = "unsafe") -> Array:

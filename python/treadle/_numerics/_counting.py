@@ -10,7 +10,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._operands import ArrayLike, SourceLike
-from ._arguments import Values, as_array, as_integers, beside, converted
+from ._arguments import Values, array_of, converted, integers_of, values_of
 
 __all__ = ["bincount", "histogram", "histogram_bin_edges"]
 
@@ -21,10 +21,10 @@ def bincount(x: SourceLike, /, weights: SourceLike = None, minlength: int = 0, *
     The call waits for the largest value, unless `length` gives the number of bins. A value beyond those then raises
     IndexError at the next synchronisation.
     """
-    values = as_integers(x, weights)
+    values = integers_of(x, weights)
     if len(values.shape) != 1:
         raise ValueError(f"bincount: the values have the shape {values.shape}, but must have one axis; use ravel")
-    return _core.bincount(values, None if weights is None else beside(weights, values), minlength, length)
+    return _core.bincount(values, None if weights is None else values_of(weights, values), minlength, length)
 
 
 def histogram(
@@ -40,10 +40,10 @@ def histogram(
     """
     if isinstance(bins, str):
         raise ValueError(f"histogram: rules such as {bins!r} are not supported; give a number of bins or their edges")
-    values = beside(a, bins, weights)
-    weights = None if weights is None else beside(weights, values)
+    values = values_of(a, bins, weights)
+    weights = None if weights is None else values_of(weights, values)
     if _has_edges(bins):
-        return _core.histogram_between(values, as_array(beside(bins, values)), None, weights, bool(density))
+        return _core.histogram_between(values, array_of(values_of(bins, values)), None, weights, bool(density))
     ends = None
     if range is not None:
         first, last = range
@@ -55,12 +55,12 @@ def histogram_bin_edges(
     a: SourceLike, bins: ArrayLike = 10, range: tuple[float, float] | None = None, weights: SourceLike = None
 ) -> Array:
     """The edges that `histogram` would use."""
-    values = beside(a, bins, weights)
-    if weights is not None and (shape := beside(weights, values).shape) != values.shape:
+    values = values_of(a, bins, weights)
+    if weights is not None and (shape := values_of(weights, values).shape) != values.shape:
         raise ValueError(f"histogram_bin_edges: the values have the shape {values.shape}, but the weights {shape}")
     if range is None and values.size > 0 and not _has_edges(bins):
         return histogram(treadle.stack([treadle.min(values), treadle.max(values)]), bins)[1]
-    return histogram(beside(np.empty(0, values.dtype), values, bins), bins, range)[1]
+    return histogram(values_of(np.empty(0, values.dtype), values, bins), bins, range)[1]
 
 
 def _has_edges(bins: Any) -> bool:

@@ -10,14 +10,14 @@ from .._operands import SourceLike, to_values
 from ._arguments import (
     Axis,
     Values,
-    as_array,
-    as_integers,
-    beside,
+    array_of,
     checked_axis,
     converted,
     deliver,
+    integers_of,
     lenient_axis,
     require_array,
+    values_of,
 )
 
 __all__ = ["put", "put_along_axis", "take", "take_along_axis"]
@@ -28,7 +28,7 @@ def take(a: SourceLike, indices: SourceLike, axis: Axis = None, out: Array | Non
 
     The modes "wrap" and "clip" bring every index within bounds; with "clip", negative ones mean 0.
     """
-    values = beside(a, indices, out)
+    values = values_of(a, indices, out)
     along = lenient_axis("take", axis, len(values.shape))
     length = values.size if along is None else values.shape[along]
     taken = _core.take(values, _within("take", indices, values, length, mode), along)
@@ -45,7 +45,7 @@ def put(a: Array, ind: SourceLike, v: SourceLike, mode: str = "raise") -> None:
 
 def take_along_axis(arr: SourceLike, indices: SourceLike, axis: Axis = -1) -> Array:
     """For each line along an axis, its values at its own indices, such as `argsort` gives."""
-    values = beside(arr, indices)
+    values = values_of(arr, indices)
     positions = _indices_along("take_along_axis", indices, values, axis)
     if axis is None:
         return _core.take(values, positions, None)
@@ -57,17 +57,17 @@ def put_along_axis(arr: Array, indices: SourceLike, values: SourceLike, axis: Ax
     require_array("put_along_axis", arr)
     positions, stored = _indices_along("put_along_axis", indices, arr, axis), _values_for(arr, values)
     if axis is None:
-        _core.put(arr, positions, treadle.broadcast_to(as_array(stored), positions.shape))
+        _core.put(arr, positions, treadle.broadcast_to(array_of(stored), positions.shape))
     else:
         _core.put_along_axis(arr, positions, stored, checked_axis("put_along_axis", axis, arr.ndim))
 
 
 def _values_for(target: Array, values: SourceLike) -> Values:
-    return converted(beside(to_values(values, target.dtype), target), target.dtype)
+    return converted(values_of(to_values(values, target.dtype), target), target.dtype)
 
 
 def _indices_along(name: str, indices: SourceLike, values: Values, axis: Axis) -> Values:
-    positions = as_integers(indices, values)
+    positions = integers_of(indices, values)
     if positions.dtype.kind not in "iu":
         raise IndexError(f"{name}: the indices are of {positions.dtype}, but must be integers")
     if axis is None and len(positions.shape) != 1:
@@ -78,10 +78,10 @@ def _indices_along(name: str, indices: SourceLike, values: Values, axis: Axis) -
 def _within(name: str, indices: SourceLike, values: Values, length: int, mode: str) -> Values:
     if mode not in ("raise", "wrap", "clip"):
         raise ValueError(f"{name}: `mode` is {mode!r}, but must be 'raise', 'wrap' or 'clip'")
-    positions = as_integers(indices, values)
+    positions = integers_of(indices, values)
     if positions.dtype.kind not in "biu":
         raise TypeError(f"{name}: the indices are of {positions.dtype}, but must be integers")
     if mode == "raise" or length == 0:
         return converted(positions, np.uint8) if positions.dtype == bool else positions
-    wide = converted(as_array(positions), np.uint64 if positions.dtype.kind == "u" else np.int64)
+    wide = converted(array_of(positions), np.uint64 if positions.dtype.kind == "u" else np.int64)
     return wide % length if mode == "wrap" else treadle.clip(wide, 0, length - 1)

@@ -13,16 +13,16 @@ from .._operands import SourceLike
 from ._arguments import (
     Axes,
     Values,
-    as_array,
-    as_arrays,
-    as_mask,
-    beside,
+    array_of,
+    arrays_of,
     checked_axes,
     converted,
     deliver,
     floating,
     length_along,
+    mask_of,
     reduced_shape,
+    values_of,
 )
 from ._reductions import count_nonzero, sum, working_type
 
@@ -41,15 +41,15 @@ def mean(
     """The mean over some axes, or all: float64 for booleans and integers, and NaN if there are no values."""
     if axis is dtype is out is None and keepdims is False and where is True:
         return _core.mean(a, None, False)
-    values = beside(a, where, out)
+    values = values_of(a, where, out)
     axes = checked_axes("mean", axis, len(values.shape))
     if dtype is None and values.dtype.kind in "fc":
         dtype = working_type("mean", values, None, out)
     working = floating(values.dtype) if dtype is None else treadle.dtype(dtype)
     if where is True and working.kind in "fc":
         return deliver("mean", _core.mean(converted(values, dtype), axes, bool(keepdims)), out)
-    array = as_array(values)
-    mask = where if where is True else as_mask("mean", where, array)
+    array = array_of(values)
+    mask = where if where is True else mask_of("mean", where, array)
     total = sum(array, axes, working, keepdims=keepdims, where=mask)
     return deliver("mean", _divide(total, _count(array, axes, keepdims, mask)), out)
 
@@ -70,7 +70,7 @@ def var(
 
     A first pass finds the mean, unless it is given, so a large offset costs no accuracy.
     """
-    values = beside(a, where, mean, out)
+    values = values_of(a, where, mean, out)
     return deliver("var", _variance("var", values, axis, dtype, ddof, keepdims, where, mean, correction), out)
 
 
@@ -87,7 +87,7 @@ def std(
     correction: float | None = None,
 ) -> Array:
     """The square root of `var`."""
-    variance = _variance("std", beside(a, where, mean, out), axis, dtype, ddof, keepdims, where, mean, correction)
+    variance = _variance("std", values_of(a, where, mean, out), axis, dtype, ddof, keepdims, where, mean, correction)
     return deliver("std", converted(treadle.sqrt(variance), variance.dtype), out, "same_kind")
 
 
@@ -102,10 +102,10 @@ def average(
         result = mean(a, axis, keepdims=keepdims)
         if not returned:
             return result
-        shape = beside(a).shape
+        shape = values_of(a).shape
         return result, treadle.full_like(result, length_along(shape, checked_axes("average", axis, len(shape))))
 
-    array, weights = as_arrays(a, weights)
+    array, weights = arrays_of(a, weights)
     axes = checked_axes("average", axis, array.ndim)
     if weights.shape != array.shape:
         weights = _spread_along(weights, axis, axes, array.shape)
@@ -153,9 +153,9 @@ def _variance(
     if correction is not None and ddof != 0:
         raise ValueError(f"{name}: `ddof` and `correction` mean the same; give only one")
     lost = float(ddof if correction is None else correction)
-    array = as_array(values)
+    array = array_of(values)
     axes = checked_axes(name, axis, array.ndim)
-    mask = where if where is True else as_mask(name, where, array)
+    mask = where if where is True else mask_of(name, where, array)
     distances = array - (mean(array, axes, dtype, keepdims=True, where=mask) if centre is None else centre)
     if dtype is None and array.dtype.kind not in "fc":
         dtype = np.float64

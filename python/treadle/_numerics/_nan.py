@@ -11,7 +11,7 @@ import treadle
 from .._array import Array
 from .._operands import SourceLike
 from . import _moments, _reductions
-from ._arguments import Axes, as_array, as_mask, beside, deliver, lenient_axes
+from ._arguments import Axes, array_of, deliver, lenient_axes, mask_of, values_of
 
 __all__ = ["nanmax", "nanmean", "nanmin", "nansum"]
 
@@ -26,7 +26,7 @@ def nansum(
     where: SourceLike = True,
 ) -> Array:
     """The sum of the values that are not NaN."""
-    array = as_array(beside(a, where, out))
+    array = array_of(values_of(a, where, out))
     if array.dtype.kind in "fc":
         array = treadle.where(array == array, array, 0)
     return _reductions.sum(array, axis, dtype, out, keepdims, initial, where)
@@ -42,7 +42,7 @@ def nanmean(
     where: SourceLike = True,
 ) -> Array:
     """The mean of the values that are not NaN, or NaN if there are none."""
-    array = as_array(beside(a, where, out))
+    array = array_of(values_of(a, where, out))
     if array.dtype.kind in "fc":
         for result_type in (dtype, getattr(out, "dtype", None)):
             if result_type is not None and treadle.dtype(result_type).kind not in "fc":
@@ -76,7 +76,7 @@ def nanmax(
 
 
 def _counted(name: str, array: Array, where: SourceLike) -> Any:
-    return array == array if where is True else (array == array) & as_mask(name, where, array)
+    return array == array if where is True else (array == array) & mask_of(name, where, array)
 
 
 def _extreme(
@@ -90,7 +90,7 @@ def _extreme(
     initial: Any,
     where: SourceLike,
 ) -> Array:
-    array = as_array(beside(a, where, out))
+    array = array_of(values_of(a, where, out))
     if array.dtype.kind not in "fc":
         return extreme(array, axis, out, keepdims, initial, where)
     filler = complex(worst, worst) if array.dtype.kind == "c" else worst

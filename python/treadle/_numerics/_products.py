@@ -14,14 +14,14 @@ from .._array import Array
 from .._operands import SourceLike
 from ._arguments import (
     Values,
-    as_arrays,
-    beside,
+    arrays_of,
     check_out,
     checked_axes,
     checked_axis,
     converted,
     deliver,
     length_along,
+    values_of,
 )
 from ._reductions import sum
 
@@ -30,7 +30,7 @@ __all__ = ["cross", "dot", "inner", "matmul", "outer", "tensordot", "vdot", "vec
 
 def dot(a: SourceLike, b: SourceLike, out: Array | None = None) -> Array:
     """The sums of products over the last axis of `a` and the last but one, or only, axis of `b`."""
-    left, right = beside(a, b, out), beside(b, a, out)
+    left, right = values_of(a, b, out), values_of(b, a, out)
     if out is None:
         return _core.dot(left, right)
     dtype = np.result_type(left.dtype, right.dtype)
@@ -43,12 +43,12 @@ def dot(a: SourceLike, b: SourceLike, out: Array | None = None) -> Array:
 
 def vdot(a: SourceLike, b: SourceLike, /) -> Array:
     """The sum of the products of all values, with `a` conjugated. The sizes must be equal."""
-    return _core.vdot(beside(a, b), beside(b, a))
+    return _core.vdot(values_of(a, b), values_of(b, a))
 
 
 def matmul(x1: SourceLike, x2: SourceLike, /, out: Array | None = None, *, dtype: DTypeLike | None = None) -> Array:
     """The matrix product over the last two axes; those before them broadcast. A vector is a row or a column."""
-    left, right = _in_type("matmul", beside(x1, x2, out), dtype), _in_type("matmul", beside(x2, x1, out), dtype)
+    left, right = _in_type("matmul", values_of(x1, x2, out), dtype), _in_type("matmul", values_of(x2, x1, out), dtype)
     return _core.matmul(left, right) if out is None else _multiply_into("matmul", left, right, out)
 
 
@@ -56,7 +56,7 @@ def vecdot(
     x1: SourceLike, x2: SourceLike, /, out: Array | None = None, *, axis: int = -1, keepdims: bool = False
 ) -> Array:
     """The dot products of the vectors along an axis, with `x1` conjugated. The other axes broadcast."""
-    left, right = (_with_last("vecdot", x, axis) for x in as_arrays(beside(x1, x2, out), x2))
+    left, right = (_with_last("vecdot", x, axis) for x in arrays_of(values_of(x1, x2, out), x2))
     if left.shape[-1] != right.shape[-1]:
         raise ValueError(f"vecdot: the vectors have the lengths {left.shape[-1]} and {right.shape[-1]}")
     terms = (treadle.conj(left) if left.dtype.kind == "c" else left) * right
@@ -66,13 +66,13 @@ def vecdot(
 
 def inner(a: SourceLike, b: SourceLike, /) -> Array:
     """The sums of products over the last axis of each, without conjugation."""
-    left, right = beside(a, b), beside(b, a)
+    left, right = values_of(a, b), values_of(b, a)
     return tensordot(a, b, (-1, -1)) if left.shape and len(right.shape) > 1 else _core.dot(left, right)
 
 
 def outer(a: SourceLike, b: SourceLike, out: Array | None = None) -> Array:
     """The matrix of the products of each value of `a` with each of `b`. It is lazy, like other arithmetic."""
-    left, right = as_arrays(beside(a, b, out), b)
+    left, right = arrays_of(values_of(a, b, out), b)
     return deliver("outer", left.reshape(left.size, 1) * right.reshape(right.size), out, "same_kind")
 
 
@@ -81,7 +81,7 @@ def tensordot(a: SourceLike, b: SourceLike, axes: Any = 2) -> Array:
 
     A number n pairs the last n axes of `a` with the first n of `b`.
     """
-    left, right = as_arrays(a, b)
+    left, right = arrays_of(a, b)
     if not isinstance(axes, Iterable):
         if not 0 <= operator.index(axes) <= min(left.ndim, right.ndim):
             raise IndexError(f"tensordot: the shapes {left.shape} and {right.shape} have no {axes} axes to pair")
@@ -103,7 +103,7 @@ def cross(
     """The cross products of vectors of three components. `axis` stands for the axes of `a`, `b` and the result."""
     if axis is not None:
         axisa = axisb = axisc = axis
-    left, right = as_arrays(a, b)
+    left, right = arrays_of(a, b)
     u, v = _with_last("cross", left, axisa), _with_last("cross", right, axisb)
     if u.shape[-1] != 3 or v.shape[-1] != 3:
         raise ValueError(f"cross: the vectors have {u.shape[-1]} and {v.shape[-1]} components, but must have 3")

@@ -9,7 +9,17 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._operands import ArrayLike, SourceLike
-from ._arguments import Axes, as_array, beside, checked_axes, converted, deliver, floating, length_along, reduced_shape
+from ._arguments import (
+    Axes,
+    array_of,
+    checked_axes,
+    converted,
+    deliver,
+    floating,
+    length_along,
+    reduced_shape,
+    values_of,
+)
 
 __all__ = ["median", "percentile", "quantile"]
 
@@ -18,7 +28,7 @@ def median(
     a: SourceLike, axis: Axes = None, out: Array | None = None, overwrite_input: bool = False, keepdims: bool = False
 ) -> Array:
     """The middle value, or the mean of the two in the middle; NaN if any value is. The input is never overwritten."""
-    lines, shape = _sorted_lines("median", as_array(beside(a, out)), axis, keepdims)
+    lines, shape = _sorted_lines("median", array_of(values_of(a, out)), axis, keepdims)
     length = lines.shape[-1]
     middle = _core.mean(lines[:, (length - 1) // 2 : length // 2 + 1], 1, False)
     return deliver("median", (_unless_nan(lines, middle) if length else middle).reshape(shape), out)
@@ -81,7 +91,7 @@ def _quantiles(
         raise ValueError(f"{name}: the only method is 'linear', not {method!r}")
     if fractions.dtype.kind not in "biuf" or not np.all((fractions >= 0) & (fractions <= 1)):
         raise ValueError(f"{name}: q is {q}, but must be from 0 to {100 if name == 'percentile' else 1}")
-    array = as_array(beside(a, out))
+    array = array_of(values_of(a, out))
     is_exact = fractions.dtype.kind != "f"
     if array.dtype.kind not in ("biuf" if is_exact else "iuf"):
         raise TypeError(f"{name}: the values are of {array.dtype}, but must be integers or reals")

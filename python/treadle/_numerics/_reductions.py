@@ -16,18 +16,17 @@ from ._arguments import (
     Axes,
     Axis,
     Values,
-    as_array,
-    as_mask,
-    as_values,
-    beside,
+    array_of,
     checked_axes,
     converted,
     deliver,
     length_along,
     lenient_axes,
     lenient_axis,
+    mask_of,
     reduced_shape,
     require_array,
+    values_of,
 )
 
 __all__ = [
@@ -90,7 +89,7 @@ def min(
     """The smallest value, or NaN if there is one. An empty axis, or a `where`, needs an `initial`."""
     if axis is out is initial is None and keepdims is False and where is True:
         return _core.min(a, None, False)
-    return deliver("min", _extreme("min", _core.min, beside(a, where, out), axis, keepdims, initial, where), out)
+    return deliver("min", _extreme("min", _core.min, values_of(a, where, out), axis, keepdims, initial, where), out)
 
 
 def max(
@@ -104,7 +103,7 @@ def max(
     """The largest value, or NaN if there is one. An empty axis, or a `where`, needs an `initial`."""
     if axis is out is initial is None and keepdims is False and where is True:
         return _core.max(a, None, False)
-    return deliver("max", _extreme("max", _core.max, beside(a, where, out), axis, keepdims, initial, where), out)
+    return deliver("max", _extreme("max", _core.max, values_of(a, where, out), axis, keepdims, initial, where), out)
 
 
 amin = min
@@ -113,7 +112,7 @@ amax = max
 
 def ptp(a: SourceLike, axis: Axes = None, out: Array | None = None, keepdims: bool = False) -> Array:
     """The largest value less the smallest, in their own type."""
-    values = beside(a, out)
+    values = values_of(a, out)
     return deliver("ptp", max(values, axis, keepdims=keepdims) - min(values, axis, keepdims=keepdims), out, "same_kind")
 
 
@@ -133,7 +132,7 @@ def any(
     """Whether any value is not zero."""
     if axis is out is None and keepdims is False and where is True:
         return _core.any(a, None, False)
-    return deliver("any", _reduce("any", _core.any, beside(a, where, out), axis, keepdims, where, False), out)
+    return deliver("any", _reduce("any", _core.any, values_of(a, where, out), axis, keepdims, where, False), out)
 
 
 def all(
@@ -142,14 +141,14 @@ def all(
     """Whether no value is zero."""
     if axis is out is None and keepdims is False and where is True:
         return _core.all(a, None, False)
-    return deliver("all", _reduce("all", _core.all, beside(a, where, out), axis, keepdims, where, True), out)
+    return deliver("all", _reduce("all", _core.all, values_of(a, where, out), axis, keepdims, where, True), out)
 
 
 def count_nonzero(a: SourceLike, axis: Axes = None, *, keepdims: bool = False) -> Array:
     """How many values are not zero."""
     if axis is None and keepdims is False:
         return _core.count_nonzero(a, None, False)
-    return _reduce("count_nonzero", _core.count_nonzero, as_values(a), axis, keepdims)
+    return _reduce("count_nonzero", _core.count_nonzero, values_of(a), axis, keepdims)
 
 
 def trace(
@@ -161,7 +160,7 @@ def trace(
     out: Array | None = None,
 ) -> Array:
     """The sum of the elements [i, i + offset] of two axes."""
-    return sum(treadle.diagonal(as_array(beside(a, out)), offset, axis1, axis2), -1, dtype, out)
+    return sum(treadle.diagonal(array_of(values_of(a, out)), offset, axis1, axis2), -1, dtype, out)
 
 
 def _reduce(
@@ -169,8 +168,8 @@ def _reduce(
 ) -> Array:
     """The filler stands in for the values that `where` leaves out."""
     if where is not True:
-        array = as_array(values)
-        values = treadle.where(as_mask(name, where, array), array, _scalar(name, filler, array.dtype))
+        array = array_of(values)
+        values = treadle.where(mask_of(name, where, array), array, _scalar(name, filler, array.dtype))
     return reducer(values, lenient_axes(name, axis, len(values.shape)), bool(keepdims))
 
 
@@ -202,7 +201,7 @@ def _total(
     initial: Any,
     where: SourceLike,
 ) -> Array:
-    values = beside(a, where, out)
+    values = values_of(a, where, out)
     dtype = working_type(name, values, dtype, out)
     # A total that wraps at 64 bits has the low bits of one that wraps sooner.
     total = converted(_reduce(name, reducer, converted(values, dtype), axis, keepdims, where, neutral), dtype)
@@ -219,7 +218,7 @@ def _extreme(
     first = _scalar(name, initial, values.dtype)
     axes = checked_axes(name, lenient_axes(name, axis, len(values.shape)), len(values.shape))
     if length_along(values.shape, axes) == 0:
-        return treadle.full(reduced_shape(values.shape, axes, keepdims), first, device=as_array(values).device)
+        return treadle.full(reduced_shape(values.shape, axes, keepdims), first, device=array_of(values).device)
     found = _reduce(name, reducer, values, axes, keepdims, where, first)
     # Unlike `minimum` and `maximum`, the reducer orders complex numbers too.
     return reducer(treadle.stack([treadle.full_like(found, first), found]), 0, False)
@@ -228,7 +227,7 @@ def _extreme(
 def _position(name: str, reducer: _Reducer, a: SourceLike, axis: Axis, out: Array | None, keepdims: bool) -> Array:
     if axis is out is None and keepdims is False:
         return reducer(a, None, False)
-    values = beside(a, out)
+    values = values_of(a, out)
     if isinstance(out, Array) and out.dtype.kind not in "iu":
         raise TypeError(f"{name}: `out` is of {out.dtype}, but must be of integers")
     return deliver(name, reducer(values, lenient_axis(name, axis, len(values.shape)), bool(keepdims)), out)

@@ -11,7 +11,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._operands import SourceLike
-from ._arguments import Axis, as_array, beside, check_out, converted, deliver, lenient_axis
+from ._arguments import Axis, array_of, check_out, converted, deliver, lenient_axis, values_of
 from ._reductions import working_type
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum"]
@@ -74,7 +74,7 @@ def _widened(dtype: np.dtype[Any]) -> np.dtype[Any]:
 def _accumulate(
     name: str, operation: _Operation, a: SourceLike, axis: Axis, dtype: DTypeLike | None, out: Array | None
 ) -> Array:
-    values = beside(a, out)
+    values = values_of(a, out)
     along = lenient_axis(name, axis, len(values.shape))
     dtype = working_type(name, values, dtype, out)
     values = converted(values, dtype)
@@ -94,7 +94,7 @@ def _cumulative(
     out: Array | None,
     include_initial: bool,
 ) -> Array:
-    values = beside(x, out)
+    values = values_of(x, out)
     if axis is None and len(values.shape) > 1:
         raise ValueError(f"{name}: the values have the shape {values.shape}, so name an axis")
     if not include_initial:
@@ -104,7 +104,7 @@ def _cumulative(
     shape = tuple(extent + (k == along) for k, extent in enumerate(values.shape or (1,)))
     if out is None:
         dtype = _widened(values.dtype) if dtype is None else dtype
-        values = as_array(values)
+        values = array_of(values)
         out = treadle.empty(shape, dtype, device=values.device)
     check_out(name, out, shape, values.dtype, "unsafe")
     before = (slice(None),) * along

@@ -9,7 +9,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._operands import SourceLike, alongside
-from ._arguments import Axis, as_array, as_arrays, as_values, beside, converted
+from ._arguments import Axis, array_of, arrays_of, converted, values_of
 from ._indexing import take
 
 __all__ = ["argwhere", "compress", "digitize", "extract", "flatnonzero", "interp", "nonzero", "searchsorted"]
@@ -22,19 +22,19 @@ def searchsorted(a: SourceLike, v: SourceLike, side: str = "left", sorter: Sourc
     """
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: `side` is {side!r}, but must be 'left' or 'right'")
-    table = beside(a, v, sorter)
+    table = values_of(a, v, sorter)
     if sorter is not None:
-        order = beside(sorter, table)
+        order = values_of(sorter, table)
         if len(table.shape) != 1 or order.shape != table.shape:
             raise ValueError(f"searchsorted: `a` has the shape {table.shape} and `sorter` {order.shape}; give one axis")
         table = _core.take(table, order, None)
-    return _core.searchsorted(table, beside(v, table), side == "right")
+    return _core.searchsorted(table, values_of(v, table), side == "right")
 
 
 def digitize(x: SourceLike, bins: SourceLike, right: bool = False) -> Array:
     """The number of the bin that each value is in. The call waits to see whether the edges ascend or descend."""
     x, bins = alongside(x, bins)
-    edges = as_array(bins)
+    edges = array_of(bins)
     if edges.ndim != 1:
         raise ValueError(f"digitize: the bins have the shape {edges.shape}, but must have one axis")
     side = "left" if right else "right"
@@ -57,7 +57,7 @@ def interp(
 
     Beyond them it gives `left` and `right`, by default the values at the ends; or, with a `period`, it wraps around.
     """
-    x, xp, fp = as_arrays(x, xp, fp)
+    x, xp, fp = arrays_of(x, xp, fp)
     if xp.ndim != 1 or xp.size == 0 or xp.shape != fp.shape:
         raise ValueError(f"interp: xp and fp have the shapes {xp.shape} and {fp.shape}; give as many of each, and some")
     if "c" in (x.dtype.kind, xp.dtype.kind):
@@ -94,19 +94,19 @@ def flatnonzero(a: SourceLike) -> Array:
 
 def argwhere(a: SourceLike) -> Array:
     """One row of indices for each value that is not zero."""
-    values = as_values(a)
+    values = values_of(a)
     return treadle.stack(nonzero(values), 1) if values.shape else flatnonzero(values)[:, None][:, :0]
 
 
 def extract(condition: SourceLike, arr: SourceLike) -> Array:
     """The values at the row-major indices where the condition is not zero."""
-    mask, values = beside(condition, arr), beside(arr, condition)
+    mask, values = values_of(condition, arr), values_of(arr, condition)
     return _core.extract(mask, values) if mask.shape == values.shape else take(values, flatnonzero(mask))
 
 
 def compress(condition: SourceLike, a: SourceLike, axis: Axis = None, out: Array | None = None) -> Array:
     """The slices along an axis, or the flattened values, for which a condition of one axis is not zero."""
-    mask = beside(condition, a, out)
+    mask = values_of(condition, a, out)
     if len(mask.shape) != 1:
         raise ValueError(f"compress: the condition has the shape {mask.shape}, but must have one axis")
     return take(a, flatnonzero(mask), axis, out)

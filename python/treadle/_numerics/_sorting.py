@@ -6,7 +6,7 @@ from typing import Any
 from .. import _core
 from .._array import Array
 from .._operands import SourceLike
-from ._arguments import Axis, Values, as_array, as_arrays, as_values, checked_axis, lenient_axis
+from ._arguments import Axis, Values, array_of, arrays_of, checked_axis, lenient_axis, values_of
 
 __all__ = ["argsort", "lexsort", "sort"]
 
@@ -28,7 +28,7 @@ def sort(
     It is stable, whatever `kind` and `stable` allow. With `key_bits`, only that many low bits of integers count.
     """
     _check_options("sort", kind, order, stable)
-    return _along("sort", _core.sort, as_values(a), axis, descending, key_bits)
+    return _along("sort", _core.sort, values_of(a), axis, descending, key_bits)
 
 
 def argsort(
@@ -43,13 +43,13 @@ def argsort(
 ) -> Array:
     """The int64 positions that put the values in the order of `sort`. Those of equal values ascend."""
     _check_options("argsort", kind, order, stable)
-    keys = as_values(a)
+    keys = values_of(a)
     return _along("argsort", _core.argsort, keys, lenient_axis("argsort", axis, len(keys.shape)), descending, key_bits)
 
 
 def lexsort(keys: Any, axis: int = -1) -> Array:
     """The positions that sort by the last of several keys, and among equals by the one before it, and so on."""
-    columns = as_arrays(*(keys if isinstance(keys, list | tuple) else as_array(keys)))
+    columns = arrays_of(*(keys if isinstance(keys, list | tuple) else array_of(keys)))
     if not columns:
         raise TypeError("lexsort: it needs at least one key")
     if any(column.shape != columns[0].shape for column in columns):
@@ -78,5 +78,5 @@ def _along(
     name: str, sorter: Callable[..., Array], keys: Values, axis: Axis, descending: bool, key_bits: int | None
 ) -> Array:
     if axis is None:
-        keys, axis = keys if len(keys.shape) == 1 else as_array(keys).reshape(-1), 0
+        keys, axis = keys if len(keys.shape) == 1 else array_of(keys).reshape(-1), 0
     return sorter(keys, checked_axis(name, axis, len(keys.shape)), bool(descending), key_bits)

@@ -9,7 +9,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._operands import SourceLike
-from ._arguments import Axis, as_array, as_arrays, checked_axis, converted
+from ._arguments import Axis, array_of, arrays_of, checked_axis, converted
 from ._sorting import lexsort, sort
 
 __all__ = ["isin", "unique", "unique_all", "unique_counts", "unique_inverse", "unique_values"]
@@ -54,7 +54,7 @@ def unique(
     """
     wanted = bool(return_index), bool(return_inverse), bool(return_counts)
     if axis is not None:
-        ar = as_array(ar)
+        ar = array_of(ar)
         axis = checked_axis("unique", axis, ar.ndim)
     if axis is None or ar.ndim == 1:
         found = _core.unique(ar, *wanted, bool(equal_nan))
@@ -95,7 +95,7 @@ def isin(
     """Whether each element equals any of the test elements. It sorts those, and searches them."""
     if kind not in (None, "sort"):
         raise ValueError(f"isin: the only kind is 'sort', not {kind!r}")
-    elements, tests = as_arrays(element, test_elements)
+    elements, tests = arrays_of(element, test_elements)
     if {elements.dtype.kind, tests.dtype.kind} == {"i", "u"} and np.uint64 in (elements.dtype, tests.dtype):
         # The common type of uint64 and a signed integer would round them.
         alike = converted(tests, elements.dtype)
