@@ -53,17 +53,17 @@ struct Pairs {
   Value a, b;
 };
 
-#define CHECK(traced, type, reference) \
+#define CHECK_INTEGERS(traced, type, reference) \
   pairs.expect(traced, type, [&]([[maybe_unused]] Wide a, [[maybe_unused]] Wide b) -> Wide { return reference; })
 
 void check_comparisons(const Pairs& pairs) {
   const Value a = pairs.a, b = pairs.b;
-  CHECK(a == b, bool_, a == b);
-  CHECK(a != b, bool_, a != b);
-  CHECK(a < b, bool_, a < b);
-  CHECK(a <= b, bool_, a <= b);
-  CHECK(a > b, bool_, a > b);
-  CHECK(a >= b, bool_, a >= b);
+  CHECK_INTEGERS(a == b, bool_, a == b);
+  CHECK_INTEGERS(a != b, bool_, a != b);
+  CHECK_INTEGERS(a < b, bool_, a < b);
+  CHECK_INTEGERS(a <= b, bool_, a <= b);
+  CHECK_INTEGERS(a > b, bool_, a > b);
+  CHECK_INTEGERS(a >= b, bool_, a >= b);
 }
 
 void check_operations(Probe& probe, DType type) {
@@ -71,36 +71,36 @@ void check_operations(Probe& probe, DType type) {
   const Value a = pairs.a, b = pairs.b;
   const int bits = 8 * static_cast<int>(type.size());
   if (bits < 32 || type.kind() == Kind::unsigned_integer) {
-    CHECK(a + b, type, a + b);
-    CHECK(a - b, type, a - b);
-    CHECK(a * b, type, low_product(a, b));
+    CHECK_INTEGERS(a + b, type, a + b);
+    CHECK_INTEGERS(a - b, type, a - b);
+    CHECK_INTEGERS(a * b, type, low_product(a, b));
   } else {
-    CHECK(a % 999 * (b % 999) + a / 4 - b / 4, type, a % 999 * (b % 999) + a / 4 - b / 4);
+    CHECK_INTEGERS(a % 999 * (b % 999) + a / 4 - b / 4, type, a % 999 * (b % 999) + a / 4 - b / 4);
   }
-  CHECK(-a, type, -a);
-  CHECK(abs(a) < 0, bool_, widened(wrapped(a < 0 ? -a : a, type)) < 0);
-  CHECK(abs(a), type, a < 0 ? -a : a);
-  CHECK(a / b, type, b == 0 ? 0 : a / b);
-  CHECK(a % b, type, b == 0 ? 0 : a % b);
-  CHECK(a / 0 + a % 0, type, 0);
-  CHECK(floor_divide(a, b), type, floor_quotient(a, b));
-  CHECK(mod(a, b), type, b == 0 ? 0 : a - b * floor_quotient(a, b));
-  CHECK((a & b) ^ (~a | 5), type, (a & b) ^ (~a | 5));
-  CHECK(a << b, type, b < 0 || b >= bits ? 0 : low_product(a, Wide(1) << b));
-  CHECK(a >> b, type, a >> (b < 0 || b >= bits ? bits : b));
-  CHECK(a >> 3, type, a >> 3);
-  CHECK(a << 64, type, 0);
-  CHECK(minimum(a, b), type, std::min(a, b));
-  CHECK(maximum(a, b), type, std::max(a, b));
-  CHECK(pow(a, b), type, power(a, b));
-  CHECK(!a, bool_, a == 0);
-  CHECK(a < b, bool_, a < b);
+  CHECK_INTEGERS(-a, type, -a);
+  CHECK_INTEGERS(abs(a) < 0, bool_, widened(wrapped(a < 0 ? -a : a, type)) < 0);
+  CHECK_INTEGERS(abs(a), type, a < 0 ? -a : a);
+  CHECK_INTEGERS(a / b, type, b == 0 ? 0 : a / b);
+  CHECK_INTEGERS(a % b, type, b == 0 ? 0 : a % b);
+  CHECK_INTEGERS(a / 0 + a % 0, type, 0);
+  CHECK_INTEGERS(floor_divide(a, b), type, floor_quotient(a, b));
+  CHECK_INTEGERS(mod(a, b), type, b == 0 ? 0 : a - b * floor_quotient(a, b));
+  CHECK_INTEGERS((a & b) ^ (~a | 5), type, (a & b) ^ (~a | 5));
+  CHECK_INTEGERS(a << b, type, b < 0 || b >= bits ? 0 : low_product(a, Wide(1) << b));
+  CHECK_INTEGERS(a >> b, type, a >> (b < 0 || b >= bits ? bits : b));
+  CHECK_INTEGERS(a >> 3, type, a >> 3);
+  CHECK_INTEGERS(a << 64, type, 0);
+  CHECK_INTEGERS(minimum(a, b), type, std::min(a, b));
+  CHECK_INTEGERS(maximum(a, b), type, std::max(a, b));
+  CHECK_INTEGERS(pow(a, b), type, power(a, b));
+  CHECK_INTEGERS(!a, bool_, a == 0);
+  CHECK_INTEGERS(a < b, bool_, a < b);
   if (bits < 32) return;
   const uint64_t mask = ~uint64_t{0} >> (64 - bits);
-  CHECK(popcount(a), type, std::popcount(static_cast<uint64_t>(a) & mask));
-  CHECK(clz(a), type, std::countl_zero(static_cast<uint64_t>(a) & mask) - (64 - bits));
+  CHECK_INTEGERS(popcount(a), type, std::popcount(static_cast<uint64_t>(a) & mask));
+  CHECK_INTEGERS(clz(a), type, std::countl_zero(static_cast<uint64_t>(a) & mask) - (64 - bits));
   // Halving one factor keeps the reference's product within 127 bits.
-  CHECK(mul_hi(a, b >> 1), type, (a * (b >> 1)) >> bits);
+  CHECK_INTEGERS(mul_hi(a, b >> 1), type, (a * (b >> 1)) >> bits);
 }
 
 TEST(Integers, SignedOperations) {
@@ -122,21 +122,22 @@ TEST(Integers, MixedTypesKeepTheirValues) {
     check_comparisons({probe, uint64, int8});
     {
       const Pairs pairs(probe, int8, uint8);
-      CHECK(pairs.a * pairs.b, int16, a * b);
-      CHECK(pairs.b < 300, bool_, true);
-      CHECK(pairs.b == -1, bool_, false);
-      CHECK((pairs.a < 0) + (pairs.b > 2), int32, (a < 0) + (b > 2));
-      CHECK(~(pairs.a < 0) ^ (pairs.b > 2), bool_, (a >= 0) != (b > 2));
-      CHECK(where(pairs.a, pairs.b, 7), uint8, a != 0 ? b : 7);
+      CHECK_INTEGERS(pairs.a * pairs.b, int16, a * b);
+      CHECK_INTEGERS(pairs.b < 300, bool_, true);
+      CHECK_INTEGERS(pairs.b == -1, bool_, false);
+      CHECK_INTEGERS((pairs.a < 0) + (pairs.b > 2), int32, (a < 0) + (b > 2));
+      CHECK_INTEGERS(~(pairs.a < 0) ^ (pairs.b > 2), bool_, (a >= 0) != (b > 2));
+      CHECK_INTEGERS(where(pairs.a, pairs.b, 7), uint8, a != 0 ? b : 7);
     }
     const Pairs pairs(probe, uint64, int32);
-    CHECK(pairs.a > -1, bool_, true);
-    CHECK(pairs.b < ~uint64_t{0}, bool_, true);
-    CHECK(pairs.a + pairs.b, uint64, a + b);
-    CHECK(pairs.b / -1, int32, -b);
-    CHECK(pairs.b == INT32_MIN, bool_, b == INT32_MIN);
-    CHECK(cast(pairs.a, int64) == INT64_MIN, bool_, a == Wide(1) << 63);
-    for (const DType type : {int8, uint8, int16, uint16, uint32, int64, uint64}) CHECK(cast(pairs.b, type), type, b);
+    CHECK_INTEGERS(pairs.a > -1, bool_, true);
+    CHECK_INTEGERS(pairs.b < ~uint64_t{0}, bool_, true);
+    CHECK_INTEGERS(pairs.a + pairs.b, uint64, a + b);
+    CHECK_INTEGERS(pairs.b / -1, int32, -b);
+    CHECK_INTEGERS(pairs.b == INT32_MIN, bool_, b == INT32_MIN);
+    CHECK_INTEGERS(cast(pairs.a, int64) == INT64_MIN, bool_, a == Wide(1) << 63);
+    for (const DType type : {int8, uint8, int16, uint16, uint32, int64, uint64})
+      CHECK_INTEGERS(cast(pairs.b, type), type, b);
   });
 }
 
