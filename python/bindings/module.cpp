@@ -15,6 +15,7 @@ NB_MODULE(_core, module) {
   bind_elementwise(module);
   bind_numerics(module);
   bind_files(module);
+  bind_bytes(module);
   bind_arguments(module);
   bind_algorithms(module);
   bind_kernels(module);

@@ -14,6 +14,7 @@ void bind_manipulation(nanobind::module_& module);
 void bind_elementwise(nanobind::module_& module);
 void bind_numerics(nanobind::module_& module);
 void bind_files(nanobind::module_& module);
+void bind_bytes(nanobind::module_& module);
 void bind_arguments(nanobind::module_& module);
 void bind_algorithms(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "array/call.hpp"
+#include "array/no_launch.hpp"
 #include "core/names.hpp"
 #include "lang/grid.hpp"
 #include "runtime/launch.hpp"
@@ -98,6 +99,7 @@ CompiledKernel Call::compile(const Grid& grid, const std::function<void()>& body
 }
 
 void Call::run(const CompiledKernel& kernel, const Grid& grid) {
+  if (grid.groups == no_launch) return;
   scalars_[groups_position_].number = grid.groups;
   SmallVector<LaunchArgument, 16> arguments;
   SmallVector<const ArraySlot*, 2> copies;

@@ -6,6 +6,7 @@
 
 #include "array/bound_snippet.hpp"
 #include "array/call.hpp"
+#include "array/no_launch.hpp"
 #include "array/settings.hpp"
 #include "core/layout.hpp"
 #include "lang/access.hpp"
@@ -69,7 +70,7 @@ Shape choose_group(const Shape& grid, const Capabilities& device, int64_t limit,
 /// One run of a Kernel. Axes are in Treadle's order, with the fastest last.
 class KernelCall {
  public:
-  KernelCall(KernelState& kernel, const Shape& grid, std::span<Argument> arguments)
+  KernelCall(KernelState& kernel, const Shape& grid, const Shape& offset, std::span<Argument> arguments)
       : kernel_(kernel), grid_(grid), call_(kernel.label, grid) {
     const size_t parameters = kernel.c_kernel ? kernel.c_kernel->parameters.size() : kernel.lambda.takes_view.size();
     require_argument_count(kernel.label, parameters, arguments.size());
@@ -77,9 +78,11 @@ class KernelCall {
       passed_.push_back(bind(k, arguments[k]));
       types_.add(passed_.back().dtype.id());
     }
+    call_.mix(offset.size());
+    for (const int64_t start : offset) offset_.push_back(call_.integer(start));
   }
 
-  void run(Shape group) {
+  void run(Shape group, bool only_compiles) {
     const bool must_divide = kernel_.c_kernel != nullptr && kernel_.c_kernel->needs.barriers;
     const Capabilities& device = call_.device().capabilities();
     const bool is_automatic = group.empty();
@@ -128,9 +131,8 @@ class KernelCall {
     };
     for (int64_t first = 0; first < groups; first += max_groups) {
       call_.change(first_group, first);
-      call_.launch(
-          {"kernel", std::min(groups - first, max_groups), static_cast<int>(element_count(group)), 0, local_bytes_},
-          body, kernel_.table);
+      const int64_t launched = only_compiles ? no_launch : std::min(groups - first, max_groups);
+      call_.launch({"kernel", launched, static_cast<int>(element_count(group)), 0, local_bytes_}, body, kernel_.table);
     }
   }
 
@@ -224,7 +226,7 @@ class KernelCall {
       if (result.dtype()) trace.leave(result, kernel_.lambda.where);
       return;
     }
-    std::vector<Value> operands = {grid_point(true, here)};
+    std::vector<Value> operands = {grid_point(true, here, values_of(offset_))};
     for (const Traced& parameter : parameters)
       operands.push_back(parameter.view ? parameter.view->address() : parameter.value);
     trace.routine().program = kernel_.program;
@@ -236,6 +238,8 @@ class KernelCall {
   const Shape& grid_;
   Call call_;
   SmallVector<Passed, 8> passed_;
+  /// In the order of OpenCL C. It is empty, and so a constant 0, unless one is given.
+  SmallVector<Call::ScalarArgument, 4> offset_;
   /// What the room for local arrays, and their size for each work-item, can depend on.
   Key types_;
   int64_t local_bytes_ = 0;
@@ -265,8 +269,12 @@ Kernel::Kernel(std::string program, std::string name, const std::vector<std::str
   state_->label = std::move(name);
 }
 
-void Kernel::Launch::call(std::span<Argument> arguments) const {
+void Kernel::Launch::run(std::span<Argument> arguments, bool only_compiles) const {
   Shape grid = grid_.empty() ? Shape(1) : grid_, group = group_;
+  if (!offset_.empty() && (kernel_->c_kernel == nullptr || offset_.size() != grid.size())) {
+    detail::fail<ValueError>("{}: the offset {} needs a kernel in OpenCL C, and as many axes as the grid {}",
+                             kernel_->label, offset_, grid);
+  }
   if (const detail::CKernel* c_kernel = kernel_->c_kernel) {
     if (!c_kernel->required_group.empty()) {
       Shape required(c_kernel->required_group.begin(), c_kernel->required_group.end());
@@ -281,7 +289,7 @@ void Kernel::Launch::call(std::span<Argument> arguments) const {
   }
   for (;;) {
     try {
-      return detail::KernelCall(*kernel_, grid, arguments).run(group);
+      return detail::KernelCall(*kernel_, grid, offset_, arguments).run(group, only_compiles);
     } catch (const detail::GroupTooLarge&) {
       // The kernel now has a lower limit on its groups.
     }

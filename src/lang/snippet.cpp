@@ -75,10 +75,11 @@ DType grid_point_type() {
                                          {"group_id", axes},
                                          {"global_size", axes},
                                          {"local_size", axes},
-                                         {"num_groups", axes}});
+                                         {"num_groups", axes},
+                                         {"global_offset", axes}});
 }
 
-Value grid_point(bool reversed, Location where) {
+Value grid_point(bool reversed, Location where, const std::vector<Value>& offset) {
   const GridFrame& frame = Trace::current(where).kernel_frame("get_global_id and its kin", where);
   const int rank = static_cast<int>(frame.group_shape.size());
   if (rank > max_c_grid_rank) misuse(where, "C code takes grids of up to {} axes, not {}", max_c_grid_rank, rank);
@@ -89,10 +90,16 @@ Value grid_point(bool reversed, Location where) {
     return make(axes, padded, where);
   };
   const std::vector<Value> group_shape(frame.group_shape.begin(), frame.group_shape.end());
+  std::vector<Value> ids = frame.index, starts(rank, Value(0));
+  for (size_t given = 0; given < offset.size(); ++given) {
+    const size_t axis = reversed ? rank - 1 - given : given;
+    starts[axis] = offset[given];
+    ids[axis] = ids[axis] + offset[given];
+  }
   const Var point =
       make(grid_point_type(),
-           {rank, per_axis(frame.index, 0), per_axis(frame.local_index, 0), per_axis(frame.group_index, 0),
-            per_axis(frame.size, 1), per_axis(group_shape, 1), per_axis(frame.group_count, 1)},
+           {rank, per_axis(ids, 0), per_axis(frame.local_index, 0), per_axis(frame.group_index, 0),
+            per_axis(frame.size, 1), per_axis(group_shape, 1), per_axis(frame.group_count, 1), per_axis(starts, 0)},
            where);
   return point.address();
 }

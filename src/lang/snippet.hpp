@@ -58,7 +58,7 @@ Value call_snippet(const SnippetState& snippet, DType result, std::vector<CArgum
 bool is_passable(DType actual, DType declared);
 
 /// The address of a new variable that tells C code its place in the grid. Axis 0 is the frame's last one if `reversed`.
-Value grid_point(bool reversed, Location where);
+Value grid_point(bool reversed, Location where, const std::vector<Value>& offset = {});
 DType grid_point_type();
 inline constexpr int max_c_grid_rank = 8;
 

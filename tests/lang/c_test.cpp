@@ -88,6 +88,47 @@ TEST(KernelsInC, TakeLocalMemoryScalarsAndAnyName) {
   EXPECT_ERROR(ValueError, Kernel("kernel void f(int a) {}", "g"), "'g'", "it has f");
 }
 
+TEST(KernelsInC, StartTheirIdsAtAnOffset) {
+  const Kernel kernel(R"(
+    kernel void f(global int* x) {
+      const size_t i = get_global_id(0), j = get_global_id(1);
+      x[(j - get_global_offset(1)) * 3 + i - get_global_offset(0)] = 100 * j + i + get_global_offset(2);
+    })",
+                      "f");
+  const Array x = filled(6, -1);
+  kernel.over({3, 2}, {}, {5, 7})(x);
+  EXPECT_TRUE(holds<int>(x, {705, 706, 707, 805, 806, 807}));
+  kernel.over({3, 2})(x);
+  EXPECT_TRUE(holds<int>(x, {0, 1, 2, 100, 101, 102}));
+  EXPECT_ERROR(ValueError, kernel.over({3, 2}, {}, 1)(x), "offset");
+  EXPECT_ERROR(ValueError, Kernel([](View) {}).over(3, {}, 1)(x), "offset", "OpenCL C");
+}
+
+TEST(KernelsInC, TakeTheirOwnStructsByBytes) {
+  const Kernel kernel(R"(
+    struct pair { int low, high; };
+    kernel void f(global int* x, const struct pair p) { x[0] = p.high - p.low; })",
+                      "f");
+  const Array x = filled(1, 0);
+  kernel.over(1)(x, Scalar::of(Vector<int, 2>{{3, 10}}));
+  EXPECT_TRUE(holds<int>(x, {7}));
+  EXPECT_ERROR(CompileError, kernel.over(1)(x, Scalar::of(3)), "argument_for_p_must_have_its_size");
+}
+
+TEST(KernelsInC, CompileAheadWithoutRunning) {
+  const Array x = filled(1, 0);
+  std::array<Argument, 1> arguments{x};
+  const Kernel kernel("kernel void f(global int* x) { x[0] += 1; }", "f");
+  kernel.over(1).compile(arguments);
+  EXPECT_TRUE(holds<int>(x, {0}));
+  const Statistics before = statistics();
+  kernel.over(1)(x);
+  EXPECT_EQ(statistics().compiles + statistics().disk_hits, before.compiles + before.disk_hits);
+  EXPECT_TRUE(holds<int>(x, {1}));
+  EXPECT_ERROR(CompileError, Kernel("kernel void f(global int* x) { y = 1; }", "f").over(1).compile(arguments),
+               "y = 1");
+}
+
 TEST(KernelsInC, ASyntaxErrorQuotesTheLineAndTheNextCallWorks) {
   const auto run = [](const std::string& statement) {
     Array x = filled(1, 0);

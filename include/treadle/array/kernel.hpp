@@ -27,21 +27,27 @@ class Kernel {
     void operator()(Arguments&&... arguments) const {
       detail::call_with(*this, std::forward<Arguments>(arguments)...);
     }
-    void call(std::span<Argument> arguments) const;
+    void call(std::span<Argument> arguments) const { run(arguments, false); }
+    /// Compiles what a call with such arguments would run, and raises its errors, but launches nothing.
+    void compile(std::span<Argument> arguments) const { run(arguments, true); }
 
    private:
     friend class Kernel;
-    Launch(std::shared_ptr<detail::KernelState> kernel, Shape grid, Shape group)
-        : kernel_(std::move(kernel)), grid_(std::move(grid)), group_(std::move(group)) {}
+    Launch(std::shared_ptr<detail::KernelState> kernel, Shape grid, Shape group, Shape offset)
+        : kernel_(std::move(kernel)), grid_(std::move(grid)), group_(std::move(group)), offset_(std::move(offset)) {}
+    void run(std::span<Argument> arguments, bool only_compiles) const;
 
     std::shared_ptr<detail::KernelState> kernel_;
-    Shape grid_, group_;
+    Shape grid_, group_, offset_;
   };
 
   /// The grid has any rank and size. Neighbouring work-items differ in the last axis, or in the first for OpenCL C.
   /// Without a `group` shape, Treadle picks one. Work-items that fill up the last groups store nothing to arrays and
   /// read zeros past their ends, but reach every barrier. OpenCL C with barriers needs groups that divide the grid.
-  Launch over(Shape grid, Shape group = {}) const { return {state_, std::move(grid), std::move(group)}; }
+  /// Only OpenCL C takes an `offset`, at which its global ids start.
+  Launch over(Shape grid, Shape group = {}, Shape offset = {}) const {
+    return {state_, std::move(grid), std::move(group), std::move(offset)};
+  }
 
  private:
   std::shared_ptr<detail::KernelState> state_;

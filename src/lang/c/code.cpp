@@ -30,6 +30,21 @@ std::string cast_to(const c::Module& module, c::Translation& translation, c::Ran
   return fmt::format("({})", translation.spell(parameter));
 }
 
+/// Statements that declare `variable` like a parameter whose struct only the program knows, with the bytes of `value`.
+std::string copy_bytes(const c::Module& module, c::Translation& translation, c::Range parameter,
+                       const std::string& variable, const std::string& value) {
+  const c::Text& text = module.text;
+  const int name = module.types.parse(text, parameter).all[0].name;
+  translation.replace(name, variable);
+  for (int at = parameter.begin; at < parameter.end; ++at) {
+    if (text[at] == "const") translation.replace(at, "");
+  }
+  return fmt::format(
+      "{0}; typedef char tr_the_argument_for_{3}_must_have_its_size[sizeof {1} == sizeof {2} ? 1 : -1]; "
+      "for (int tr_k = 0; tr_k < (int)sizeof {1}; ++tr_k) ((char*)&{1})[tr_k] = ((const char*)&{2})[tr_k]; ",
+      translation.spell(parameter), variable, value, text[name].text);
+}
+
 }  // namespace
 
 CUnit::CUnit(std::string text, const std::vector<std::string>& options)
@@ -66,11 +81,19 @@ std::string CUnit::call(Dialect dialect, const CKernel& kernel, std::string_view
   const std::vector<DType> no_structs;
   c::Translation translation(*module_, dialect, no_structs);
   const std::vector<c::Range> parameters = module_->text.split(module_->text.inside(function.name + 1));
+  std::string copies;
   for (size_t k = 0; k < arguments.size(); ++k) {
-    const std::string cast = kernel.parameters.at(k).is_array ? cast_to(*module_, translation, parameters[k]) : "";
-    call += fmt::format(", {}({})", cast, arguments[k]);
+    if (kernel.parameters.at(k).is_array) {
+      call += fmt::format(", {}({})", cast_to(*module_, translation, parameters[k]), arguments[k]);
+    } else if (kernel.parameters[k].dtype) {
+      call += ", " + arguments[k];
+    } else {
+      const std::string variable = fmt::format("tr_argument_{}", k);
+      copies += copy_bytes(*module_, translation, parameters[k], variable, arguments[k]);
+      call += ", " + variable;
+    }
   }
-  return call + ");";
+  return copies + call + ");";
 }
 
 CBody::CBody(std::string text, std::shared_ptr<const CUnit> preamble)

@@ -72,7 +72,7 @@ class CUnit {
   /// What an entry point must declare in its outermost block before it calls `kernel`: OpenCL allows `__local`
   /// variables only there. It is empty in the other dialects.
   std::string declare_locals(Dialect dialect, const CKernel& kernel) const;
-  /// The statement that runs `kernel`. `point` is a `const tr_grid_point*`.
+  /// The statements that run `kernel`. `point` is a `const tr_grid_point*`.
   std::string call(Dialect dialect, const CKernel& kernel, std::string_view point,
                    std::span<const std::string> arguments) const;
 

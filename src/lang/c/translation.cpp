@@ -114,9 +114,6 @@ void Translation::translate_call(int at) {
     if (!is_opencl(dialect_) && !is_cxx_only_keyword(name)) replace(at, cxx_spelling(name));
   } else if (name == "get_work_dim") {
     replace({at, open + 1}, "((uint)tr_self->rank");
-  } else if (name == "get_global_offset") {
-    replace(at, "((void)");
-    replace(close, "), (size_t)0)");
   } else {
     replace({at, open + 1}, fmt::format("((size_t)tr_self->{}[", name.substr(4)));
     replace(close, "])");

@@ -63,7 +63,8 @@ class Buffer(HasInfo):
                 raise LogicError(
                     f"the size is {size}, but hostbuf has {host.size}", status_code.INVALID_VALUE, "Buffer"
                 )
-        if not 0 < size <= (limit := context.devices[0].max_mem_alloc_size):
+        limit = context.devices[0].max_mem_alloc_size
+        if not 0 < size <= limit:
             raise LogicError(f"the size is {size}; it must be 1 to {limit}", status_code.INVALID_BUFFER_SIZE, "Buffer")
         try:
             if host is None:

@@ -61,6 +61,7 @@ class status_code(Constants):
     INVALID_COMMAND_QUEUE = -36
     INVALID_HOST_PTR = -37
     INVALID_MEM_OBJECT = -38
+    INVALID_BINARY = -42
     INVALID_BUILD_OPTIONS = -43
     INVALID_PROGRAM = -44
     INVALID_PROGRAM_EXECUTABLE = -45
@@ -379,7 +380,6 @@ class kernel_work_group_info(Constants):
     LOCAL_MEM_SIZE = 0x11B2
     PREFERRED_WORK_GROUP_SIZE_MULTIPLE = 0x11B3
     PRIVATE_MEM_SIZE = 0x11B4
-    GLOBAL_WORK_SIZE = 0x11B5
 
 
 class kernel_arg_info(Constants):

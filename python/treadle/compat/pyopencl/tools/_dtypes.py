@@ -92,15 +92,12 @@ def dtype_to_ctype(dtype: DTypeLike) -> str:
     return name
 
 
-def _typedefs(name: str, dtype: np.dtype[Any]) -> list[str]:
-    """That of a struct, after those of the structs within it."""
-    inner, fields = [], ""
-    for field in dtype.names or ():
-        element = dtype[field].base
-        if DType.of(element).kind == Kind.record:
-            inner += _typedefs(dtype_to_ctype(element), element)
-        fields += f"  {dtype_to_ctype(element)} {field}{''.join(f'[{n}]' for n in dtype[field].shape)};\n"
-    return list(dict.fromkeys([*inner, f"typedef struct {{\n{fields}}} {name};\n\n"]))
+def _typedef(name: str, dtype: np.dtype[Any]) -> str:
+    fields = (
+        f"  {dtype_to_ctype(dtype[field].base)} {field}{''.join(f'[{n}]' for n in dtype[field].shape)};\n"
+        for field in dtype.names or ()
+    )
+    return f"typedef struct {{\n{''.join(fields)}}} {name};\n\n"
 
 
 def match_dtype_to_c_struct(
@@ -112,7 +109,7 @@ def match_dtype_to_c_struct(
         raise ValueError(f"match_dtype_to_c_struct: {given} has no fields")
     in_order = sorted(given.names, key=lambda field: (given.fields or {})[field][1])
     matched = DType.record("", in_order, [given[field] for field in in_order]).dtype
-    return matched, "".join(_typedefs(name, matched))
+    return matched, _typedef(name, matched)
 
 
 def dtype_to_c_struct(device: Device, dtype: DTypeLike) -> str:

@@ -1,0 +1,132 @@
+// Memory and kernel arguments without types, as OpenCL has them, for treadle.compat.pyopencl.
+
+#include <nanobind/ndarray.h>
+
+#include "array.hpp"
+#include "array/stored.hpp"
+#include "lang/c/code.hpp"
+#include "module.hpp"
+#include "treadle/array/kernel.hpp"
+
+namespace treadle::python {
+namespace {
+
+using detail::CKernel;
+using detail::Stored;
+using detail::StoredPointer;
+
+/// The memory from an array's first element to its end, with another type and layout. Strides are in elements.
+Array view_memory(const Stored& array, DType dtype, const Shape& shape, const Strides& strides) {
+  if (array.offset % dtype.alignment() != 0) {
+    fail<ValueError>("memory that starts at byte {} is not aligned for {}", array.offset, dtype);
+  }
+  return Array(std::make_shared<const Stored>(array.storage, array.offset, dtype, shape, strides, array.is_writeable));
+}
+
+Array view_as(const Array& array, DType dtype) {
+  const StoredPointer memory = detail::stored(array.code());
+  return view_memory(*memory, dtype, (memory->end - memory->offset) / dtype.size(), {1});
+}
+
+/// Slices of rows of bytes, which must lie within `bytes`.
+Array view_box(const Output& bytes, const Shape& region, int64_t slice_pitch, int64_t row_pitch) {
+  const StoredPointer memory = detail::stored(bytes.code());
+  const auto reach = [&](size_t axis, int64_t pitch) { return static_cast<double>(region[axis] - 1) * pitch; };
+  if (region.size() != 3 || element_count(region) == 0 || slice_pitch < 0 || row_pitch < 0 ||
+      reach(0, slice_pitch) + reach(1, row_pitch) + reach(2, 1) >= static_cast<double>(memory->end - memory->offset)) {
+    fail<ValueError>("the box {} does not lie within its buffer", region);
+  }
+  return view_memory(*memory, uint8, region, {slice_pitch, row_pitch, 1});
+}
+
+void write_bytes(const Output& bytes, const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& host) {
+  const Unlocked copying;
+  const StoredPointer memory = detail::stored(bytes.code());
+  const int64_t size = memory->size * memory->dtype.size();
+  if (!memory->is_contiguous || size != host.nbytes()) {
+    fail<ValueError>("{} bytes from the host do not fill dense memory of {}", host.nbytes(), size);
+  }
+  if (!memory->is_writeable) detail::refuse_write("enqueue_copy", *memory);
+  memory->storage->evaluate_readers();
+  memory->storage->buffer.write(host.data(), size, memory->offset);
+}
+
+/// For a struct that only the program knows, this is any type of the right size.
+Scalar scalar_of(const nb::bytes& bytes, const CKernel::Parameter& parameter) {
+  const auto size = static_cast<int>(std::min<size_t>(bytes.size(), std::numeric_limits<int>::max()));
+  const DType word = size % 4 == 0 ? uint32 : uint8;
+  const DType dtype = parameter.dtype
+                          ? parameter.dtype
+                          : DType::record("", {{"words", DType::array(word, size / static_cast<int>(word.size()))}});
+  if (dtype.size() != size) fail<TypeError>("'{}' takes {} bytes, not {}", parameter.name, dtype.size(), size);
+  return {dtype, bytes.data()};
+}
+
+/// A kernel whose arguments take on the types that it declares.
+class UntypedKernel {
+ public:
+  UntypedKernel(std::string program, const std::vector<std::string>& options, const CKernel& kernel)
+      : parameters_(kernel.parameters), kernel_(std::move(program), kernel.name, options) {}
+
+  /// Each value is an Array for a global pointer, a size in bytes for a local one, or else `bytes`.
+  void run(Shape grid, Shape group, Shape offset, const nb::tuple& values, bool only_compiles) const {
+    if (values.size() != parameters_.size()) {
+      fail<TypeError>("the kernel takes {} arguments, not {}", parameters_.size(), values.size());
+    }
+    std::vector<Argument> arguments;
+    arguments.reserve(values.size());
+    for (size_t k = 0; k < values.size(); ++k) arguments.push_back(argument_of(values[k], parameters_[k]));
+
+    const Unlocked launching;
+    for (size_t k = 0; k < arguments.size(); ++k) {
+      const DType dtype = parameters_[k].dtype ? parameters_[k].dtype : uint8;
+      if (arguments[k].code) arguments[k] = view_as(Array(arguments[k].code), dtype);
+    }
+    const Kernel::Launch launch = kernel_.over(std::move(grid), std::move(group), std::move(offset));
+    only_compiles ? launch.compile(arguments) : launch.call(arguments);
+  }
+
+ private:
+  static Argument argument_of(nb::handle value, const CKernel::Parameter& parameter) {
+    if (parameter.is_local) return Local{integer_from(value, "the size of local memory"), uint8};
+    if (parameter.is_array) return Array(from_python<Output>(value));
+    return scalar_of(from_python<nb::bytes>(value), parameter);
+  }
+
+  std::vector<CKernel::Parameter> parameters_;
+  Kernel kernel_;
+};
+
+}  // namespace
+
+void bind_bytes(nb::module_& module) {
+  using Parameter = CKernel::Parameter;
+  nb::class_<Parameter>(module, "KernelParameter")
+      .def_prop_ro("name", [](const Parameter& parameter) { return parameter.name; })
+      .def_prop_ro(
+          "dtype",
+          [](const Parameter& parameter) { return parameter.dtype ? std::optional(parameter.dtype) : std::nullopt; })
+      .def_prop_ro("is_pointer", [](const Parameter& parameter) { return parameter.is_array; })
+      .def_ro("is_local", &Parameter::is_local)
+      .def_ro("is_constant", &Parameter::is_constant);
+  nb::class_<CKernel>(module, "KernelSignature")
+      .def_ro("name", &CKernel::name)
+      .def_prop_ro("parameters", [](const CKernel& kernel) { return kernel.parameters; })
+      .def_prop_ro("required_group", [](const CKernel& kernel) { return kernel.required_group; });
+  module.def(
+      "kernel_signatures",
+      [](std::string program, const std::vector<std::string>& options) {
+        return std::vector(detail::CUnit(std::move(program), options).kernels());
+      },
+      unlocked);
+  nb::class_<UntypedKernel>(module, "UntypedKernel")
+      .def(nb::init<std::string, const std::vector<std::string>&, const CKernel&>(), unlocked)
+      .def("run", &UntypedKernel::run);
+
+  module.def(
+      "view_as", [](const Output& array, DType dtype) { return view_as(array, dtype ? dtype : uint8); }, unlocked);
+  module.def("view_box", &view_box, unlocked);
+  module.def("write_bytes", &write_bytes);
+}
+
+}  // namespace treadle::python
