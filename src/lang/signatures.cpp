@@ -1,4 +1,5 @@
 #include "core/fail.hpp"
+#include "core/finer_errors.hpp"
 #include "lang/operations.hpp"
 
 namespace treadle::detail {
@@ -136,8 +137,8 @@ Signature resolve(Operation operation, std::span<const TypedOperand> operands, R
   for (const TypedOperand& operand : operands) {
     if (operand.literal == nullptr || fits(*operand.literal, type)) continue;
     if (!is_comparison(operation)) {
-      fail<ValueError>("{}: {} cannot hold {}; convert the other operand", name_of(operation), type,
-                       to_string(*operand.literal));
+      fail<OverflowError>("{}: {} cannot hold {}; convert the other operand", name_of(operation), type,
+                          to_string(*operand.literal));
     }
     type = common_type(operands, Rules::arrays, false);
   }
