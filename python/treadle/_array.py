@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import builtins
+import operator
 from collections.abc import Callable, Collection, Iterator
+from types import MethodType
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex
 
 import numpy as np
@@ -19,6 +20,17 @@ if TYPE_CHECKING:
     from ._operands import ArrayLike, AxesLike, Casting, Order
 
 __all__ = ["Array"]
+
+
+class _Function:
+    """A method that is the package's function of the same name, with that function's signature and docstring."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, array: Array | None, owner: type | None = None) -> Callable[..., Array]:
+        function: Callable[..., Array] = getattr(treadle, self._name)
+        return function if array is None else MethodType(function, array)
 
 
 class Array(Exported):
@@ -175,6 +187,52 @@ class Array(Exported):
     def __rdivmod__(self, other: ArrayLike) -> tuple[Array, Array]:
         return other // self, other % self
 
+    # Algorithms.
+
+    all = _Function()
+    any = _Function()
+    argmax = _Function()
+    argmin = _Function()
+    argsort = _Function()
+    cumprod = _Function()
+    cumsum = _Function()
+    dot = _Function()
+    max = _Function()
+    mean = _Function()
+    min = _Function()
+    prod = _Function()
+    searchsorted = _Function()
+    std = _Function()
+    sum = _Function()
+    take = _Function()
+    trace = _Function()
+    var = _Function()
+
+    def nonzero(self) -> tuple[Array, ...]:
+        """For each axis, the indices of the elements that are not zero. It waits for the device."""
+        return treadle.nonzero(self)
+
+    def compress(self, condition: ArrayLike, axis: SupportsIndex | None = None, out: Array | None = None) -> Array:
+        """The positions along an axis at which a condition holds; by default, of the flat array."""
+        return treadle.compress(condition, self, axis, out)
+
+    def put(self, indices: ArrayLike, values: ArrayLike, mode: str = "raise") -> None:
+        """Writes values at flat indices; see `treadle.put`."""
+        treadle.put(self, indices, values, mode)
+
+    def sort(self, axis: SupportsIndex = -1, kind: str | None = None, order: None = None, **options: Any) -> None:
+        """Sorts in place along an axis; see `treadle.sort`."""
+        self[...] = treadle.sort(self, operator.index(axis), kind, order, **options)
+
+    def __matmul__(self, other: ArrayLike) -> Array:
+        return treadle.matmul(self, other) if treadle._operands.is_array_like(other) else NotImplemented
+
+    def __rmatmul__(self, other: ArrayLike) -> Array:
+        return treadle.matmul(other, self) if treadle._operands.is_array_like(other) else NotImplemented
+
+    def __imatmul__(self, other: ArrayLike) -> Array:
+        return treadle.matmul(self, other, out=self)
+
     # Python's values. All of these wait for the device.
 
     def item(self, *index: Any) -> Any:
@@ -217,7 +275,7 @@ class Array(Exported):
         return int(self)
 
     def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
-        return builtins.round(self._only_element("round")) if ndigits is None else self.round(ndigits)
+        return round(self._only_element("round")) if ndigits is None else self.round(ndigits)
 
     def __format__(self, format_spec: str) -> str:
         return format(self._only_element("format"), format_spec) if format_spec else str(self)

@@ -1,7 +1,7 @@
 """The built-in elementwise functions are objects like NumPy's ufuncs, which share their keywords and methods."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsIndex
 
 from numpy.typing import DTypeLike
 
@@ -9,7 +9,8 @@ import treadle
 
 from .. import _core
 from .._array import Array
-from .._operands import ArrayLike, Casting, as_arrays, in_type, store
+from .._operands import ArrayLike, AxesLike, Casting, as_arrays, in_type, store
+from . import folds
 
 Out = Array | tuple[Array | None] | None
 
@@ -110,6 +111,30 @@ class Binary(Function):
         if out is None and dtype is None:
             return self._compute(x1, x2)
         return self._call((x1, x2), out, where, casting, dtype)
+
+    def reduce(
+        self,
+        array: ArrayLike,
+        /,
+        axis: AxesLike = 0,
+        dtype: DTypeLike | None = None,
+        out: Array | None = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: ArrayLike = True,
+    ) -> Array:
+        """Combines elements along axes, for add, multiply, minimum, maximum and the logical and bitwise functions."""
+        return folds.reduce(self.__name__, array, axis, dtype, out, keepdims, initial, where)
+
+    def accumulate(
+        self, array: ArrayLike, /, axis: SupportsIndex = 0, dtype: DTypeLike | None = None, out: Array | None = None
+    ) -> Array:
+        """Combines the elements up to each one along an axis, for the functions that have `reduce`."""
+        return folds.accumulate(self.__name__, array, axis, dtype, out)
+
+    def at(self, a: Array, indices: Any, b: ArrayLike, /) -> None:
+        """For add and subtract, `a[indices] += b` or `-= b`, where an element that is named twice changes twice."""
+        folds.at(self.__name__, a, indices, b)
 
     def outer(self, A: ArrayLike, B: ArrayLike, /, **kwargs: Any) -> Array:
         """The function of every pair of elements, with the axes of `A` and then those of `B`."""
