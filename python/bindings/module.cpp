@@ -10,6 +10,7 @@ NB_MODULE(_core, module) {
   bind_dtypes(module);
   bind_runtime(module);
   bind_array(module);
+  bind_compat_arrays(module);
   bind_creation(module);
   bind_manipulation(module);
   bind_elementwise(module);

@@ -9,6 +9,7 @@ void bind_errors(nanobind::module_& module);
 void bind_dtypes(nanobind::module_& module);
 void bind_runtime(nanobind::module_& module);
 void bind_array(nanobind::module_& module);
+void bind_compat_arrays(nanobind::module_& module);
 void bind_creation(nanobind::module_& module);
 void bind_manipulation(nanobind::module_& module);
 void bind_elementwise(nanobind::module_& module);

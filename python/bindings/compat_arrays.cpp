@@ -1,0 +1,81 @@
+// What PyOpenCL's arrays need: an offset and strides, in bytes, within a buffer; and to know a snippet's effects.
+
+#include "array.hpp"
+#include "array/stored.hpp"
+#include "lang/snippet.hpp"
+#include "module.hpp"
+
+namespace treadle::python {
+namespace {
+
+using detail::Stored;
+
+Array whole_storage(const Output& array) {
+  const auto storage = detail::stored(array.code())->storage;
+  return Array(std::make_shared<const Stored>(storage, 0, uint8, Shape{storage->buffer.size()}, Strides{1}));
+}
+
+/// Whether all elements lie within `room` bytes. The sums cannot overflow, since each term is tested against the room.
+bool fits(const Shape& shape, const Strides& strides, int64_t element_size, int64_t offset, int64_t room) {
+  if (offset < 0 || offset > room) return false;
+  int64_t before = offset, after = room - offset - element_size;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const int64_t steps = shape[axis] - 1, stride = strides[axis];
+    if (steps == 0) continue;
+    if (stride > after / steps || stride < -(before / steps)) return false;
+    (stride < 0 ? before : after) -= std::abs(stride) * steps;
+  }
+  return after >= 0;
+}
+
+Array placed(const Output& bytes, DType dtype, const Shape& shape, const std::vector<int64_t>& byte_strides,
+             int64_t offset) {
+  const detail::StoredPointer memory = detail::stored(bytes.code());
+  if (!memory->is_contiguous || !dtype || dtype.kind() == Kind::array) {
+    fail<TypeError>("an array of {} cannot be placed in this memory", dtype);
+  }
+  if (byte_strides.size() != shape.size()) {
+    fail<ValueError>("the shape {} needs {} strides, not {}", shape, shape.size(), byte_strides.size());
+  }
+  if (element_count(shape) == 0) return empty(shape, dtype, memory->device());
+
+  Strides strides(byte_strides.begin(), byte_strides.end());
+  const int64_t room = memory->end - memory->begin;
+  if (!fits(shape, strides, dtype.size(), offset, room)) {
+    fail<ValueError>("an array of {} with the shape {}, strides {} and offset {} does not fit in a buffer of {} bytes",
+                     dtype, shape, strides, offset, room);
+  }
+  const auto splits_elements = [&](int64_t stride) { return stride % dtype.size() != 0; };
+  if ((memory->offset + offset) % dtype.alignment() != 0 || std::ranges::any_of(strides, splits_elements)) {
+    fail<ValueError>(
+        "an array of {} needs an offset that is a multiple of {} and strides that are multiples of {}, "
+        "not {} and {}",
+        dtype, dtype.alignment(), dtype.size(), offset, strides);
+  }
+  for (int64_t& stride : strides) stride /= dtype.size();
+  return Array(std::make_shared<const Stored>(memory->storage, memory->offset + offset, dtype, shape,
+                                              std::move(strides), memory->is_writeable));
+}
+
+bool may_write(const Snippet& snippet) {
+  return std::ranges::any_of(snippet.state()->parameters, [](const auto& one) { return one.use.is_written; });
+}
+
+}  // namespace
+
+void bind_compat_arrays(nb::module_& module) {
+  module.def("may_write", &may_write, "Whether the code assigns to an array, or passes on one that is not const.");
+  module.def("whole_storage", &whole_storage, unlocked, "All bytes of the memory that an array is a view of.");
+  module.def(
+      "storage_offset", [](const Output& array) { return detail::stored(array.code())->offset; }, unlocked,
+      "Where in that memory its first element is.");
+  module.def(
+      "share_storage",
+      [](const Output& a, const Output& b) {
+        return detail::stored(a.code())->storage == detail::stored(b.code())->storage;
+      },
+      unlocked);
+  module.def("placed", &placed, unlocked, "A view of bytes, with a dtype, a shape, strides and an offset.");
+}
+
+}  // namespace treadle::python
