@@ -131,10 +131,11 @@ class Array(ArrayBase):
     # Subscripts and views
 
     def __getitem__(self, index: Any) -> Self:
-        key = _unwrapped(index)
-        if _layout.is_basic(key):
-            return self._viewed(self._stored[key])
-        return self._compute(lambda: self._array[key])
+        key = _unwrapped(index if isinstance(index, tuple) else (index,))
+        if not _layout.is_basic(key):
+            return self._compute(lambda: self._array[key])
+        # With an ellipsis, even one element is a view.
+        return self._viewed(self._stored[key if ... in key else (*key, ...)])
 
     def setitem(
         self, subscript: Any, value: Any, queue: cl.CommandQueue | None = None, wait_for: WaitList = None

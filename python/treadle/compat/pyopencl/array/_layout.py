@@ -70,11 +70,11 @@ def _is_native(dtype: np.dtype[Any]) -> bool:
         return False
 
 
-def is_basic(key: Any) -> bool:
+def is_basic(key: tuple[Any, ...]) -> bool:
     """Whether a subscript gives a view."""
     return all(
         part is None or part is Ellipsis or (isinstance(part, slice | int | np.integer) and not isinstance(part, bool))
-        for part in (key if isinstance(key, tuple) else (key,))
+        for part in key
     )
 
 
