@@ -72,6 +72,30 @@ TEST(Elementwise, TakesAwkwardNames) {
   EXPECT_TRUE(holds<float>(out, {11, 12}));
 }
 
+TEST(Elementwise, ReadsAScalarFromAnArrayWithNoAxes) {
+  const Elementwise scale("long k, int *x", "x[i] *= k");
+  const Array x = asarray({1, 2, 3});
+  scale(x.select(1), x);
+  EXPECT_TRUE(holds<int32_t>(x, {2, 4, 6}));
+  EXPECT_ERROR(TypeError, scale(zeros({}, float32), x), "'k' is int64", "float32");
+  EXPECT_ERROR(TypeError, scale(zeros(1, int64), x), "'k' is a scalar");
+}
+
+TEST(Elementwise, KnowsAStructByItsFields) {
+  const auto nested = [](const char* outer, const char* inner, const char* field, DType dtype) {
+    return DType::record(outer, {{"ends", DType::array(DType::record(inner, {{field, dtype}}), 2)}});
+  };
+  nested("Edge", "End", "node", int32);
+  const Elementwise join("Edge *edges, Edge first", "edges[i].ends[1].node = first.ends[0].node + i");
+  const int32_t nodes[] = {7, 8};
+  const Scalar first(nested("Link", "", "node", int32), nodes);
+  const Array unnamed = zeros(2, nested("", "", "node", int32));
+  join(unnamed, first);
+  EXPECT_TRUE(holds<int32_t>(unnamed.view(int32), {0, 7, 0, 8}));
+  EXPECT_ERROR(TypeError, join(zeros(2, nested("", "", "node", float32)), first), "'edges' is an array of Edge");
+  EXPECT_ERROR(TypeError, join(zeros(2, nested("", "", "vertex", int32)), first), "'edges' is an array of Edge");
+}
+
 TEST(Elementwise, ConvertsScalarsAndAcceptsTheOtherSign) {
   const DType pair = DType::record("Pair", {{"low", int8}, {"high", int64}});
   const Array out = zeros(1, int64);

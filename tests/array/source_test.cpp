@@ -52,6 +52,18 @@ TEST(Source, MapBroadcasts) {
   EXPECT_ERROR(ValueError, map(digits, {arange(2), arange(3), 1}), "(2,)", "(3,)");
 }
 
+TEST(Source, TuplesConvertPartByPart) {
+  const Source pairs = zip({asarray<int8_t>({1, 2}), asarray({3.5F, 4.5F})});
+  const Array structs = empty(2, DType::record("", {{"count", int64}, {"mass", float32}}));
+  structs.assign(pairs);
+  EXPECT_TRUE(holds<int64_t>(structs.field("count"), {1, 2}));
+  EXPECT_TRUE(holds<float>(structs.field("mass"), {3.5, 4.5}));
+  EXPECT_TRUE(holds<int32_t>(evaluate(pairs.astype(DType::vector(int32, 2))).view(int32), {1, 3, 2, 4}));
+  EXPECT_ERROR(TypeError, empty(2, DType::vector(int32, 2)).assign(pairs), "astype");
+  EXPECT_ERROR(TypeError, pairs.astype(DType::vector(int32, 4)), "does not convert");
+  EXPECT_ERROR(TypeError, structs.astype(DType::record("", {{"mass", int64}, {"count", float32}})), "does not convert");
+}
+
 TEST(Source, ZipMakesTuplesAndUnzipTakesThemApart) {
   const Array tuples = evaluate(zip({asarray<int8_t>({1, 2}), asarray({0.5F, 1.5F})}));
   const Array first = empty(2, int64), second = zeros(2, float32);

@@ -70,6 +70,7 @@ TEST(Lists, SnippetReadsArraysAndViews) {
   std::fill_n(ones.begin(), 10, 7);
   EXPECT_TRUE(holds(builder(zeros(10000, int32)).at("items").lists, Ints(10000, 0)));
   EXPECT_TRUE(holds(builder.over(10000)(asarray(ones).slice({10, {}})).at("items").lists, Ints(10000, 1)));
+  EXPECT_ERROR(TypeError, builder(Source(asarray(ones))), "'x' is not const");
   if (compiles_slowly()) return;
   const Array x = asarray({1, 2, 3, 4});
   EXPECT_TRUE(holds(builder(x.slice({{}, {}, -2})).at("items").lists, Ints{4, 2}));
