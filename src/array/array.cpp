@@ -1,5 +1,6 @@
 #include "treadle/array/array.hpp"
 
+#include "array/exchange.hpp"
 #include "array/expression.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
@@ -86,10 +87,10 @@ Scalar Array::item() const {
 }
 
 Buffer& Array::buffer() const {
-  detail::Storage& storage = *stored(code())->storage;
-  ++storage.sharers;
-  storage.evaluate_readers();
-  return storage.buffer;
+  const std::shared_ptr<detail::Storage>& storage = stored(code())->storage;
+  if (is_foreign(*storage)) fail<ValueError>("buffer: this array borrows its memory; get its address from a Loan");
+  share(storage);
+  return storage->buffer;
 }
 
 int64_t Array::offset_bytes() const { return stored(code())->offset; }

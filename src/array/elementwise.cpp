@@ -83,6 +83,7 @@ bool copy_bytes(const Code& from, const Code& to) {
       !(source.shape == target.shape) || source.device() != target.device() || source.may_overlap(target)) {
     return false;
   }
+  if (!target.is_writeable) refuse_write("assign", target);
   target.storage->evaluate_readers();
   target.storage->buffer.copy_from(source.storage->buffer, source.end - source.begin, source.offset, target.offset);
   return true;

@@ -1,6 +1,7 @@
 #include "array/expression.hpp"
 
 #include "array/fusion.hpp"
+#include "runtime/interrupt.hpp"
 #include "treadle/array/source.hpp"
 
 namespace treadle::detail {
@@ -23,7 +24,7 @@ CodePointer Lazy::current() const {
 }
 
 StoredPointer Lazy::evaluate() const {
-  const std::lock_guard evaluating(evaluation_mutex_);
+  const auto evaluating = lock_interruptibly(evaluation_mutex_);
   if (!is_evaluated()) {
     const Array result = empty(shape, dtype, device);
     result.assign(Source(expression_));

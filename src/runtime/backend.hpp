@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +28,8 @@ struct LaunchValue {
   Address address;
   /// The bytes that the kernel may touch, as offsets from the start of the memory.
   int64_t begin = 0, end = 0;
+  /// Whether those bytes must be zeroed before any other work if the kernel stops halfway.
+  bool holds_signals = false;
 };
 
 /// A launch with more values than this may allocate.
@@ -43,10 +46,14 @@ class Marker {
  public:
   virtual ~Marker() = default;
   virtual void wait() = 0;
+  /// The same, with checks for interrupts.
+  virtual void wait_interruptibly() { wait(); }
   virtual bool is_done() = 0;
   /// Both markers are done, and belong to one device.
   virtual double seconds_since(Marker& start) = 0;
 };
+
+class SharedStream;
 
 /// Work that runs in order. `download` and `synchronize` raise the errors that the device found, each once.
 class Stream {
@@ -65,6 +72,24 @@ class Stream {
   virtual void wait(Marker& marker) = 0;
   virtual void synchronize() = 0;
   virtual void* native_handle() { return nullptr; }
+  /// Null on devices where other libraries have no streams.
+  virtual SharedStream* as_shared() { return nullptr; }
+};
+
+/// A stream that can be ordered with those of other libraries, given their native handles.
+class SharedStream : public Stream {
+ public:
+  SharedStream* as_shared() final { return this; }
+
+  /// Makes later work on this stream wait for the other's work so far.
+  virtual void follow(void* other) = 0;
+  /// The same for all streams of the device. With an old driver, this thread waits instead.
+  virtual void follow_all() = 0;
+  /// Makes later work on the other stream wait for this one's work so far.
+  virtual void precede(void* other) = 0;
+  /// Puts later work on the other stream, or with none on its own again, after the work so far.
+  virtual void redirect(std::optional<void*> other) = 0;
+  virtual bool is_idle() = 0;
 };
 
 /// Thrown by Backend::compile with the compiler's log. The runtime turns it into a CompileError.
@@ -82,6 +107,7 @@ class Backend {
   /// No work that uses the memory is in flight.
   virtual void free(void* memory, int64_t bytes) noexcept = 0;
   virtual std::unique_ptr<Stream> make_stream() = 0;
+  virtual std::unique_ptr<Stream> make_default_stream() { return make_stream(); }
 
   /// All that a binary depends on besides its KernelText: the compiler, its version and flags, and the target.
   /// Throws DeviceError if there is no compiler.
@@ -108,5 +134,8 @@ int count_cuda_devices();
 int count_opencl_devices();
 /// They come first among the OpenCL devices.
 int count_opencl_gpus();
+
+/// The ordinal of the GPU whose memory holds an address, if any does.
+std::optional<int> cuda_device_holding(const void* address);
 
 }  // namespace treadle::detail

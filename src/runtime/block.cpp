@@ -15,6 +15,11 @@ void Block::acquire_from_others(QueueState& queue, bool is_written) {
                      queue.device.id);
   }
   const std::lock_guard lock(device.sharing_mutex);
+  if (has_outside_work_) {
+    queue.stream->as_shared()->follow_all();
+    has_outside_work_ = false;
+    readers_.clear();
+  }
   if (QueueState* last = owner.load(std::memory_order_relaxed)) {
     if (last == &queue) return;
     written_ = last->stream->record();
@@ -36,9 +41,24 @@ void Block::acquire_from_others(QueueState& queue, bool is_written) {
 }
 
 // Waiting on markers, unlike synchronising, leaves a queue's errors for its user.
-void Block::wait_until_idle() const {
-  if (QueueState* last = owner.load()) last->stream->record()->wait();
-  for (QueueState* reader : readers_) reader->stream->record()->wait();
+void Block::wait_until_idle() {
+  if (has_outside_work_) acquire(device.default_queue, true);
+  for (QueueState* queue : users()) queue->stream->record()->wait();
+}
+
+void Block::expect_outside_work() {
+  if (device.default_queue.stream->as_shared() == nullptr) return;
+  const std::lock_guard lock(device.sharing_mutex);
+  if (QueueState* last = owner.exchange(nullptr)) readers_ = {last};
+  has_outside_work_ = true;
+}
+
+SmallVector<QueueState*, 4> Block::users() const {
+  SmallVector<QueueState*, 4> queues;
+  const std::lock_guard lock(device.sharing_mutex);
+  if (QueueState* last = owner.load()) queues.push_back(last);
+  for (QueueState* reader : readers_) queues.push_back(reader);
+  return queues;
 }
 
 }  // namespace treadle::detail

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/backend.hpp"
+#include "treadle/core/detail/small_vector.hpp"
 
 namespace treadle::detail {
 
@@ -20,7 +21,11 @@ struct Block {
     if (owner.load(std::memory_order_acquire) != &queue) acquire_from_others(queue, is_written);
   }
   /// Blocks until no work on the memory is in flight.
-  void wait_until_idle() const;
+  void wait_until_idle();
+  /// Notes that another library may have work in flight on the memory, on any stream. The next use waits for it.
+  void expect_outside_work();
+  /// The queues that may be at work on the memory.
+  SmallVector<QueueState*, 4> users() const;
 
   /// The only queue at work on the memory. Null while it is new, or is being read by several.
   std::atomic<QueueState*> owner = nullptr;
@@ -29,6 +34,8 @@ struct Block {
   const int64_t capacity;
   /// The pool's clock when the block was last freed.
   int64_t freed_at = 0;
+  /// Whether it is a queue's signal memory.
+  bool holds_signals = false;
 
  private:
   void acquire_from_others(QueueState& queue, bool is_written);
@@ -36,6 +43,8 @@ struct Block {
   /// The queues that share the memory, all of them ordered after `written_`.
   std::vector<QueueState*> readers_;
   std::shared_ptr<Marker> written_;
+  /// While this is set, there is no owner, and `readers_` lists the queues with work in flight.
+  bool has_outside_work_ = false;
 };
 
 }  // namespace treadle::detail

@@ -71,6 +71,7 @@ void Buffer::read(void* to, int64_t bytes, int64_t offset) const {
   acquire(*this, false).synchronize([&](detail::Stream& stream) {
     stream.download(to, {block_->memory, offset}, bytes);
   });
+  device_.state().owners.collect();
 }
 
 void Buffer::copy_from(const Buffer& from, int64_t bytes, int64_t from_offset, int64_t offset) {

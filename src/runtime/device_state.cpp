@@ -18,6 +18,12 @@ void DeviceState::fail_after_fork(std::string_view id) {
       id);
 }
 
+void DeviceState::after_fork() {
+  is_lost_to_fork = !is_host(backend->dialect);
+  default_queue.distrust_signal_memory();
+  for (QueueState* queue : other_queues_) queue->distrust_signal_memory();
+}
+
 QueueState& DeviceState::take_queue() {
   require_usable();
   for (QueueState* queue : other_queues()) {
@@ -36,6 +42,7 @@ void DeviceState::release_memory() {
   default_queue.drop_signal_memory();
   for (QueueState* queue : other_queues()) queue->drop_signal_memory();
   pool.shrink_cache_to(0);
+  owners.collect();
 }
 
 std::vector<QueueState*> DeviceState::other_queues() {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/owners.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/program.hpp"
 #include "runtime/queue_state.hpp"
@@ -20,6 +21,8 @@ class DeviceState {
     if (is_lost_to_fork) fail_after_fork(id);
   }
   [[noreturn]] static void fail_after_fork(std::string_view id);
+  /// Called in the child, where locks may not be free yet.
+  void after_fork();
 
   /// A queue to which no handle refers.
   QueueState& take_queue();
@@ -36,6 +39,7 @@ class DeviceState {
   ForkSafeMutex sharing_mutex;
   ProgramCache programs;
   Pool pool;
+  WaitingOwners owners;
 
  private:
   std::vector<QueueState*> other_queues();

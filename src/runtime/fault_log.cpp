@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -65,7 +66,7 @@ void FaultLog::clear(Stream& stream) {
 }
 
 void FaultLog::raise_recorded(Stream& stream) {
-  const std::lock_guard lock(raising_mutex_);
+  const auto lock = lock_interruptibly(raising_mutex_);
   if (!may_hold_fault_.exchange(false)) return;
   FaultRecord record{};
   try {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
 #include "runtime/backend.hpp"
+#include "runtime/fork_safe_mutex.hpp"
 #include "treadle/runtime/buffer.hpp"
 
 // Errors that kernels find in their data. algorithms/faults.hpp has the kernels' side.
@@ -53,7 +53,7 @@ class FaultLog {
   std::atomic<const Buffer*> memory_ = nullptr;
   std::atomic<bool> may_hold_fault_ = false;
   /// Keeps two threads from raising the same fault.
-  std::mutex raising_mutex_;
+  ForkResetMutex raising_mutex_;
 };
 
 }  // namespace treadle::detail

@@ -17,4 +17,13 @@ class ForkSafeMutex : public std::mutex {
   ForkSafeMutex* older_;
 };
 
+/// A mutex that is held for too long for `fork` to wait. A child finds it free, and its holder's work half done.
+class ForkResetMutex : public std::mutex {
+ public:
+  ForkResetMutex();
+  ForkResetMutex(const ForkResetMutex&) = delete;
+  ForkResetMutex& operator=(const ForkResetMutex&) = delete;
+  ~ForkResetMutex();
+};
+
 }  // namespace treadle::detail

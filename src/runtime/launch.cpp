@@ -44,12 +44,14 @@ void launch(const Program& program, const Launch& work) {
   bool may_fault = false;
   for (const LaunchArgument& argument : work.arguments) {
     void* memory = nullptr;
+    bool holds_signals = false;
     if (argument.block != nullptr) {
       argument.block->acquire(queue, argument.is_written);
       memory = argument.block->memory;
+      holds_signals = argument.block->holds_signals;
       may_fault |= queue.faults.is_kept_in(argument.block);
     }
-    values.push_back({argument.scalar, {memory, argument.offset}, argument.begin, argument.end});
+    values.push_back({argument.scalar, {memory, argument.offset}, argument.begin, argument.end, holds_signals});
   }
 
   queue.run([&](Stream& stream) {

@@ -52,6 +52,7 @@ Block* Pool::allocate(int64_t bytes, const QueueState& queue) {
 void Pool::free(Block* block) noexcept {
   const std::lock_guard lock(mutex_);
   block->freed_at = ++clock_;
+  block->holds_signals = false;
   class_of(block->capacity).push_back(block);
   usage_.in_use -= block->capacity;
   usage_.cached += block->capacity;

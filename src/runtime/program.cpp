@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/compile_error.hpp"
+#include "runtime/compiling.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/dump.hpp"
@@ -63,7 +64,7 @@ std::unique_ptr<Module> load_or_compile(Backend& backend, const KernelText& kern
   key.add(TREADLE_VERSION).add(static_cast<uint64_t>(backend.dialect)).add(backend.compiler_identity());
   if (auto module = load_cached(backend, kernel, key)) return module;
   try {
-    const std::string binary = backend.compile(kernel);
+    const std::string binary = compile_interruptibly(backend, kernel);
     ++counters.compiles;
     auto module = backend.load(kernel, binary);
     store_cached_binary(key, binary);

@@ -42,7 +42,8 @@ using detail::UseStack;
 
 void Event::wait() const {
   device_.state().require_usable();
-  marker_->wait();
+  marker_->wait_interruptibly();
+  device_.state().owners.collect();
 }
 
 bool Event::is_done() const {
@@ -61,7 +62,7 @@ double Event::seconds_since(const Event& start) const {
 }
 
 Queue::Queue(Device device)
-    : state_(&device.state().take_queue(), [](detail::QueueState* state) { state->is_spare = true; }) {}
+    : state_(&device.state().take_queue(), [](detail::QueueState* state) { state->retire(); }) {}
 
 // The pointer has no owner, so copying it counts no references.
 Queue Queue::default_of(Device device) {
@@ -87,6 +88,7 @@ void* Queue::native_handle() const { return state_->stream->native_handle(); }
 void Queue::synchronize() const {
   state_->device.require_usable();
   state_->synchronize([](detail::Stream& stream) { stream.synchronize(); });
+  state_->device.owners.collect();
 }
 
 Event Queue::record() const {

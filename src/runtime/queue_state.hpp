@@ -39,6 +39,13 @@ class QueueState {
   /// See detail::signal_memory. This must be the thread's current queue for its device.
   std::shared_ptr<const Buffer> signal_memory(int64_t bytes);
   void drop_signal_memory();
+  /// For a forked child, in which another thread's kernel may have stopped halfway. It takes no lock.
+  void distrust_signal_memory() { signal_uses_ = most_signal_uses; }
+
+  /// Puts its work on another library's stream until it retires.
+  void borrow_stream(void* other, std::shared_ptr<const void> owner);
+  /// Called when its last handle dies.
+  void retire() noexcept;
 
   DeviceState& device;
   const std::unique_ptr<Stream> stream;
@@ -47,11 +54,15 @@ class QueueState {
   std::atomic<bool> is_spare = false;
 
  private:
+  static constexpr int64_t most_signal_uses = int64_t{1} << 28;
+
   void replace_signal_memory(std::shared_ptr<const Buffer> buffer);
 
   ForkSafeMutex signal_mutex_;
   std::shared_ptr<const Buffer> signals_;
   int64_t signal_uses_ = 0;
+  /// Set while the stream is borrowed.
+  std::optional<std::shared_ptr<const void>> stream_owner_;
 };
 
 /// Queue::current without the handle. Throws DeviceError if a fork has made the device unusable.

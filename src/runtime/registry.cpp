@@ -35,9 +35,7 @@ void after_fork_in_child() {
   // Its holder, if any, did not come along.
   new (&opening_mutex) std::mutex;
   for (Driver* driver : {&cuda, &opencl}) driver->is_lost_to_fork = driver->is_started;
-  for (Entry* entry = newest; entry != nullptr; entry = entry->older) {
-    entry->device.is_lost_to_fork = !is_host(entry->device.backend->dialect);
-  }
+  for (Entry* entry = newest; entry != nullptr; entry = entry->older) entry->device.after_fork();
 }
 
 void watch_for_forks() {
@@ -62,7 +60,7 @@ DeviceState& find_or_open(const std::string& id, const Open& open) {
     return entry->device;
   }
   std::unique_ptr<Backend> backend = open();
-  std::unique_ptr<Stream> stream = backend->make_stream();
+  std::unique_ptr<Stream> stream = backend->make_default_stream();
   newest = new Entry{{id, std::move(backend), std::move(stream)}, newest};
   return newest.load()->device;
 }

@@ -25,10 +25,13 @@ class SharedLibrary {
     }
   };
 
+  /// Null if it is missing.
+  Symbol find(const char* symbol) const { return {dlsym(handle_, symbol)}; }
+
   Symbol operator[](const char* symbol) const {
-    void* address = dlsym(handle_, symbol);
-    if (address == nullptr) fail<DeviceError>("{} is too old: it lacks {}", name_, symbol);
-    return {address};
+    const Symbol found = find(symbol);
+    if (found.address == nullptr) fail<DeviceError>("{} is too old: it lacks {}", name_, symbol);
+    return found;
   }
 
  private:

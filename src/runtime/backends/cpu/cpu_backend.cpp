@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "core/layout.hpp"
 #include "runtime/backends/cpu/group_runner.hpp"
 #include "runtime/backends/host/compiler.hpp"
@@ -5,6 +7,7 @@
 #include "runtime/backends/host/machine.hpp"
 #include "runtime/backends/host/memory.hpp"
 #include "runtime/backends/host/thread_pool.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace treadle::detail {
 namespace cpu {
@@ -17,6 +20,49 @@ int64_t longest_range(const Kernel& kernel, int64_t groups) {
   return kernel.group_size == 1 ? divide_up(groups, most_single_chunks) : groups;
 }
 
+/// One launch that the pool's threads share. A group only waits for groups that have started, and those all finish, so
+/// it may stop between any two.
+class SharedLaunch {
+ public:
+  SharedLaunch(const Kernel& kernel, const void* const* arguments, int64_t local_bytes)
+      : kernel_(kernel), arguments_(arguments), local_bytes_(local_bytes) {}
+
+  void run(int64_t groups) {
+    host::ThreadPool::shared().run(groups, longest_range(kernel_, groups), [&](int64_t first, int64_t end) {
+      try {
+        is_interruptible_ ? run_in_pieces(first, end) : run_groups(kernel_, arguments_, first, end, local_bytes_);
+      } catch (...) {
+        if (!has_failed_.exchange(true)) error_ = std::current_exception();
+      }
+    });
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  /// Pieces grow until they take a tick of the coarse clock, so a short range needs few.
+  void run_in_pieces(int64_t first, int64_t end) {
+    constexpr int64_t brief_items = 1 << 20, growth = 8;
+    const bool is_caller = std::this_thread::get_id() == caller_;
+    int64_t length = kernel_.is_brief ? brief_items / kernel_.group_size : 1;
+    for (auto before = coarse_time(); first < end && !has_failed_.load(std::memory_order_relaxed);) {
+      const int64_t stop = std::min(first + length, end);
+      run_groups(kernel_, arguments_, std::exchange(first, stop), stop, local_bytes_);
+      const auto now = coarse_time();
+      if (std::exchange(before, now) == now) length *= growth;
+      if (is_caller && timer_.is_due(now)) check_interrupt();
+    }
+  }
+
+  const Kernel& kernel_;
+  const void* const* arguments_;
+  const int64_t local_bytes_;
+  const bool is_interruptible_ = is_interruptible();
+  const std::thread::id caller_ = std::this_thread::get_id();
+  InterruptTimer timer_;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr error_;
+};
+
 class CpuStream final : public host::HostStream {
   void run(Module& module, int64_t groups, int64_t local_bytes, std::span<const LaunchValue> values) override {
     const auto& kernel = static_cast<const Kernel&>(module);
@@ -26,17 +72,7 @@ class CpuStream final : public host::HostStream {
     if (groups == 1 || (kernel.is_brief && groups * kernel.group_size <= most_brief_items)) {
       return run_groups(kernel, arguments, 0, groups, local_bytes);
     }
-
-    std::atomic_flag has_failed;
-    std::exception_ptr error;
-    host::ThreadPool::shared().run(groups, longest_range(kernel, groups), [&](int64_t first, int64_t end) {
-      try {
-        run_groups(kernel, arguments, first, end, local_bytes);
-      } catch (...) {
-        if (!has_failed.test_and_set()) error = std::current_exception();
-      }
-    });
-    if (error) std::rethrow_exception(error);
+    SharedLaunch(kernel, arguments, local_bytes).run(groups);
   }
 
   const void* const* bind(std::span<const LaunchValue> values) {

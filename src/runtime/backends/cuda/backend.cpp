@@ -88,7 +88,8 @@ class CudaBackend final : public Backend {
     ContextScope(context_)->free(reinterpret_cast<DevicePointer>(memory));
   }
 
-  std::unique_ptr<Stream> make_stream() override { return cuda::make_stream(context_); }
+  std::unique_ptr<Stream> make_stream() override { return cuda::make_stream(context_, false); }
+  std::unique_ptr<Stream> make_default_stream() override { return cuda::make_stream(context_, true); }
 
   std::string compiler_identity() override { return nvrtc_identity(architecture_); }
   std::string compile(const KernelText& kernel) override { return compile_cuda(kernel, architecture_); }
@@ -106,6 +107,14 @@ class CudaBackend final : public Backend {
 }  // namespace cuda
 
 int count_cuda_devices() { return cuda::census().devices; }
+
+std::optional<int> cuda_device_holding(const void* address) {
+  int ordinal = -1;
+  if (count_cuda_devices() == 0) return std::nullopt;
+  cuda::driver().pointer_attribute(&ordinal, cuda::pointer_device_ordinal,
+                                   reinterpret_cast<cuda::DevicePointer>(address));
+  return ordinal >= 0 ? std::optional(ordinal) : std::nullopt;
+}
 
 std::unique_ptr<Backend> open_cuda(int ordinal) {
   const auto& [devices, problem] = cuda::census();

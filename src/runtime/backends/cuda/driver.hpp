@@ -27,7 +27,8 @@ enum class DeviceAttribute {
 
 enum class FunctionAttribute { max_threads_per_block = 0, shared_size_bytes = 1, max_dynamic_shared_size_bytes = 8 };
 
-inline constexpr unsigned stream_non_blocking = 1;
+inline constexpr unsigned stream_non_blocking = 1, event_without_timing = 2;
+inline constexpr int pointer_device_ordinal = 9;
 
 /// The names with "_v2" matter: without it, they are the old calls with 32-bit sizes.
 struct Driver {
@@ -49,9 +50,13 @@ struct Driver {
   Result (*set_context)(Context context) = library["cuCtxSetCurrent"];
   Result (*push_context)(Context context) = library["cuCtxPushCurrent_v2"];
   Result (*pop_context)(Context* context) = library["cuCtxPopCurrent_v2"];
+  Result (*synchronize_context)() = library["cuCtxSynchronize"];
+  /// Null before CUDA 12.5.
+  Result (*record_context_event)(Context context, EventHandle event) = library.find("cuCtxRecordEvent");
 
   Result (*allocate)(DevicePointer* memory, size_t bytes) = library["cuMemAlloc_v2"];
   Result (*free)(DevicePointer memory) = library["cuMemFree_v2"];
+  Result (*pointer_attribute)(void* value, int attribute, DevicePointer pointer) = library["cuPointerGetAttribute"];
   Result (*allocate_pinned)(void** memory, size_t bytes, unsigned flags) = library["cuMemHostAlloc"];
   Result (*free_pinned)(void* memory) = library["cuMemFreeHost"];
   Result (*upload)(DevicePointer to, const void* from, size_t bytes, StreamHandle) = library["cuMemcpyHtoDAsync_v2"];
@@ -62,6 +67,7 @@ struct Driver {
   Result (*create_stream)(StreamHandle* stream, unsigned flags) = library["cuStreamCreate"];
   Result (*destroy_stream)(StreamHandle stream) = library["cuStreamDestroy_v2"];
   Result (*synchronize_stream)(StreamHandle stream) = library["cuStreamSynchronize"];
+  Result (*query_stream)(StreamHandle stream) = library["cuStreamQuery"];
   Result (*make_stream_wait)(StreamHandle stream, EventHandle event, unsigned flags) = library["cuStreamWaitEvent"];
 
   Result (*create_event)(EventHandle* event, unsigned flags) = library["cuEventCreate"];

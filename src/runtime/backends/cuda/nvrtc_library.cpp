@@ -1,5 +1,6 @@
 #include "runtime/backends/cuda/nvrtc_library.hpp"
 
+#include <atomic>
 #include <filesystem>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace treadle::detail::cuda {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::atomic<std::vector<std::string> (*)()> package_finder = nullptr;
 
 template <class Function>
 fs::path file_of(Function* function) {
@@ -29,10 +32,15 @@ int newest_usable_major() {
   return newest_known;
 }
 
-/// Where Python may keep NVIDIA's wheels: beside the package that holds this library, or in the active environment.
+/// Where Python may keep NVIDIA's wheels: on its path, beside the package that holds this library, or in the active
+/// environment.
 std::vector<fs::path> package_directories() {
   const fs::path package = file_of(nvrtc).parent_path();
-  std::vector<fs::path> directories = {package.parent_path(), package.parent_path().parent_path()};
+  std::vector<fs::path> directories;
+  if (const auto finder = package_finder.load()) {
+    for (const std::string& directory : finder()) directories.emplace_back(directory);
+  }
+  directories.insert(directories.end(), {package.parent_path(), package.parent_path().parent_path()});
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     const auto prefix = environment_text(variable);
     if (!prefix) continue;
@@ -100,12 +108,13 @@ Nvrtc find_and_load() {
   }
   fail<DeviceError>(
       "cuda: the compiler NVRTC is missing{} ({}); install a CUDA toolkit or nvidia-cuda-nvrtc wheel whose major "
-      "version "
-      "the driver supports, or set TREADLE_NVRTC to its libnvrtc.so",
+      "version the driver supports, or set TREADLE_NVRTC to its libnvrtc.so",
       chosen ? " from TREADLE_NVRTC" : "", first_problem);
 }
 
 }  // namespace
+
+void set_package_finder(std::vector<std::string> (*finder)()) { package_finder = finder; }
 
 const Nvrtc& nvrtc() {
   static const Nvrtc& loaded = *new Nvrtc(find_and_load());

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "runtime/shared_library.hpp"
 
@@ -40,5 +41,8 @@ struct Nvrtc {
 /// Finds and loads NVRTC: the file or directory that TREADLE_NVRTC names; else from the loader's path, CUDA_HOME,
 /// CUDA_PATH, /usr/local/cuda or NVIDIA's Python wheels. Throws DeviceError if there is none.
 const Nvrtc& nvrtc();
+
+/// Tells the search where an interpreter keeps its packages. It is asked when NVRTC is first needed.
+void set_package_finder(std::vector<std::string> (*finder)());
 
 }  // namespace treadle::detail::cuda

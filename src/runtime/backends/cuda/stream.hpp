@@ -5,7 +5,8 @@
 
 namespace treadle::detail::cuda {
 
-std::unique_ptr<Stream> make_stream(const PrimaryContext& context);
+/// CUDA orders a blocking stream with its legacy default stream, on which other libraries work unless told otherwise.
+std::unique_ptr<Stream> make_stream(const PrimaryContext& context, bool is_blocking);
 
 /// A module for such streams. `local_memory_bytes` is all that a group may use, declared and dynamic together.
 std::unique_ptr<Module> load_module(const PrimaryContext& context, const KernelText& kernel, std::string_view binary,

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <exception>
-#include <mutex>
 
 #include "runtime/backend.hpp"
+#include "runtime/fork_safe_mutex.hpp"
 
 namespace treadle::detail::host {
 
@@ -20,12 +20,12 @@ class HostStream : public Stream {
   void synchronize() final;
 
  private:
-  /// Runs a kernel. If it throws, the error waits for the next synchronisation, as it would on a GPU.
+  /// Runs a kernel. If it throws an Error, that waits for the next synchronisation, as it would on a GPU.
   virtual void run(Module& module, int64_t groups, int64_t local_bytes, std::span<const LaunchValue> values) = 0;
 
   void raise_error();
 
-  std::mutex mutex_;
+  ForkResetMutex mutex_;
   /// The first since the last synchronisation: later ones may only be its effects.
   std::exception_ptr error_;
 };

@@ -12,6 +12,7 @@
 
 #include "core/environment.hpp"
 #include "core/fail.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace treadle::detail::host {
 namespace {
@@ -92,7 +93,8 @@ pid_t spawn(std::vector<std::string> command, const fs::path& directory) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+  // In a process group of its own, a terminal's Ctrl-C misses it, and the interrupt check decides its fate.
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | (is_interruptible() ? POSIX_SPAWN_SETPGROUP : 0));
 
   pid_t child = 0;
   const int error = posix_spawn(&child, argv[0], &actions, &attributes, argv.data(), envp.data());
@@ -102,6 +104,26 @@ pid_t spawn(std::vector<std::string> command, const fs::path& directory) {
     fail<DeviceError>("compile: cannot start {}: {}; {}", command[0], std::generic_category().message(error), way_out);
   }
   return child;
+}
+
+/// If this process ignores SIGCHLD, the wait ends with no status, and only the compiler's output shows a failure.
+int wait_for(pid_t child) {
+  int status = 0;
+  const auto block = [&] {
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    return status;
+  };
+  if (!is_interruptible()) return block();
+  try {
+    poll_until([&] { return waitpid(child, &status, WNOHANG) != 0; }, {});
+  } catch (...) {
+    kill(-child, SIGKILL);
+    block();
+    throw;
+  }
+  // A batch system signals every process of a job.
+  if (status != 0) check_interrupt();
+  return status;
 }
 
 }  // namespace
@@ -134,11 +156,7 @@ Toolchain::Outcome Toolchain::run(const std::vector<std::string>& arguments, con
   std::vector<std::string> command = words_;
   command[0] = program_;
   command.insert(command.end(), arguments.begin(), arguments.end());
-  const pid_t child = spawn(std::move(command), directory.path());
-
-  // If this process ignores SIGCHLD, the wait ends with no status, and only the compiler's output shows a failure.
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  const int status = wait_for(spawn(std::move(command), directory.path()));
   if (WIFSIGNALED(status)) {
     fail<DeviceError>("compile: {} was killed by signal {}; check that it has enough memory, and try again",
                       program_.string(), WTERMSIG(status));

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
+
+#include "runtime/interrupt.hpp"
 
 namespace treadle::detail::opencl {
 namespace {
@@ -18,6 +21,12 @@ class OpenClMarker final : public Marker {
   void wait() override {
     cl_event event = event_.get();
     check(cl().WaitForEvents(1, &event), "wait for an event");
+  }
+
+  /// The device may need this core.
+  void wait_interruptibly() override {
+    if (is_interruptible()) poll_until([&] { return is_done(); }, std::chrono::milliseconds(1));
+    wait();
   }
 
   bool is_done() override {
@@ -70,11 +79,14 @@ class OpenClStream final : public Stream {
   }
 
   void upload(Address to, const void* from, int64_t bytes) override {
+    wait_for_kernels();
     check(cl().EnqueueWriteBuffer(queue_, buffer_of(to), CL_TRUE, to.offset, bytes, from, 0, nullptr, nullptr),
           "copy to the device");
   }
 
   void download(void* to, Address from, int64_t bytes) override {
+    if (may_be_busy_ && is_interruptible() && bytes <= most_staged_bytes) return download_staged(to, from, bytes);
+    wait_for_kernels();
     check(cl().EnqueueReadBuffer(queue_, buffer_of(from), CL_TRUE, from.offset, bytes, to, 0, nullptr, nullptr),
           "copy from the device");
   }
@@ -115,6 +127,7 @@ class OpenClStream final : public Stream {
                                     nullptr),
           "launch a kernel");
     if (!starts_kernels_at_once_) check(cl().Flush(queue_), "launch a kernel");
+    may_be_busy_.store(true, std::memory_order_relaxed);
     finish_queues_at_exit();
   }
 
@@ -127,13 +140,50 @@ class OpenClStream final : public Stream {
   void wait(Marker& marker) override {
     cl_event event = OpenClMarker::event_of(marker);
     submit(cl().EnqueueBarrierWithWaitList(queue_, 1, &event, nullptr), "wait for an event");
+    may_be_busy_ = true;
   }
 
-  void synchronize() override { check(cl().Finish(queue_), "finish a queue's work"); }
+  void synchronize() override {
+    if (!wait_for_kernels()) check(cl().Finish(queue_), "finish a queue's work");
+  }
 
   void* native_handle() override { return queue_; }
 
  private:
+  static constexpr int64_t most_staged_bytes = 64 << 10;
+
+  void wait_through(Marker& marker) {
+    may_be_busy_ = false;
+    try {
+      marker.wait_interruptibly();
+    } catch (...) {
+      may_be_busy_ = true;
+      throw;
+    }
+  }
+
+  /// Does the long part of a blocking call's wait beforehand, where it can be interrupted. Returns whether it had to.
+  bool wait_for_kernels() {
+    if (!may_be_busy_ || !is_interruptible()) return false;
+    wait_through(*record());
+    return true;
+  }
+
+  /// Saves the second round trip that waiting first would take.
+  void download_staged(void* to, Address from, int64_t bytes) {
+    auto staging = std::make_unique_for_overwrite<char[]>(bytes);
+    cl_event event = nullptr;
+    submit(cl().EnqueueReadBuffer(queue_, buffer_of(from), CL_FALSE, from.offset, bytes, staging.get(), 0, nullptr,
+                                  &event),
+           "copy from the device");
+    OpenClMarker arrival(event);
+    // After an interrupt, the memory is left to the driver, which has yet to write it.
+    char* staged = staging.release();
+    wait_through(arrival);
+    staging.reset(staged);
+    std::memcpy(to, staged, bytes);
+  }
+
   void submit(cl_int status, const char* action) {
     check(status, action);
     check(cl().Flush(queue_), action);
@@ -141,6 +191,8 @@ class OpenClStream final : public Stream {
 
   bool starts_kernels_at_once_;
   cl_command_queue queue_;
+  /// Whether kernels may be in flight. Only the promptness of interrupts depends on it.
+  std::atomic<bool> may_be_busy_ = false;
 };
 
 }  // namespace

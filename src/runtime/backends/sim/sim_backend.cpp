@@ -44,12 +44,12 @@ Capabilities capabilities_of(std::string_view profile) {
 
 /// Launches of all streams and profiles take turns, as the items of a kernel share its `tr_running`.
 void simulate(const Launch& launch) {
-  static std::mutex mutex;
-  static Resources* const resources = [] {
-    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
-    return new Resources;
-  }();
-  const std::lock_guard lock(mutex);
+  static auto& mutex = *new ForkResetMutex;
+  static Resources* resources = nullptr;
+  // Another thread may have been using them at the fork.
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { resources = nullptr; });
+  const auto lock = lock_interruptibly(mutex);
+  if (resources == nullptr) resources = new Resources;
   Simulation(launch, *resources).run();
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/backends/sim/simulation.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -104,6 +105,15 @@ void Simulation::run() {
   kernel_.running.arguments = arguments_.block().begin;
   kernel_.running.argument_bytes = arguments_.block().end - arguments_.block().begin;
   resume(*next_item(), caller_);
+  while (std::exchange(is_paused_, false)) {
+    try {
+      check_interrupt();
+    } catch (...) {
+      error_ = std::current_exception();
+      break;
+    }
+    caller_.switch_to(paused_);
+  }
   running_ = nullptr;
   if (!error_) return;
   stacks_.clear();
@@ -156,6 +166,11 @@ Item* Simulation::next_item() {
       *kernel_.running.site = stuck->site;
       throw std::move(fault);
     }
+  }
+  // The check needs the thread's own stack.
+  if (timer_.is_due() && is_interruptible()) {
+    is_paused_ = true;
+    paused_.switch_to(caller_);
   }
   is_turn_over_ = false;
   steps_aside_ = 0;

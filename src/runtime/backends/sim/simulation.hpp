@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "runtime/backends/sim/scheduler.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace treadle::detail::sim {
 
@@ -22,7 +23,7 @@ class Simulation {
   static const tr_services services;
 
   Simulation(const Launch& launch, Resources& resources);
-  /// Throws DeviceError at the first fault, and abandons the rest of the kernel.
+  /// Throws DeviceError at the first fault, or what an interrupt does, and abandons the rest of the kernel.
   void run();
 
  private:
@@ -55,6 +56,10 @@ class Simulation {
   Scheduler scheduler_;
   host::Fiber caller_;
   std::exception_ptr error_;
+  /// Where the launch goes on after a check for interrupts.
+  host::Fiber paused_;
+  bool is_paused_ = false;
+  InterruptTimer timer_;
 
   Group* group_ = nullptr;
   Item* item_ = nullptr;
