@@ -62,7 +62,7 @@ nb::object Convert<Array>::to(const Array& array) {
 
 Output Convert<Output>::from(nb::handle object) {
   if (const Array* array = unboxed<Array>(object)) return {*array};
-  fail<TypeError>("an output must be a treadle.Array, not {}; convert it with asarray", type_of(object));
+  return from(imported<"treadle._imported", "to_output">()(object));
 }
 
 ArrayOperand operand_from(nb::handle object, std::optional<Device> device) {

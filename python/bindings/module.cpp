@@ -9,6 +9,9 @@ NB_MODULE(_core, module) {
   bind_errors(module);
   bind_dtypes(module);
   bind_runtime(module);
+  bind_interpreter(module);
+  bind_exchange(module);
+  bind_dlpack(module);
   bind_array(module);
   bind_compat_arrays(module);
   bind_creation(module);

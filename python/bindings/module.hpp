@@ -8,6 +8,9 @@ namespace treadle::python {
 void bind_errors(nanobind::module_& module);
 void bind_dtypes(nanobind::module_& module);
 void bind_runtime(nanobind::module_& module);
+void bind_interpreter(nanobind::module_& module);
+void bind_exchange(nanobind::module_& module);
+void bind_dlpack(nanobind::module_& module);
 void bind_array(nanobind::module_& module);
 void bind_compat_arrays(nanobind::module_& module);
 void bind_creation(nanobind::module_& module);

@@ -19,6 +19,15 @@ uint64_t begin_use(const Queue& queue) {
   return last;
 }
 
+uintptr_t handle_of(const Queue& queue) { return reinterpret_cast<uintptr_t>(queue.native_handle()); }
+
+/// The protocol's version, and the stream.
+std::pair<int, uintptr_t> cuda_stream_of(const Queue& queue) {
+  if (!queue.device().id().starts_with("cuda"))
+    fail<ValueError>("a queue on {} is no CUDA stream", queue.device().id());
+  return {0, handle_of(queue)};
+}
+
 void bind_device(nb::module_& module) {
   nb::class_<Capabilities>(module, "Capabilities", "What a device can do.")
       .def_ro("prefers_tiles", &Capabilities::prefers_tiles, "True for GPUs, and False for CPUs.")
@@ -85,6 +94,8 @@ void bind_queue(nb::module_& module) {
           "current", [](DeviceLike device) { return Queue::current(device); }, "device"_a = nb::none(),
           "The queue that this thread's work on a device goes to.")
       .def_prop_ro("device", &Queue::device)
+      .def_prop_ro("native_handle", &handle_of, "The address of its CUstream or cl_command_queue; 0 on other devices.")
+      .def("__cuda_stream__", &cuda_stream_of, "Lets other CUDA libraries take this queue as a stream.")
       .def("synchronize", &Queue::synchronize, unlocked,
            "Blocks until all work so far is done, and raises any error that the device found in it.")
       .def("record", &Queue::record, unlocked, "An event after all work so far.")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from . import _core
 from ._core import Device, Event, Queue, statistics, synchronize
 
-__all__ = ["Device", "Event", "Profile", "Queue", "statistics", "synchronize", "use"]
+__all__ = ["Device", "Event", "Profile", "Queue", "borrow_stream", "statistics", "synchronize", "use"]
 
 DeviceLike: TypeAlias = Device | str | None
 
@@ -21,6 +21,21 @@ def use(where: Queue | Device | str) -> Iterator[Queue]:
         yield queue
     finally:
         _core.end_use(scope)
+
+
+def borrow_stream(stream: Any, device: DeviceLike = None) -> Queue:
+    """A queue whose work goes to another library's CUDA stream.
+
+    It takes a stream of PyTorch or CuPy, any object with `__cuda_stream__`, or an address. The stream must be one of
+    `device`, which by default is the current one.
+    """
+    if hasattr(stream, "__cuda_stream__"):
+        address = stream.__cuda_stream__()[1]
+    else:
+        address = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    if not isinstance(address, int) or address < 0:
+        raise TypeError(f"borrow_stream: {stream!r} is not a CUDA stream or the address of one")
+    return _core.borrow_stream(address, device, stream)
 
 
 class Profile:

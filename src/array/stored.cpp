@@ -118,9 +118,10 @@ bool Stored::interleaves_with(const Stored& other) const {
 }
 
 void refuse_write(std::string_view label, const Stored& array) {
-  fail<ValueError>("{}: an array of shape {} is read-only, as views of a broadcast array or of immutable memory are; "
- "write to a copy()",
-                   label, array.shape);
+  fail<ValueError>(
+      "{}: an array of shape {} is read-only, as views of a broadcast array or of immutable memory are; "
+      "write to a copy()",
+      label, array.shape);
 }
 
 StoredPointer stored(const CodePointer& array) {

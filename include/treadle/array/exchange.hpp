@@ -24,9 +24,9 @@ struct RawArray {
 /// An array over memory that stays valid as long as `owner` lives. Arithmetic on it is done at once.
 ///
 /// Treadle keeps the owner until the array and its views are gone and the work on them is done; it looks whenever it
-/// borrows, releases or waits. `stream` is the CUstream on which the owner works: Treadle's work waits for what is there
-/// now, and what comes there after the last view is gone waits for Treadle's.
-/// Throws ValueError if the elements are not aligned for their type.
+/// borrows, releases or waits. `stream` is the CUstream on which the owner works: Treadle's work waits for what is
+/// there now, and what comes there after the last view is gone waits for Treadle's. Throws ValueError if the elements
+/// are not aligned for their type.
 Array borrow_memory(const RawArray& raw, std::shared_ptr<const void> owner = nullptr,
                     std::optional<void*> stream = std::nullopt);
 

@@ -241,7 +241,9 @@ class CudaStream final : public SharedStream {
 
 }  // namespace
 
-std::unique_ptr<Stream> make_stream(const PrimaryContext& context, bool is_blocking) { return std::make_unique<CudaStream>(context, is_blocking); }
+std::unique_ptr<Stream> make_stream(const PrimaryContext& context, bool is_blocking) {
+  return std::make_unique<CudaStream>(context, is_blocking);
+}
 
 std::unique_ptr<Module> load_module(const PrimaryContext& context, const KernelText& kernel, std::string_view binary,
                                     int64_t local_memory_bytes) {
