@@ -1,7 +1,7 @@
 """Arrays from the data of Python and of other libraries."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -11,11 +11,10 @@ from ._array import Array
 from ._core import Device
 from ._devices import DeviceLike
 from ._imported import share_dlpack, share_gpu, share_host
+from ._operands import Order
 from ._sharing import CPU, dlpack_device, inverse, memory_order
 
 __all__ = ["array", "asanyarray", "asarray", "from_dlpack"]
-
-Order: TypeAlias = Literal["C", "F", "A", "K"] | None
 
 
 def asarray(

@@ -24,12 +24,13 @@ def share_gpu(data: Any, may_copy: bool = False) -> Array | None:
     return None if interface is None else _share_by_interface(data, interface, may_copy)
 
 
-def to_output(data: object) -> Array:
+def to_output(data: object, operation: str = "") -> Array:
     """An Array, or one through which writes reach another library's array on a GPU."""
     array = data if isinstance(data, Array) else share_gpu(data)
     if array is None:
         raise TypeError(
-            f"an output must be a treadle.Array or an array on a GPU, not {type(data).__name__}; convert it with asarray"
+            f"{operation and f'{operation}: '}an output must be a treadle.Array, not {type(data).__name__}; "
+            "writes to a copy would be lost, so convert it with asarray"
         )
     return array
 

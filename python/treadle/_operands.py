@@ -3,7 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Literal, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ import treadle
 from . import _core
 from ._array import Array
 from ._core import Device
+from ._imported import to_output
 
 Order: TypeAlias = Literal["C", "F", "A", "K"] | None
 Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
@@ -124,15 +125,14 @@ def store(operation: str, result: Array, out: Any, casting: Casting = "same_kind
         out = out[0]
     if out is None:
         return result
-    if not isinstance(out, Array):
-        raise TypeError(f"{operation}: an output must be a treadle.Array, not {type(out).__name__}")
-    require_casting(operation, result.dtype, out.dtype, casting)
-    if result.ndim > out.ndim:
-        raise ValueError(f"{operation}: an output of shape {out.shape} cannot take a result of shape {result.shape}")
+    target = to_output(out, operation)
+    require_casting(operation, result.dtype, target.dtype, casting)
+    if result.ndim > target.ndim:
+        raise ValueError(f"{operation}: an output of shape {target.shape} cannot take a result of shape {result.shape}")
     if where is True:
-        _core.move_into(out, result, None)
+        _core.move_into(target, result, None)
     else:
-        mask = as_arrays((out, where))[1]
+        mask = as_arrays((target, where))[1]
         require_casting(operation, mask.dtype, np.dtype(bool), "safe")
-        _core.move_into(out, result, mask)
-    return out
+        _core.move_into(target, result, mask)
+    return cast(Array, out)

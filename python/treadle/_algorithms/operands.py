@@ -15,6 +15,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._core import Device
+from .._imported import share_gpu
 from .._operands import SourceBase, is_array_like
 
 #: An array, a Source, a function of the index, or a tuple of those.
@@ -61,6 +62,8 @@ def to_sink(output: Output) -> _core.Sink:
         return _core.snippet_sink(output, ())
     if callable(output):
         return _core.function_sink(output)
+    if (shared := share_gpu(output)) is not None:
+        return _core.Sink.of(shared)
     advice = "; writes to a copy would be lost, so convert it with asarray" if is_array_like(output) else ""
     raise TypeError(
         f"an output is a treadle.Array, a Sink, a function or a tuple of those, not {type(output).__name__}{advice}"
@@ -74,7 +77,8 @@ def to_argument(value: object, device: Device | None) -> object:
         return value[()]
     if not is_array_like(value):
         raise TypeError(f"an argument is an array, a number, a Source or a Sink, not {type(value).__name__}")
-    return _core.Source.of(treadle.asarray(value, device=device))
+    shared = share_gpu(value)
+    return _core.Source.of(treadle.asarray(value, device=device)) if shared is None else shared
 
 
 def is_zipped(value: object) -> bool:
