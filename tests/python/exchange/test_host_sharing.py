@@ -177,8 +177,8 @@ def test_what_needs_a_copy_is_refused():
 def test_fields_of_capsules():
     major, flags, data, byte_offset = 0, 24, 32, 72
     a = tr.asarray(np.arange(4, dtype=np.int32))
-    assert word_of(capsule := a.__dlpack__(max_version=(1, 0), copy=True), flags).value == 2
-    assert word_of(capsule := a.__dlpack__(max_version=(2, 0)), flags).value == 0
+    copied, capsule = a.__dlpack__(max_version=(1, 0), copy=True), a.__dlpack__(max_version=(2, 0))
+    assert (word_of(copied, flags).value, word_of(capsule, flags).value) == (2, 0)
     word_of(capsule, data).value -= 64
     word_of(capsule, byte_offset).value = 64
     assert np.asarray(tr.from_dlpack(given(capsule))).tolist() == [0, 1, 2, 3]

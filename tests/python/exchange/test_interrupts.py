@@ -98,17 +98,17 @@ def test_look_back_works_after_a_stop():
 
 @on_host
 def test_a_lazy_array_is_computed_afresh_after_a_stop():
-    count = 2**20
-    rounds = tr.asarray(np.array([2000]))
-    lazy = tr.Ufunc(tr.Snippet("uint x, long rounds", "churn(x, rounds)", np.uint32, preamble=CHURN))
-    np.asarray(lazy(tr.asarray(np.ones(2, np.uint32)), rounds))
-    result = lazy(tr.asarray(np.ones(count, np.uint32)), rounds)
+    def remainders(rows, columns):
+        return sum((rows * k + 1) % columns for k in range(4))
+
+    hosts = np.arange(2048)[:, None] * 2**40, np.arange(1, 4097)
+    rows, columns = map(tr.asarray, hosts)
+    result = remainders(rows, columns).evaluate()
     with pytest.raises(KeyboardInterrupt), ticking(on_third_call(interrupt)):
-        result.evaluate()
-    expected = 1
-    for _ in range(2000):
-        expected = (expected ^ expected >> 7) * 2654435761 % 2**32
-    assert (np.asarray(result) == expected).all()
+        while True:
+            result = remainders(rows, columns)
+            result.evaluate()
+    assert (np.asarray(result) == remainders(*hosts)).all()
 
 
 @on_host
@@ -141,7 +141,7 @@ def test_a_handler_that_returns_lets_the_launch_finish():
 def test_waits_for_the_device_stop():
     x, large = warm_array(), tr.zeros(100_000, np.uint32)
     KERNEL.over(1, 1)(x, 0)
-    KERNEL.over(1, 1)(x, 8 * 10**8 if tr.Device.current().id.startswith("opencl") else 2 * 10**8)
+    KERNEL.over(1, 1)(x, 4 * 10**8 if tr.Device.current().id.startswith("opencl") else 2 * 10**8)
     done = tr.Queue.current().record()
     for wait in tr.synchronize, done.wait, lambda: np.asarray(x), lambda: np.asarray(large):
         with pytest.raises(KeyboardInterrupt), ticking(on_third_call(interrupt)):
