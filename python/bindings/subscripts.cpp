@@ -30,8 +30,20 @@ Subscripts::Entry entry_from(nb::handle key, Device device) {
   return position;
 }
 
+/// To NumPy, a vector is a struct of its lanes.
+Array lane_of(const Array& array, const std::string& name) {
+  const DType lane = array.dtype().element();
+  const nb::object field = to_python(array.dtype()).attr("fields").attr("get")(name);
+  if (field.is_none()) fail<ValueError>("{} has no lane '{}'; they are s0, s1 and so on", array.dtype(), name);
+  const int64_t position = nb::cast<int64_t>(field[nb::int_(1)]) / lane.size();
+  const Unlocked evaluating;
+  return expand_dims(array, -1).view(lane).select(position, -1);
+}
+
 Array field_of(const Array& array, nb::handle name) {
   const auto text = from_python<std::string>(name);
+  if (array.dtype().kind() == Kind::vector) return lane_of(array, text);
+  if (array.dtype().is_number()) fail<IndexError>("an array of {} has no field '{}'", array.dtype(), text);
   const Unlocked evaluating;
   return array.field(text);
 }

@@ -25,12 +25,14 @@ class Progression final : public detail::Code {
     int64_t given_index;
     Scalar given;
     bool rounds_down = false;
+    /// Whether `first` is given outright too, which keeps the sign of -0.
+    bool keeps_first = false;
   };
 
   Progression(int64_t count, Terms terms) : Code(Form::other, terms.first.dtype(), count), terms_(std::move(terms)) {}
 
   void bind(detail::Call& call, const detail::Binding& /*binding*/) const override {
-    call.mix(detail::tag_of(*this) + 2 * terms_.rounds_down + (terms_.divisor == 1));
+    call.mix(detail::tag_of(*this) + 4 * terms_.keeps_first + 2 * terms_.rounds_down + (terms_.divisor == 1));
     call.forbid_contraction();
     for (const Scalar* number : {&terms_.first, &terms_.step, &terms_.given}) call.use_scalar(*number);
     for (const int64_t integer : {terms_.divisor, terms_.given_index}) call.use_integer(integer);
@@ -42,6 +44,7 @@ class Progression final : public detail::Code {
     const Value i = cast(index.flat, detail::real_type(dtype));
     const Value number =
         where(index.flat == given_index, given, (terms_.divisor == 1 ? i : i / divisor) * step + first);
+    if (terms_.keeps_first) return where(index.flat == 0, first, number);
     return terms_.rounds_down ? floor(number) : number;
   }
 
@@ -111,7 +114,7 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step, DType 
   const auto count = span != 0 && !std::signbit(steps) ? std::max<int64_t>(std::ceil(steps), 1) : 0;
   // As in NumPy, the step is the distance between the first two elements, once they are rounded.
   const Scalar first = start.astype(dtype), second = Scalar(count > 1 ? from + by : from).astype(dtype);
-  return progression(count, {first, difference(second, first, dtype), 1, 1, second}, dtype, device);
+  return progression(count, {first, difference(second, first, dtype), 1, 1, second, false, true}, dtype, device);
 }
 
 Array linspace(const Scalar& start, const Scalar& stop, int64_t count, Endpoint endpoint, DType dtype, Device device) {

@@ -73,6 +73,10 @@ def outcome(function, *args, **kwargs):
         return next(kind for kind in ERRORS if isinstance(error, kind))
 
 
+def type_of(result):
+    return result if isinstance(result, type) else result.dtype.name
+
+
 def assert_same(ours, expected, label=""):
     """The same error, or the same type, shape and bits, but for those of NaN."""
     if isinstance(expected, type) or isinstance(ours, type):

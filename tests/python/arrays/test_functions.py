@@ -21,6 +21,7 @@ from arrays.support import (
     numbered,
     outcome,
     strided,
+    type_of,
 )
 from conftest import IS_THOROUGH
 from hypothesis import given
@@ -69,7 +70,7 @@ def assert_near(ours, expected, label):
 def check_values(names, *operands):
     on_device = [tr.asarray(operand) for operand in operands]
     expected = {name: reference(name, *operands) for name in names}
-    names = [name for name in names if getattr(expected[name], "dtype", None) in DTYPES]
+    names = [name for name in names if expected[name] is not TypeError and expected[name].dtype in DTYPES]
     for name, ours in fetch_together({name: FUNCTIONS[name](*on_device) for name in names}).items():
         label = f"{name} of {operands}"
         if any(operand.dtype.kind == "c" for operand in operands) and ours.dtype.kind != "b":
@@ -102,11 +103,7 @@ def test_types_and_refusals_are_numpys(name):
         # These two are more lenient than NumPy's.
         if expected is TypeError and (name, types[-1].name) in (("ldexp", "uint64"), ("positive", "bool")):
             continue
-        assert (
-            getattr(ours, "dtype", ours) == getattr(expected, "dtype", expected)
-            if expected is not TypeError
-            else ours is TypeError
-        ), types
+        assert type_of(ours) == type_of(expected), types
 
 
 @pytest.mark.parametrize("dtype", everyday("?", "i1", "u8", "f4", "f8", "c8"), ids=str)

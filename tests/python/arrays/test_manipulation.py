@@ -103,9 +103,10 @@ def test_orders(pair, order, data):
         assert_same(ours, expected)
         if expected is not ValueError:
             assert tr.may_share_memory(ours, x) == np.shares_memory(expected, host)
-    for call in (lambda a: a.copy(order), np.copy, np.ascontiguousarray, np.asfortranarray):
-        assert_same(call(x), call(host))
-        assert_same_layout(call(x), call(host))
+    for name, *arguments in (("copy", order), ("ascontiguousarray",), ("asfortranarray",)):
+        ours, expected = getattr(tr, name)(x, *arguments), getattr(np, name)(host, *arguments)
+        assert_same(ours, expected)
+        assert_same_layout(ours, expected)
     assert_same(np.zeros_like(x, order=order), np.zeros_like(host))
     assert_same_layout(np.empty_like(x, order=order), np.empty_like(host, order=order))
     if order != "K":

@@ -5,18 +5,14 @@ import operator
 
 import numpy as np
 import pytest
-from arrays.support import DTYPES, assert_same, assert_same_bits, everyday, fetch_together, numbered, outcome
+from arrays.support import DTYPES, assert_same, assert_same_bits, everyday, fetch_together, numbered, outcome, type_of
 
 import treadle as tr
 
 ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"]
 COMPARISONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
-NUMBERS = [True, 0, 3, -1, 128, 256, 2**31, 2**63, -(2**63), 2**64, -(2**70), 10**400, 2.5, 1e300, 1j]
+NUMBERS = [True, 0, 3, -1, 128, 256, 2**31, 2**63, -(2**63), 2**64, -(2**70), 2.5, 1e300, 1j]
 NUMBERS += [np.bool_(True), np.int16(3), np.uint64(3), np.float32(2), np.float64(2), np.complex64(1j)]
-
-
-def type_of(result):
-    return result if isinstance(result, type) else result.dtype.name
 
 
 @pytest.mark.parametrize("name", ARITHMETIC)
@@ -47,6 +43,7 @@ def test_huge_integers_work_beside_reals():
     host, x = numbered(3, np.float32)
     assert_same(x * 10**30, host * 10**30)
     assert_same(tr.where(x > 1, x, 10**30), np.where(host > 1, host, np.float32(1e30)))
+    assert outcome(operator.add, x, 10**400) is OverflowError
     with pytest.raises(OverflowError, match="must fit 64 bits"):
         tr.arange(3) + 10**30
     with pytest.raises(OverflowError, match="uint8 cannot hold 300"):

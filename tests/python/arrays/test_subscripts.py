@@ -141,7 +141,7 @@ def test_lanes_are_fields():
 
 
 @pytest.mark.parametrize(
-    "key", [3, -4, 2**70, (0, 0, 0), 1.0, [0.5], np.zeros(1), (..., ...), [True], {}, (None,) * 70, ([0, 1], [0, 1, 0])]
+    "key", [3, -4, 2**70, (0, 0, 0), 1.0, [0.5], np.zeros(1), (..., ...), [True], {}, "tag", ([0, 1], [0, 1, 0])]
 )
 def test_bad_subscripts_are_index_errors(key):
     host, x = numbered((3, 2))
@@ -150,6 +150,10 @@ def test_bad_subscripts_are_index_errors(key):
     with pytest.raises(IndexError):
         x[key] = 0
     assert_same(x, host)
+
+
+def test_there_are_at_most_64_axes():
+    assert outcome(numbered(1)[1].__getitem__, (None,) * 64) is IndexError
 
 
 def test_an_index_array_is_checked_on_the_device():
