@@ -78,7 +78,7 @@ void run(Call& call, const Transfer& transfer) {
 bool copy_bytes(const Code& from, const Code& to) {
   if (from.form != Code::Form::stored || to.form != Code::Form::stored) return false;
   const auto &source = static_cast<const Stored&>(from), &target = static_cast<const Stored&>(to);
-  if (source.dtype == target.dtype && source.coincides_with(target) && target.is_writeable) return true;
+  if (source.dtype == target.dtype && source.coincides_with(target)) return true;
   if (!source.is_contiguous || !target.is_contiguous || source.dtype != target.dtype ||
       !(source.shape == target.shape) || source.device() != target.device() || source.may_overlap(target)) {
     return false;

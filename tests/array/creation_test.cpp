@@ -31,6 +31,7 @@ TEST(Creation, CountsInStepsAsNumPyDoes) {
   EXPECT_TRUE(holds<double>(arange(1, 0, -0.5), {1, 0.5}));
   EXPECT_TRUE(holds<double>(arange(1, 0, 0.5), {}));
   EXPECT_TRUE(holds<double>(arange(1, 2, INFINITY), {1}));
+  EXPECT_TRUE(std::signbit(arange(-0.0, 0.5).item<double>()));
   EXPECT_TRUE(holds<float>(arange(0, 1, 0.1, float32).slice({7}), {0.7F, 0.8F, 0.90000004F}));
   EXPECT_ERROR(ValueError, arange(0, 1, 0.0), "steps of 0");
   EXPECT_ERROR(ValueError, arange(0, NAN), "nan");

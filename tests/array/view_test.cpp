@@ -184,6 +184,11 @@ TEST(View, FollowsFortranOrder) {
   EXPECT_EQ(launches_of([&] { asfortranarray(columns), ravel(columns, Layout::fortran), ascontiguousarray(x); }), 0);
 }
 
+TEST(View, AssigningAViewToItselfLaunchesNothing) {
+  const Array x = counting({4, 4});
+  EXPECT_EQ(launches_of([&] { x.select(1, 1).assign(x.select(1, 1)); }), 0);
+}
+
 TEST(View, RandomViewsAgreeWithTheirIndices) {
   const Shape whole = {7, 33, 90};
   const Array x = counting(whole);

@@ -42,6 +42,8 @@ class Function:
     def _call(
         self, operands: tuple[Any, ...], out: Out, where: Any, casting: Casting, dtype: DTypeLike | None
     ) -> Array:
+        if dtype is None and isinstance(operands[0], Array):
+            return store(self.__name__, self._compute(*operands), out, casting, where)
         name, target = self.__name__, out[0] if isinstance(out, tuple) and out else out
         device = next((value.device for value in (*operands, target) if isinstance(value, Array)), None)
         wanted = None if dtype is None else treadle.dtype(dtype)

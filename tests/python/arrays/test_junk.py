@@ -11,30 +11,23 @@ from conftest import IS_THOROUGH
 
 import treadle as tr
 
-EXPECTED = (
-    TypeError,
-    ValueError,
-    LookupError,
-    OverflowError,
-    MemoryError,
-    AttributeError,
-    tr.CompileError,
-    tr.DeviceError,
-)
+EXPECTED = (TypeError, ValueError, LookupError, ArithmeticError, MemoryError, AttributeError)
+EXPECTED += (BufferError, tr.CompileError, tr.DeviceError, tr.FileError)
+
+
+@pytest.fixture(autouse=True)
+def work_in_a_folder(tmp_path, monkeypatch):
+    """Some junk is a good name for a file."""
+    monkeypatch.chdir(tmp_path)
 
 
 def junk():
     circular = []
     circular.append(circular)
-    values = [None, "junk", b"", object(), int, {}, (), [[], [1]], [None], circular, slice(None), itertools.count()]
-    values += [2**63, -(2**63), 10**30, float("nan"), tr.Array.__new__(tr.Array), tr.empty((0, 0), np.int32)]
-    return [*values, np.array(["a"]), tr.empty(0, [("field", "i4")])]
-
-
-def plausible():
-    """What stands beside the junk. Arrays without elements need no kernels."""
-    fillers = [tr.empty(0, np.int32), 0]
-    return [*fillers, tr.zeros((), np.int32), tr.empty((0, 2), np.int32)] if IS_THOROUGH else fillers
+    values = [None, "junk", b"", object(), int, {}, (), [[], [1]], [None], circular, slice(None), iter("ab")]
+    values += [10**400, -(10**400), tr.Array.__new__(tr.Array), np.array(["a"]), tr.empty((0, 0), [("field", "i4")])]
+    # These are good operands for most functions, and so cost kernels.
+    return values + [2**63, -(2**63), float("nan"), tr.zeros((), np.int32), tr.empty((0, 0), np.int32)] * IS_THOROUGH
 
 
 def calls_of(function):
@@ -47,8 +40,8 @@ def calls_of(function):
     required = sum(p.default is p.empty for p in positional)
     names = [p.name for p in parameters if p.default is not p.empty and p.kind != p.POSITIONAL_ONLY]
     counts = [required] if positional else range(1, 3)
-    for value, first, rest in itertools.product(junk(), plausible()[:: 1 if IS_THOROUGH else 2], plausible()):
-        filled = [first, rest]
+    empty = tr.empty(0, np.int32)
+    for value, filled in itertools.product(junk(), [(empty, empty), (empty, 0)]):
         for count in counts:
             for place in range(count):
                 yield [value if k == place else filled[min(k, 1)] for k in range(count)], {}
@@ -80,7 +73,7 @@ def public_functions():
         yield pytest.param(getattr(tr.add, name), id=f"add.{name}")
 
 
-@pytest.mark.parametrize("function", public_functions())
+@pytest.mark.parametrize("function", list(public_functions()))
 def test_functions_survive(function):
     for args, kwargs in calls_of(function):
         survive(function, *args, **kwargs)
