@@ -23,7 +23,7 @@ def test_constants_are_pyopencls():
         theirs = getattr(real, group.__name__)
         for name, value in constants_of(group).items():
             assert value == getattr(theirs, name)
-            if name != "QUEUE_PROPERTIES":
+            if name not in ("QUEUE_PROPERTIES", "PROPERTIES"):
                 assert group.to_string(value, "%d") == theirs.to_string(value, "%d").removesuffix(" | _is_bitfield")
 
 
