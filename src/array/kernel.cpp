@@ -23,6 +23,8 @@ class KernelState {
   Callable lambda;
   std::shared_ptr<const CUnit> program;
   const CKernel* c_kernel = nullptr;
+  /// Whether the program may work out the grid from its groups, which is right only if they divide it.
+  bool counts_on_groups = false;
   KernelTable table;
 
   /// The most work-items that an automatic group may have in calls with this key.
@@ -67,6 +69,15 @@ Shape choose_group(const Shape& grid, const Capabilities& device, int64_t limit,
   return group;
 }
 
+/// Widens the fastest axis of a group that divides its grid to any divisor that fits, where powers of two fall short.
+void widen(Shape& group, const Shape& grid, const Capabilities& device) {
+  const int64_t others = element_count(group) / group.back();
+  if (element_count(group) >= 2 * device.subgroup_size) return;
+  int64_t extent = std::min(256, device.max_group_size) / others;
+  while (grid.back() % extent != 0) --extent;
+  group.back() = extent;
+}
+
 /// One run of a Kernel. Axes are in Treadle's order, with the fastest last.
 class KernelCall {
  public:
@@ -87,7 +98,10 @@ class KernelCall {
     const Capabilities& device = call_.device().capabilities();
     const bool is_automatic = group.empty();
     types_.add(reinterpret_cast<uintptr_t>(&device)).add(local_bytes_);
-    if (is_automatic) group = choose_group(grid_, device, kernel_.group_limit(types_), must_divide);
+    if (is_automatic) {
+      group = choose_group(grid_, device, kernel_.group_limit(types_), must_divide || kernel_.counts_on_groups);
+      if (kernel_.counts_on_groups && !must_divide) widen(group, grid_, device);
+    }
     require_possible(group);
     bool is_ragged = false;
     int64_t groups = 1;
@@ -265,6 +279,9 @@ Kernel::Kernel(std::string program, std::string name, const std::vector<std::str
   if (state_->c_kernel == nullptr) {
     detail::fail<ValueError>("Kernel: the program has no __kernel function '{}'; it has {}", name,
                              known.empty() ? "none" : known);
+  }
+  for (const char* query : {"get_local_size", "get_num_groups"}) {
+    state_->counts_on_groups |= state_->program->text().find(query) != std::string::npos;
   }
   state_->label = std::move(name);
 }

@@ -118,11 +118,11 @@ TEST(Translation, SetsAsideASecondDefinitionOfARegisteredStruct) {
 }
 
 TEST(Translation, RefusesByName) {
-  for (const char* word : {"image2d_t", "sampler_t", "half", "half4", "event_t", "atomic_int"}) {
+  for (const char* word : {"image2d_t", "sampler_t", "half", "half4", "atomic_int"}) {
     EXPECT_ERROR(CompileError, CBody("\n" + std::string(word) + " a;", nullptr), "line 2", word, "not supported");
   }
-  for (const char* function :
-       {"read_imagef", "vload_half", "async_work_group_copy", "sub_group_reduce_add", "work_group_all", "read_pipe"}) {
+  for (const char* function : {"read_imagef", "vload_half", "async_work_group_strided_copy", "sub_group_reduce_add",
+                               "work_group_all", "read_pipe"}) {
     EXPECT_ERROR(CompileError, CBody(std::string(function) + "(a)", nullptr), function, "not supported");
   }
   EXPECT_ERROR(CompileError, CBody("f(^{ g(); })", nullptr), "blocks");

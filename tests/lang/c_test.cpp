@@ -104,6 +104,13 @@ TEST(KernelsInC, StartTheirIdsAtAnOffset) {
   EXPECT_ERROR(ValueError, Kernel([](View) {}).over(3, {}, 1)(x), "offset", "OpenCL C");
 }
 
+TEST(KernelsInC, GetGroupsThatDivideTheGridIfTheyAskForThem) {
+  const Array x = filled(6, 0);
+  Kernel("kernel void f(global int* x) { x[get_global_id(0)] = get_num_groups(0) * get_local_size(0); }", "f")
+      .over(6)(x);
+  EXPECT_TRUE(holds<int>(x, {6, 6, 6, 6, 6, 6}));
+}
+
 TEST(KernelsInC, TakeTheirOwnStructsByBytes) {
   const Kernel kernel(R"(
     struct pair { int low, high; };

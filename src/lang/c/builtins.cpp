@@ -14,16 +14,18 @@ constexpr std::string_view in_math_h =
     "lgamma log log10 log1p log2 mul_hi nextafter popcount pow remainder rint round rsqrt signbit sin sinh sinpi sqrt "
     "tan tanh tgamma trunc";
 constexpr std::string_view in_builtins_h =
-    "abs abs_diff acospi add_sat all any asinpi atan2pi atanpi barrier bitselect clamp cross degrees distance dot "
+    "abs abs_diff acospi add_sat all any asinpi async_work_group_copy atan2pi atanpi barrier bitselect clamp cross "
+    "degrees distance dot "
     "fast_distance fast_length fast_normalize fdim fract frexp hadd ilogb isequal isgreater isgreaterequal isless "
     "islessequal islessgreater isnormal isnotequal isordered isunordered length logb mad mad24 mad_hi max maxmag "
-    "mem_fence min minmag mix modf mul24 normalize pown powr prefetch radians read_mem_fence rhadd rootn rotate select "
-    "shuffle shuffle2 sign sincos smoothstep step sub_sat tanpi upsample write_mem_fence";
+    "mem_fence min minmag mix modf mul24 nan normalize pown powr prefetch radians read_mem_fence rhadd rootn rotate "
+    "select "
+    "shuffle shuffle2 sign sincos smoothstep step sub_sat tanpi upsample wait_group_events write_mem_fence";
 constexpr std::string_view atomic_operations = "add sub xchg inc dec cmpxchg min max and or xor";
 constexpr std::string_view inexact_functions = "cos divide exp exp10 exp2 log log10 log2 powr recip rsqrt sin sqrt tan";
 constexpr std::string_view work_item_functions =
     "get_global_id get_local_id get_group_id get_global_size get_local_size get_num_groups get_work_dim "
-    "get_global_offset";
+    "get_global_offset async_work_group_copy";
 
 /// Removes `prefix` if `word` has it.
 bool consume(std::string_view& word, std::string_view prefix) {
@@ -89,7 +91,7 @@ void note_call(std::string_view function, CNeeds& needs) {
   needs.builtins |= !is_math && (!family.spelling.empty() || is_among(function, in_builtins_h));
   needs.vectors |= family.needs_vectors;
   needs.math |= is_math || needs.builtins;
-  needs.barriers |= function == "barrier";
+  needs.barriers |= is_among(function, "barrier async_work_group_copy wait_group_events");
   needs.work_item |= is_among(function, work_item_functions);
 }
 
@@ -122,8 +124,8 @@ std::string_view why_unsupported(std::string_view word, bool is_called) {
   if (word == "reserve_id_t" || calls({"read_pipe", "write_pipe", "reserve_read_pipe", "reserve_write_pipe"})) {
     return "pipes are not supported; use an array";
   }
-  if (word == "event_t" || calls({"async_work_group_", "wait_group_events"})) {
-    return "asynchronous copies are not supported; copy in a loop, then call barrier";
+  if (calls({"async_work_group_strided_copy"})) {
+    return "strided copies are not supported; copy in a loop, then call barrier";
   }
   if (calls({"sub_group_", "work_group_", "get_sub_group_", "get_num_sub_groups", "get_max_sub_group_size"})) {
     return "sub-group and work-group functions are not supported; use __local memory and barrier, or a traced kernel";
@@ -139,7 +141,7 @@ std::string_view why_unsupported(std::string_view word, bool is_called) {
   if (is_called && is_among(word, "typeof __typeof __typeof__ ext_vector_type vector_size vec_step")) {
     return "computed types are not supported; name the type";
   }
-  if (is_called && is_among(word, "mad_sat remquo lgamma_r nan")) return "this built-in is not supported; write it out";
+  if (is_called && is_among(word, "mad_sat remquo lgamma_r")) return "this built-in is not supported; write it out";
   return {};
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "lang/c/builtins.hpp"
+#include "lang/c/cxx_forms.hpp"
 
 namespace treadle::detail::c {
 namespace {
@@ -66,11 +67,18 @@ void Translation::replace(Range range, std::string text) {
   output_[range.begin].text = std::move(text);
 }
 
+std::string Translation::text() const {
+  std::vector<Token> tokens = output_;
+  if (!is_opencl(dialect_)) adapt_to_cxx(module_, tokens);
+  return lay_out(tokens);
+}
+
 void Translation::translate_word(int at) {
   const Token& token = text_[at];
   if (output_[at].text.empty()) return;
   if (space_of(token) != Space::none) return translate_space(at);
   if (token.is_any("restrict __restrict __restrict__")) return replace(at, "TR_RESTRICT");
+  if (token == "event_t" && !is_opencl(dialect_) && !module_.types.is_typedef(token.text)) return replace(at, "int");
   if (token == "register") return replace(at, "");
   if (token == "long" && text_.find({words_around(text_, at).begin, at}, "long") < at) return replace(at, "");
   if (const std::string_view name = opencl_name(token.text); !name.empty() && token != "size_t") {
@@ -112,6 +120,8 @@ void Translation::translate_call(int at) {
   note_call(name, needs);
   if (!needs.work_item) {
     if (!is_opencl(dialect_) && !is_cxx_only_keyword(name)) replace(at, cxx_spelling(name));
+  } else if (name == "async_work_group_copy") {
+    if (!is_opencl(dialect_)) replace(open, "(tr_self, ");
   } else if (name == "get_work_dim") {
     replace({at, open + 1}, "((uint)tr_self->rank");
   } else {
@@ -147,7 +157,7 @@ void Translation::translate_swizzle(int at) {
   const bool follows_swizzle = output_[at - std::min(at, 2)].text.starts_with("tr_target(");
   const bool is_field = module_.types.is_field(member) ||
                         std::ranges::any_of(structs_, [&](DType dtype) { return has_field(dtype, member); });
-  if (!follows_swizzle && (is_single || is_field)) return;
+  if (!follows_swizzle && (is_field || (is_single && member[0] != 'S'))) return;
   replace(at, fmt::format("{}({})", is_assigned(at) ? "tr_target" : "tr_pick", lanes));
 }
 

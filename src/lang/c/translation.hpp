@@ -17,7 +17,7 @@ class Translation {
   void replace(Range range, std::string text);
   void replace(int index, std::string text) { replace({index, index + 1}, std::move(text)); }
   std::string spell(Range range) const { return c::spell(output_, range); }
-  std::string text() const { return lay_out(output_); }
+  std::string text() const;
 
  private:
   void translate_word(int at);

@@ -89,6 +89,13 @@ TR_REAL_3(mix, x + (y - x) * z);
 TR_REAL_1(tr_hermite, x* x*(3 - 2 * x));
 TR_REAL_3(smoothstep, tr_hermite(clamp((z - x) / (y - x), 0, 1)));
 TR_PLAIN_1(logb);
+template <class T, class = tr_scalar<T>>
+TR_FUNCTION auto nan(T) {
+  if constexpr (sizeof(T) == 8)
+    return (double)NAN;
+  else
+    return NAN;
+}
 
 TR_REAL_2(dot, x* y);
 TR_REAL_1(length, fabs(x));
@@ -246,3 +253,16 @@ TR_FUNCTION void mem_fence(cl_mem_fence_flags) { tr_fence(); }
 TR_FUNCTION void read_mem_fence(cl_mem_fence_flags) { tr_fence(); }
 TR_FUNCTION void write_mem_fence(cl_mem_fence_flags) { tr_fence(); }
 TR_FUNCTION void prefetch(const void* pointer, ulong) { tr_prefetch(pointer); }
+
+// Each work-item copies its share at once, so waiting for the copy is waiting for the others.
+template <class Point, class T>
+TR_FUNCTION int async_work_group_copy(const Point* point, T* to, const T* from, ulong count, int event) {
+  ulong item = 0, items = 1;
+  for (int axis = 0; axis < point->rank; ++axis) {
+    item += items * point->local_id[axis];
+    items *= point->local_size[axis];
+  }
+  for (ulong k = item; k < count; k += items) to[k] = from[k];
+  return event;
+}
+TR_FUNCTION void wait_group_events(int, int*) { tr_barrier(); }

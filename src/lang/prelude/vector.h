@@ -215,6 +215,18 @@ template <class T> struct tr_same { typedef T type; };
     return old;                                                      \
   }
 
+// The translator turns `condition ? a : b` into a call of this, with a function from a bool to `a` or `b`.
+template <class Condition, class Choice>
+TR_FUNCTION constexpr auto tr_choose(Condition condition, Choice choice) {
+  if constexpr (tr_width<Condition> == 0) {
+    return choice(condition);
+  } else {
+    const auto yes = choice(true), no = choice(false);
+    TR_EACH_LANE(decltype(tr_lane_of(yes, 0)), tr_width<Condition>,
+                 tr_lane_of((tr_mask<decltype(tr_lane_of(condition, 0))>)condition.s[k] < 0 ? yes : no, k));
+  }
+}
+
 // Declares `name` for any mix of vectors and scalars.
 #define TR_BY_LANE(name)                                      \
   template <class... A, tr_if_vectors<A...> = 0>              \

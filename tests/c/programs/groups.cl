@@ -34,4 +34,12 @@ __kernel __attribute__((reqd_work_group_size(WIDTH, 1 + 2, 1))) void check(CHECK
   atomic_add(&total, place());
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   CHECK(total == 66);
+
+  // No other check has failed, so these are zeros.
+  local int copied[14];
+  for (int k = place(); k < 14; k += items) copied[k] = -1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  event_t copy = async_work_group_copy(copied, failed_lines, 13, 0);
+  wait_group_events(1, &copy);
+  CHECK(copied[11 - place()] == 0 && copied[12] == 0 && copied[13] == -1);
 }

@@ -52,4 +52,21 @@ __kernel void check(CHECK_PARAMETERS) {
   int sum = 0;
   UNROLLED (int k = 0; k < 4 * one; ++k) sum += k;
   CHECK(sum == 6 && (float)(one, 2) == 2 && - -one == 1 && "/* a */"[1] == '*');
+
+  switch (one) {
+    case 0:
+      sum = 0;
+      const int first = 1, second = first + 1;
+      sum += second;
+    case 1:
+      sum = 1;
+      const int* const address = &sum;
+      int later = *address + 4;
+    default: sum += later;
+  }
+  if (one) goto checked;
+  float skipped = 2;
+  sum = skipped;
+checked:
+  CHECK(sum == 6 && isnan(nan(0u)) && sizeof nan(0u) == 4 && sizeof nan(0ul) == 8);
 }

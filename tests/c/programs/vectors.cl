@@ -71,4 +71,11 @@ __kernel void check(CHECK_PARAMETERS) {
   vstore3(v.wzy, 1, flat);
   CHECK(flat[6] == 0 && SAME(vload2(2, flat), (float2)(3, 2)));
   CHECK(SAME(shuffle(v, (uint2)(3, 5)), v.wy) && SAME(shuffle2(v, -v, (uint2)(0, 6)), (float2)(1, -3)));
+
+  CHECK(SAME(v > 2 ? v : -v, (float4)(-1, -2, 3, 4)) && SAME(v.xy > 1 ? 5 : 7, (int2)(7, 5)) && v.S3 == 4);
+  CHECK(SAME(v < 2 ? 0.0f : v < 4 ? v : 9.0f, (float4)(0, 2, 3, 9)) && SAME((int2)(1, -1) ? 1 : 0, (int2)(0, 1)));
+  const int extent = 2 > 1 ? 2 : 1;
+  int counts[extent > 1 ? extent : 1] = {0}, *none = one ? 0 : counts;
+  if (one) one ? ++counts[0] : ++counts[1];
+  CHECK(counts[0] == 1 && counts[1] == 0 && (none ? 1 : one ? one > 1 ? 2 : 3 : 4) == 3 && sizeof(one ? v : v) == 16);
 }
