@@ -9,6 +9,7 @@ import treadle as tr
 from . import _constants as cl
 from ._errors import RuntimeError
 from ._info import HasInfo
+from ._uncovered import NotCovered
 
 __all__ = ["Device", "Platform", "choose_devices", "get_platforms"]
 
@@ -73,6 +74,8 @@ class Device(HasInfo):
     queue_properties = cl.command_queue_properties.PROFILING_ENABLE
     global_mem_cache_type = cl.device_mem_cache_type.READ_WRITE_CACHE
     single_fp_config = cl.device_fp_config.INF_NAN | cl.device_fp_config.ROUND_TO_NEAREST | cl.device_fp_config.FMA
+
+    create_sub_devices = NotCovered("partitioning devices")
 
     # Not covered.
     linker_available = svm_capabilities = host_unified_memory = 0

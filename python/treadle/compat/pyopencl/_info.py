@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from ._constant_classes import Constants
 from ._constants import status_code
 from ._errors import LogicError
+from ._uncovered import NotCovered
 
 
 def answer(answers: object, questions: type[Constants], param: int) -> Any:
@@ -21,3 +22,5 @@ class HasInfo:
     def get_info(self, param: int) -> Any:
         """The attribute that a constant of the matching `*_info` class names."""
         return answer(self, self._questions, param)
+
+    int_ptr = from_int_ptr = NotCovered("int_ptr, which shares objects with other OpenCL libraries")

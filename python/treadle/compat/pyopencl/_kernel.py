@@ -20,6 +20,7 @@ from ._errors import LogicError, require_instance
 from ._events import Event, WaitList
 from ._info import HasInfo, answer
 from ._queue import CommandQueue
+from ._uncovered import NotCovered
 
 if TYPE_CHECKING:
     from ._program import Program
@@ -37,6 +38,7 @@ class Kernel(HasInfo):
     """
 
     _questions = cl.kernel_info
+    capture_call = NotCovered("capture_call")
 
     def __init__(self, program: "Program", name: str) -> None:
         if not hasattr(type(program), "_kernel"):

@@ -1,8 +1,7 @@
 """The parts of PyOpenCL that the front lacks, by name."""
 
 import re
-
-from ._context import Context
+from typing import NoReturn
 
 __all__ = ["get_supported_image_formats", "have_gl"]
 
@@ -16,10 +15,24 @@ _PARTS = {
 }
 
 
+def _not_covered(name: str, part: str) -> AttributeError:
+    return AttributeError(f"{name}: Treadle's PyOpenCL front does not cover {part}")
+
+
+class NotCovered:
+    """An attribute of a class that says which part of PyOpenCL it belongs to."""
+
+    def __init__(self, part: str) -> None:
+        self.part = part
+
+    def __get__(self, instance: object, owner: type) -> NoReturn:
+        raise _not_covered(owner.__name__, self.part)
+
+
 def missing(module: str, name: str) -> AttributeError:
     for part, pattern in _PARTS.items():
         if re.search(pattern, name, re.IGNORECASE):
-            return AttributeError(f"pyopencl.{name}: Treadle's PyOpenCL front does not cover {part}")
+            return _not_covered(f"pyopencl.{name}", part)
     return AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
@@ -28,6 +41,6 @@ def have_gl() -> bool:
     return False
 
 
-def get_supported_image_formats(context: Context, flags: int, image_type: int) -> list[object]:
+def get_supported_image_formats(context: object, flags: int, image_type: int) -> list[object]:
     """None: images are not covered."""
     return []

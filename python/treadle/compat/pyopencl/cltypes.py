@@ -32,7 +32,7 @@ vec_type_to_scalar_and_count: dict[np.dtype[Any], tuple[np.dtype[Any], builtins.
 
 def _make(dtype: np.dtype[Any], /, *lanes: Any, **named_lanes: Any) -> NDArray[Any]:
     """Lanes that are not given are 0."""
-    vector = np.array(lanes + (0,) * (len(dtype) - len(lanes)), dtype)
+    vector = np.array(lanes + (0,) * (len(dtype.names or ()) - len(lanes)), dtype)
     for name, value in named_lanes.items():
         vector[name] = value
     return vector

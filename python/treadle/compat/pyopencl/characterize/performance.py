@@ -56,7 +56,7 @@ _TimerFactory: TypeAlias = Callable[[CommandQueue], Timer] | None
 def _seconds_each(queue: CommandQueue, command: Callable[[], Event], timer_factory: _TimerFactory) -> float:
     """Repeats a command more and more often, until that takes long enough to measure."""
     command()
-    for repeats in (4**power for power in range(11)):
+    for repeats in (1 << 2 * power for power in range(11)):
         timer = (timer_factory or WallTimer)(queue)
         timer.start()
         for _ in range(repeats):

@@ -104,10 +104,10 @@ def match_dtype_to_c_struct(
     device: Device, name: str, dtype: DTypeLike, context: Context | None = None
 ) -> tuple[np.dtype[Any], str]:
     """A structured dtype as devices lay it out, and the C that declares it as `name`. This registers nothing."""
-    given = np.dtype(dtype)
+    given: Any = np.dtype(dtype)
     if given.names is None:
         raise ValueError(f"match_dtype_to_c_struct: {given} has no fields")
-    in_order = sorted(given.names, key=lambda field: (given.fields or {})[field][1])
+    in_order = sorted(given.names, key=lambda field: given.fields[field][1])
     matched = DType.record("", in_order, [given[field] for field in in_order]).dtype
     return matched, _typedef(name, matched)
 
