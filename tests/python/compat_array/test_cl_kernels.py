@@ -122,7 +122,7 @@ def test_scan(both):
         input_expr="(visits[i] += 1, i > 0 && key != before)",
         scan_expr="a + b",
         neutral="0",
-        output_statement="scan_type rank = item; ranks[i] = last_item - rank + (index_type)(prev_item - rank)",
+        output_statement="ranks[i] = last_item - item + (prev_item - item)",
         input_fetch_exprs=[("before", "keys", -1), ("key", "keys", 0)],
     )
     host = np.arange(4101, dtype=np.int32) // 3

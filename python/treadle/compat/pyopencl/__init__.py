@@ -25,6 +25,8 @@ from .version import VERSION_STATUS as VERSION_STATUS
 from .version import VERSION_TEXT as VERSION_TEXT
 
 __version__ = VERSION_TEXT
+#: PyOpenCL's own tests ask this.
+_PYPY = False
 
 #: The type of the fixture `ctx_factory`.
 CtxFactory: _TypeAlias = _Callable[[], Context]

@@ -38,7 +38,7 @@ class GenericScanKernel:
     """Combines the values of `input_expr` with `scan_expr`, and runs `output_statement` for each index.
 
     That sees `item`, `prev_item` and `last_item`. The input may write to arrays, and then runs exactly once for each
-    index. `input_fetch_exprs` has (name, array, 0 or -1) entries. `index_dtype` is only the meaning of `index_type`.
+    index. `input_fetch_exprs` has (name, array, 0 or -1) entries. Indices have 64 bits, whatever `index_dtype`.
     """
 
     _is_sequential = False
@@ -63,12 +63,10 @@ class GenericScanKernel:
         if neutral is None:
             raise ValueError(f"{name_prefix}: it needs a neutral value")
         self.context, self.dtype, self.name_prefix = ctx, np.dtype(dtype), name_prefix
-        self.index_dtype = np.dtype(np.int32 if index_dtype is None else index_dtype)
         self._parameters = parameters = _snippets.parameters_of(arguments)
         segment_start, look_behind = is_segment_start_expr or "", list(input_fetch_exprs or ())
 
         code = "\n".join((preamble, input_expr, scan_expr, neutral, output_statement, segment_start))
-        preamble += _snippets.typedefs({"scan_type": self.dtype, "index_type": self.index_dtype}, code)
         flags = [f"-D{name}={value}" for name, value in _MACROS.items() if _snippets.mentions(code, name)]
         flags += _snippets.options_of(options)
         common: dict[str, Any] = {"name": name_prefix, "preamble": preamble, "options": flags}
