@@ -57,6 +57,13 @@ Array placed(const Output& bytes, DType dtype, const Shape& shape, const std::ve
                                               std::move(strides), memory->is_writeable));
 }
 
+void zero_bytes(const Output& bytes) {
+  const detail::StoredPointer memory = detail::stored(bytes.code());
+  if (!memory->is_contiguous || memory->end - memory->begin != memory->storage->buffer.size()) return bytes.assign(0);
+  memory->storage->evaluate_readers();
+  memory->storage->buffer.zero();
+}
+
 bool may_write(const Snippet& snippet) {
   return std::ranges::any_of(snippet.state()->parameters, [](const auto& one) { return one.use.is_written; });
 }
@@ -75,6 +82,7 @@ void bind_compat_arrays(nb::module_& module) {
         return detail::stored(a.code())->storage == detail::stored(b.code())->storage;
       },
       unlocked);
+  module.def("zero_bytes", &zero_bytes, unlocked, "Needs no kernel if they are all of their memory.");
   module.def("placed", &placed, unlocked, "A view of bytes, with a dtype, a shape, strides and an offset.");
 }
 

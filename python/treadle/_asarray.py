@@ -35,6 +35,8 @@ def asarray(
     if isinstance(data, Array):
         is_plain = dtype is None and order is None and device is None and not copy
         return data if is_plain else _convert(data, dtype, order, device, copy)
+    if (front := getattr(type(data), "__treadle_array__", None)) is not None:
+        return _convert(front(data), dtype, order, device, copy)
     may_copy = copy is None or bool(copy)
     if (shared := share_gpu(data, may_copy)) is not None:
         return _convert(shared, dtype, order, device, copy)

@@ -23,7 +23,7 @@ ArrayLike: TypeAlias = Any
 #: Those, or a Source.
 SourceLike: TypeAlias = Any
 
-_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__dlpack__", "__cuda_array_interface__")
+_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__dlpack__", "__cuda_array_interface__", "__treadle_array__")
 
 
 class SourceBase(ABC):

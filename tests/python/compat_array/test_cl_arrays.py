@@ -184,6 +184,13 @@ def test_a_type_that_devices_lack_keeps_its_bytes(both, dtype):
     assert bytes_of(both, array.data, np.uint8).tobytes() == host.tobytes()
 
 
+def test_a_type_that_devices_lack_has_no_arithmetic(ours):
+    halves = ours.array.empty(ours.queue, 3, np.float16).fill(1.5)
+    check(halves, np.float16([1.5] * 3))
+    with pytest.raises(TypeError, match="unsupported_float16"):
+        halves + 1
+
+
 def test_vectors(ours):
     array = ours.array.zeros(ours.queue, 3, ours.array.vec.float4)
     array[1:].fill(ours.array.vec.make_float4(1, 2, 3, 4))
@@ -195,4 +202,5 @@ def test_treadle_shares_the_elements(ours):
     array = ours.put(np.asfortranarray(GRID))
     own = tr.asarray(array)
     own[1, 2] = -1
+    assert tr.asarray(array, copy=True).strides == own.strides
     assert own.device == tr.Device.current() and array.get()[1, 2] == -1

@@ -45,7 +45,7 @@ def test_complex_numbers_and_structs(both):
     kernel = both.elementwise.ElementwiseKernel(
         both.context,
         "polar_point *out, cdouble_t *z, cdouble_t shift, polar_point like",
-        "out[i] = like; out[i].radius = cdouble_abs(cdouble_add(z[i], shift))",
+        "out[get_global_id(0)] = like; out[i].radius = cdouble_abs(cdouble_add(z[i], shift))",
         preamble=declaration + "#include <pyopencl-complex.h>",
     )
     out = both.array.empty(both.queue, 2, dtype)

@@ -1,7 +1,5 @@
 """Bessel's and Hankel's functions of whole orders, in double precision."""
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np
@@ -112,8 +110,7 @@ cdouble_t bessel_y(int order, cdouble_t z) {
 
 
 @functools.cache
-def function(name: str) -> tr.Ufunc:
-    """`bessel_j`, `bessel_y` or `hankel`, of an int32 order and a complex128."""
-    return tr.Ufunc(
-        tr.Snippet("int order, cdouble_t z", f"{name}(order, z)", np.complex128, name=name, preamble=_FUNCTIONS)
-    )
+def snippet(name: str) -> tr.Snippet:
+    """`bessel_j`, `bessel_y` or `hankel`, of an order and an array of complex128."""
+    parameters = "int order, const cdouble_t *z"
+    return tr.Snippet(parameters, f"{name}(order, z[i])", np.complex128, name=name, preamble=_FUNCTIONS)

@@ -35,7 +35,7 @@ class Renderer:
 
     def __init__(self, processor: str | None, aliases: Iterable[Any], variables: Iterable[Any]) -> None:
         self._processor = processor
-        self.aliases = {name: np.dtype(dtype) for name, dtype in dict(aliases).items()}
+        self.aliases: dict[str, np.dtype[Any]] = {name: np.dtype(dtype) for name, dtype in dict(aliases).items()}
         self._variables = {
             name: value.replace("\n", " \\\n") if name.startswith("macro_") else value
             for name, value in dict(variables).items()

@@ -136,8 +136,9 @@ def _special(name: str, code: str, n: int, x: Array, kinds: str, queue: CommandQ
         raise ValueError(f"{name}: the size of the order may be up to {_bessel.MAX_ORDER}, not {n}")
 
     def work() -> tr.Array:
-        values = _bessel.function(code)(np.int32(n), converted(x._laid_out, np.dtype(np.complex128)))
-        return values.astype(x.dtype)
+        arguments = n, converted(x._laid_out, np.dtype(np.complex128))
+        values: tr.Array = tr.evaluate(tr.Source(_bessel.snippet(code), arguments).astype(x.dtype))
+        return values
 
     return x._compute(work, queue, is_fortran=x._is_fortran)
 

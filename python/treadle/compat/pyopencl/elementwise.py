@@ -1,6 +1,7 @@
 """Statements in OpenCL C that run once for each index."""
 
 import builtins
+import re
 from typing import Any
 
 import treadle as tr
@@ -35,7 +36,8 @@ class ElementwiseKernel:
         self.context, self.arguments, self.operation = context, arguments, operation
         self.name, self.options = name, options
         self._parameters = _snippets.parameters_of(arguments)
-        # In PyOpenCL the operation is the body of a loop.
+        # In PyOpenCL the operation is the body of a loop, and on short arrays each work-item has one element.
+        operation = re.sub(r"\bget_global_id\s*\(\s*0\s*\)", "i", operation)
         statements = f"do {{ {operation}\n; }} while (0)" if _snippets.mentions(operation, "continue") else operation
         if loop_prep:
             statements = f"{loop_prep}\n; {{ {statements}\n; }}"

@@ -103,7 +103,7 @@ class KeyValueSorter:
         wait_for: WaitList = None,
     ) -> tuple[Array, Array, Event]:
         """`starts`, `lists` and the event. Key k has the values `lists[starts[k]:starts[k + 1]]`, in their order."""
-        dtype = np.dtype(starts_dtype)
+        dtype: np.dtype[Any] = np.dtype(starts_dtype)
         if dtype.kind not in "iu" or keys.size > np.iinfo(dtype).max:
             raise ValueError(f"KeyValueSorter: starts_dtype must be an integer that holds {keys.size}, not {dtype}")
 

@@ -16,7 +16,7 @@ from treadle.compat import pyopencl as cl
 from .._events import WaitList
 from . import _layout
 from ._arithmetic import arithmetic, common_type, comparison, converted, lazily
-from ._base import ArrayBase, enqueued
+from ._base import ArrayBase, enqueued, required
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -63,15 +63,15 @@ class Array(ArrayBase):
                 f"not {host.size} of {host.dtype}"
             )
 
-    def _uploaded(self, host: NDArray[Any]) -> tr.Array:
-        """Host elements of this array's dtype, on its device."""
-        return tr.asarray(host.view(self._laid_out.dtype), order="C", device=self.context._device)
-
     def set(self, ary: NDArray[Any], queue: cl.CommandQueue | None = None, async_: bool | None = False) -> None:
         """Copies from a host array of the same size and dtype, which may be reused as soon as this returns."""
         self._check_host("set", ary)
         host = (ary.T if self._is_fortran else ary).reshape(self._laid_out.shape)
-        self._update(lambda: self._laid_out.__setitem__(..., self._uploaded(host)), queue)
+        if self.flags.forc:
+            dense = np.ascontiguousarray(host).reshape(-1).view(np.uint8)
+            self._update(lambda: _core.write_bytes(_layout.bytes_of(self._laid_out), dense), queue)
+        else:
+            self.setitem(..., host, queue)
 
     def get(self, queue: cl.CommandQueue | None = None, ary: NDArray[Any] | None = None) -> NDArray[Any]:
         """Copies to `ary`, or to a new host array of the same order, and returns that."""
@@ -99,9 +99,12 @@ class Array(ArrayBase):
         wait_for: WaitList = None,
     ) -> Any:
         """`enqueue_map_buffer` of the elements. Unless it blocks, the event follows the host array."""
+        queue, buffer = required(queue or self.queue), self.base_data
+        if buffer is None:
+            return self.get(queue) if is_blocking else self.get_async(queue)
         host, event = cl.enqueue_map_buffer(
-            queue or self.queue,
-            self.base_data,
+            queue,
+            buffer,
             cl.map_flags.READ | cl.map_flags.WRITE if flags is None else flags,
             self.offset,
             self.shape,
@@ -144,8 +147,8 @@ class Array(ArrayBase):
 
         def work() -> None:
             target, values = self._array, _unwrapped(value)
-            if isinstance(values, np.ndarray) and values.dtype == self.dtype:
-                values = self._uploaded(values)
+            if self.dtype != target.dtype and not isinstance(values, tr.Array):
+                values = np.asarray(values, self.dtype, order="C").view(target.dtype)
             target[_unwrapped(subscript)] = values
 
         self._update(work, queue, wait_for)
@@ -241,7 +244,7 @@ class Array(ArrayBase):
         """A new array of the imaginary parts."""
         if self.dtype.kind == "c":
             return self._mapped(_IMAG)
-        return self._compute(lambda: tr.zeros_like(self._laid_out), is_fortran=self._is_fortran)
+        return self._compute(lambda: tr.zeros_like(self._laid_out, order="C"), is_fortran=self._is_fortran)
 
     def conj(self) -> Self:
         """A new array of the conjugates; or this array, if it is not complex."""

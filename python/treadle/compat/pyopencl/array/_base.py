@@ -42,14 +42,18 @@ class _Memory:
         self.is_lazy = is_lazy
 
 
+def required(queue: cl.CommandQueue | None) -> cl.CommandQueue:
+    if queue is None:
+        raise ValueError("the array has no queue; pass one as queue=, or attach one with with_queue()")
+    return queue
+
+
 def enqueued(
     queue: cl.CommandQueue | None, work: Callable[[], _Result], wait_for: WaitList = None
 ) -> tuple[_Result, cl.Event]:
     """Runs `work` with a queue current, and gives its result and its event."""
-    if queue is None:
-        raise ValueError("the array has no queue; pass one as queue=, or attach one with with_queue()")
     results: list[_Result] = []
-    event = queue._enqueue(lambda: results.append(work()), wait_for)
+    event = required(queue)._enqueue(lambda: results.append(work()), wait_for)
     return results[0], event
 
 
@@ -87,10 +91,11 @@ class ArrayBase:
         self.allocator, self.dtype = allocator, np.dtype(dtype)
         element, extents = _layout.element_type(self.dtype), _layout.extents(shape)
         steps = _layout.dense_strides(extents, self.dtype.itemsize, order) if strides is None else strides
-        if data is None and allocator is not None and math.prod(extents):
-            data = allocator(math.prod(extents) * self.dtype.itemsize)
+        size = math.prod(extents)
+        if data is None and allocator is not None and size:
+            data = allocator(size * self.dtype.itemsize)
         if data is None:
-            memory = tr.empty(extents, element, device=self.context._device).reshape(-1).view(np.uint8)
+            memory = _layout.bytes_of(tr.empty(extents, element, device=self.context._device))
         elif isinstance(data, cl.Buffer):
             memory = data._bytes
         else:
@@ -190,6 +195,10 @@ class ArrayBase:
     def _array(self) -> tr.Array:
         """The same elements, as Treadle's array."""
         return self._stored if self._is_fortran else self._laid_out
+
+    def __treadle_array__(self) -> tr.Array:
+        """Lets `treadle.asarray` share the elements."""
+        return self._array
 
     @property
     def _stored(self) -> tr.Array:

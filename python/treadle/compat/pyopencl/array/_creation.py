@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 import treadle as tr
+from treadle import _core
 from treadle.compat import pyopencl as cl
 
 from . import _layout
@@ -42,7 +43,7 @@ def to_device(
 
 
 def _zeroed(array: Array) -> Array:
-    array._update(lambda: array._laid_out.reshape(-1).view(np.uint8).fill(0))
+    array._update(lambda: _core.zero_bytes(_layout.bytes_of(array._laid_out)))
     return array
 
 

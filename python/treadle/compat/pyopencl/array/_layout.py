@@ -1,7 +1,9 @@
 """Shapes, strides and the types of elements."""
 
 import functools
+import itertools
 import operator
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,6 +11,8 @@ import numpy as np
 
 import treadle as tr
 from treadle import _core
+
+_opaque_numbers = itertools.count()
 
 
 class Flags(NamedTuple):
@@ -59,7 +63,14 @@ def element_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The type of Treadle's array. One that devices lack or lay out otherwise is kept as bytes that nothing reads."""
     if dtype.hasobject or dtype.itemsize == 0:
         raise TypeError(f"a device cannot hold an array of {dtype}; convert it to numbers or structs of numbers")
-    return dtype if _is_native(dtype) else np.dtype([("opaque_bytes", np.uint8, (dtype.itemsize,))])
+    return dtype if _is_native(dtype) else _opaque(dtype)
+
+
+@functools.cache
+def _opaque(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """Errors name this struct, and no two dtypes share one."""
+    name = "unsupported_" + "_".join(re.findall(r"[A-Za-z0-9]+", f"{dtype} {next(_opaque_numbers)}"))
+    return tr.register_struct(name, [(name, np.uint8, (dtype.itemsize,))])
 
 
 @functools.cache
@@ -68,6 +79,10 @@ def _is_native(dtype: np.dtype[Any]) -> bool:
         return bool(tr.dtype(dtype) == dtype)
     except (TypeError, ValueError):
         return False
+
+
+def bytes_of(dense: tr.Array) -> tr.Array:
+    return dense.reshape(-1).view(np.uint8)
 
 
 def is_basic(key: tuple[Any, ...]) -> bool:
