@@ -9,7 +9,7 @@ namespace treadle {
 /// Whether a value goes before or after those that equal it.
 enum class Side : uint8_t { left, right };
 
-/// Where each value would go in `sorted`, which has one axis and ascends, with NaN last.
+/// Where each value would go in `sorted`, which has one axis and is in the order that `sort` gives.
 Array searchsorted(Source sorted, Source values, Side side = Side::left);
 void searchsorted(Source sorted, Source values, const Sink& positions, Side side = Side::left);
 

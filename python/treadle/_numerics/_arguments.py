@@ -1,7 +1,7 @@
 """NumPy's rules for the arguments that these functions share."""
 
 import math
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
@@ -16,6 +16,7 @@ Axis: TypeAlias = SupportsIndex | None
 Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 #: Both have `dtype`, `shape`, `size` and `astype`, and fuse into an algorithm.
 Values: TypeAlias = Array | _core.Source
+_Form = TypeVar("_Form", bound=Values)
 
 
 def array_of(a: SourceLike | Values) -> Array:
@@ -31,27 +32,35 @@ def arrays_of(*operands: SourceLike) -> list[Array]:
 
 
 def values_of(a: SourceLike, *others: object) -> Values:
-    """The values of `a`. If it is on the host, they go to the device of the first Array among the others."""
+    """The values of `a`. If it is on the host, they go to the device of the first Array or Source among the others."""
     if isinstance(a, Values):
         return a
-    return to_source(a, next((other.device for other in others if isinstance(other, Array)), None))
+    placed = (other for other in others if isinstance(other, Values | SourceBase))
+    return to_source(a, None if isinstance(a, SourceBase) else next(map(device_of, placed), None))
+
+
+def device_of(values: SourceLike) -> _core.Device:
+    return values.device if isinstance(values, Array) else _core.source_device(values)
 
 
 def integers_of(values: SourceLike, *others: object) -> Values:
     """Like `values_of`, but an empty list is one of integers."""
-    is_empty_list = isinstance(values, list | tuple | range) and len(values) == 0
-    return values_of(np.empty(0, np.int64) if is_empty_list else values, *others)
+    if isinstance(values, list | tuple | range) and (len(values) == 0 or np.size(values[0]) == 0):
+        values = np.asarray(values, np.int64)
+    return values_of(values, *others)
 
 
 def mask_of(name: str, where: SourceLike, a: Array) -> Array:
     mask = arrays_of(where, a)[0]
+    if isinstance(where, list | tuple | int):
+        mask = converted(mask, bool)
     if mask.dtype != bool:
         raise TypeError(f"{name}: `where` is of {mask.dtype}, but must be of booleans; compare it with 0")
     return mask if mask.shape == a.shape else treadle.broadcast_to(mask, a.shape)
 
 
-def converted(values: Values, dtype: Any) -> Values:
-    return values if dtype is None or values.dtype == treadle.dtype(dtype) else values.astype(dtype)
+def converted(values: _Form, dtype: Any) -> _Form:
+    return values if dtype is None or values.dtype == treadle.dtype(dtype) else cast(_Form, values.astype(dtype))
 
 
 def floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -61,7 +70,7 @@ def floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 def checked_axis(name: str, axis: Any, rank: int) -> int:
     """The axis, counted from the front. A boolean is more likely a misplaced `keepdims`."""
-    if isinstance(axis, bool | np.bool_):
+    if isinstance(axis, bool):
         raise TypeError(f"{name}: an axis is an integer, not {axis}")
     return normalize_axis_index(axis, rank, name)
 

@@ -136,7 +136,8 @@ def _divide(total: Array, count: Any) -> Array:
     """The quotient keeps the type of the total."""
     if isinstance(count, Array):
         count = converted(count, np.finfo(floating(total.dtype)).dtype)
-    return converted(total / count, total.dtype)
+    quotient: Array = total / count
+    return converted(quotient, total.dtype)
 
 
 def _variance(

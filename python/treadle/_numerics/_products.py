@@ -108,7 +108,7 @@ def cross(
     if u.shape[-1] != 3 or v.shape[-1] != 3:
         raise ValueError(f"cross: the vectors have {u.shape[-1]} and {v.shape[-1]} components, but must have 3")
     parts = [u[..., j] * v[..., k] - u[..., k] * v[..., j] for j, k in ((1, 2), (2, 0), (0, 1))]
-    return treadle.stack(parts, axisc if parts[0].ndim else 0)
+    return treadle.stack(parts, axisc)
 
 
 def _in_type(name: str, values: Values, dtype: DTypeLike | None) -> Values:

@@ -20,6 +20,7 @@ from ._arguments import (
     checked_axes,
     converted,
     deliver,
+    device_of,
     length_along,
     lenient_axes,
     lenient_axis,
@@ -218,7 +219,7 @@ def _extreme(
     first = _scalar(name, initial, values.dtype)
     axes = checked_axes(name, lenient_axes(name, axis, len(values.shape)), len(values.shape))
     if length_along(values.shape, axes) == 0:
-        return treadle.full(reduced_shape(values.shape, axes, keepdims), first, device=array_of(values).device)
+        return treadle.full(reduced_shape(values.shape, axes, keepdims), first, device=device_of(values))
     found = _reduce(name, reducer, values, axes, keepdims, where, first)
     # Unlike `minimum` and `maximum`, the reducer orders complex numbers too.
     return reducer(treadle.stack([treadle.full_like(found, first), found]), 0, False)

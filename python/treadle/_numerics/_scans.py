@@ -11,7 +11,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._operands import SourceLike
-from ._arguments import Axis, array_of, check_out, converted, deliver, lenient_axis, values_of
+from ._arguments import Axis, check_out, converted, deliver, device_of, lenient_axis, values_of
 from ._reductions import working_type
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum"]
@@ -29,14 +29,14 @@ _PRODUCT = _Operation(1, _core.cumprod, _core.cumprod_into)
 
 def cumsum(a: SourceLike, axis: Axis = None, dtype: DTypeLike | None = None, out: Array | None = None) -> Array:
     """The running sums along an axis, or through all values. Booleans and integers are widened as by `sum`."""
-    if axis is dtype is out is None:
+    if axis is None and dtype is None and out is None:
         return _core.cumsum(a, None)
     return _accumulate("cumsum", _SUM, a, axis, dtype, out)
 
 
 def cumprod(a: SourceLike, axis: Axis = None, dtype: DTypeLike | None = None, out: Array | None = None) -> Array:
     """The running products along an axis, or through all values. Booleans and integers are widened as by `prod`."""
-    if axis is dtype is out is None:
+    if axis is None and dtype is None and out is None:
         return _core.cumprod(a, None)
     return _accumulate("cumprod", _PRODUCT, a, axis, dtype, out)
 
@@ -78,8 +78,12 @@ def _accumulate(
     along = lenient_axis(name, axis, len(values.shape))
     dtype = working_type(name, values, dtype, out)
     values = converted(values, dtype)
-    if out is not None and out.dtype == values.dtype != bool:
-        check_out(name, out, (values.size,) if along is None else values.shape, values.dtype, "no")
+    shape = (values.size,) if along is None else values.shape
+    # An array of the chosen type saves storing 64-bit totals first.
+    if out is None and dtype is not None and values.dtype.kind in "iu":
+        out = treadle.empty(shape, dtype, device=device_of(values))
+    if isinstance(out, Array) and out.dtype == values.dtype != bool:
+        check_out(name, out, shape, values.dtype, "no")
         operation.into(values, along, out.reshape(values.shape))
         return out
     return deliver(name, converted(operation.widened(values, along), dtype), out)
@@ -104,8 +108,7 @@ def _cumulative(
     shape = tuple(extent + (k == along) for k, extent in enumerate(values.shape or (1,)))
     if out is None:
         dtype = _widened(values.dtype) if dtype is None else dtype
-        values = array_of(values)
-        out = treadle.empty(shape, dtype, device=values.device)
+        out = treadle.empty(shape, dtype, device=device_of(values))
     check_out(name, out, shape, values.dtype, "unsafe")
     before = (slice(None),) * along
     _accumulate(name, operation, values, axis, dtype, out[(*before, slice(1, None))])

@@ -8,7 +8,7 @@ import treadle
 
 from .. import _core
 from .._array import Array
-from .._operands import SourceLike, alongside
+from .._operands import SourceLike
 from ._arguments import Axis, array_of, arrays_of, converted, values_of
 from ._indexing import take
 
@@ -33,15 +33,16 @@ def searchsorted(a: SourceLike, v: SourceLike, side: str = "left", sorter: Sourc
 
 def digitize(x: SourceLike, bins: SourceLike, right: bool = False) -> Array:
     """The number of the bin that each value is in. The call waits to see whether the edges ascend or descend."""
-    x, bins = alongside(x, bins)
-    edges = array_of(bins)
+    values, edges = values_of(x, bins), array_of(values_of(bins, x))
+    if "c" in (values.dtype.kind, edges.dtype.kind):
+        raise TypeError("digitize: the values and the bins must be real")
     if edges.ndim != 1:
         raise ValueError(f"digitize: the bins have the shape {edges.shape}, but must have one axis")
     side = "left" if right else "right"
-    if not treadle.any(edges[1:] < edges[:-1]):
-        return searchsorted(edges, x, side)
-    if not treadle.any(edges[1:] > edges[:-1]):
-        return edges.size - searchsorted(edges[::-1], x, side)
+    if _ascends(edges):
+        return searchsorted(edges, values, side)
+    if _ascends(edges[::-1]):
+        return edges.size - searchsorted(edges[::-1], values, side)
     raise ValueError("digitize: the bins must ascend or descend; sort them")
 
 
@@ -58,11 +59,13 @@ def interp(
     Beyond them it gives `left` and `right`, by default the values at the ends; or, with a `period`, it wraps around.
     """
     x, xp, fp = arrays_of(x, xp, fp)
-    if xp.ndim != 1 or xp.size == 0 or xp.shape != fp.shape:
+    if xp.ndim != 1 or xp.shape != fp.shape or xp.size == 0 < x.size:
         raise ValueError(f"interp: xp and fp have the shapes {xp.shape} and {fp.shape}; give as many of each, and some")
     if "c" in (x.dtype.kind, xp.dtype.kind):
         raise TypeError("interp: x and xp must be real")
     x, xp, fp = converted(x, float), converted(xp, float), converted(fp, np.result_type(fp.dtype, float))
+    if x.size == 0:
+        return converted(x, fp.dtype)
     if period is not None:
         if period == 0:
             raise ValueError("interp: the period must not be 0")
@@ -110,6 +113,12 @@ def compress(condition: SourceLike, a: SourceLike, axis: Axis = None, out: Array
     if len(mask.shape) != 1:
         raise ValueError(f"compress: the condition has the shape {mask.shape}, but must have one axis")
     return take(a, flatnonzero(mask), axis, out)
+
+
+def _ascends(edges: Array) -> bool:
+    """NaN may come last, as after a sort."""
+    earlier, later = edges[:-1], edges[1:]
+    return bool(treadle.all((earlier <= later) | (later != later)))
 
 
 def _or_else(values: Array, fallback: Any) -> Array:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import treadle
+
 from .. import _core
 from .._array import Array
 from .._operands import SourceLike
@@ -61,7 +63,7 @@ def lexsort(keys: Any, axis: int = -1) -> Array:
         return _core.zeros((), int, columns[0].device)
     order = argsort(columns[0], along)
     for column in columns[1:]:
-        order = _core.take_along_axis(order, argsort(_core.take_along_axis(column, order, along), along), along)
+        order = treadle.sort_by_key(_core.take_along_axis(column, order, along), order, along)
     return order
 
 

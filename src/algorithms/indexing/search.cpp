@@ -11,7 +11,17 @@ namespace treadle {
 namespace detail {
 namespace {
 
+/// As in sorting: by which parts are NaN, then by the real parts, and then by the imaginary ones.
+Value complex_less(const Value& a, const Value& b) {
+  const auto nans = [](const Value& z) { return 2 * cast(isnan(real(z)), int32) + cast(isnan(imag(z)), int32); };
+  const Value by_parts = (real(a) < real(b)) | ((!(real(a) > real(b))) & (imag(a) < imag(b)));
+  return where(nans(a) == nans(b), by_parts, nans(a) < nans(b));
+}
+
 Value goes_before(const Value& item, const Value& value, Side side) {
+  if (value.dtype().kind() == Kind::complex) {
+    return side == Side::left ? complex_less(item, value) : !complex_less(value, item);
+  }
   if (value.dtype().kind() != Kind::real) return side == Side::left ? item < value : item <= value;
   return side == Side::left ? (!(item >= value)) & (item == item) : (item <= value) | (value != value);
 }
@@ -50,8 +60,9 @@ void require_ordered(std::string_view operation, DType dtype) {
 void searchsorted(Source sorted, Source values, const Sink& positions, Side side) {
   using namespace detail;
   constexpr std::string_view label = "searchsorted";
-  require_ordered(label, sorted.dtype());
-  require_ordered(label, values.dtype());
+  if (!sorted.dtype().is_number() || !values.dtype().is_number()) {
+    fail<TypeError>("{}: the values are {} and {}; they must be numbers", label, sorted.dtype(), values.dtype());
+  }
   if (sorted.shape().size() != 1) {
     fail<ValueError>("{}: the sorted values have the shape {}, but must have one axis", label, sorted.shape());
   }

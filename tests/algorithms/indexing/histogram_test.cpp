@@ -51,6 +51,14 @@ TEST(SearchSorted, PutsNanLast) {
   EXPECT_TRUE(holds<int64_t>(searchsorted(sorted, values, Side::right), {6, 4, 3, 1}));
 }
 
+TEST(SearchSorted, OrdersComplexNumbersAsSortsDo) {
+  REQUIRE_QUICK_COMPILER();
+  const Array sorted = asarray<std::complex<float>>(
+      {{-1, 5}, {2, -1}, {2, 3}, {0, not_a_number}, {1, not_a_number}, {not_a_number, 0}, {not_a_number, 1}});
+  EXPECT_TRUE(holds<int64_t>(searchsorted(sorted, sorted), {0, 1, 2, 3, 4, 5, 6}));
+  EXPECT_TRUE(holds<int64_t>(searchsorted(sorted, sorted, Side::right), {1, 2, 3, 4, 5, 6, 7}));
+}
+
 TEST(SearchSorted, TakesAnySourcesAndSinks) {
   REQUIRE_QUICK_COMPILER();
   constexpr int64_t far = int64_t{1} << 40;
@@ -61,7 +69,7 @@ TEST(SearchSorted, TakesAnySourcesAndSinks) {
   EXPECT_EQ(searchsorted(gather(asarray({30, 10, 20}), asarray({1, 2, 0})), 20.5F).item<int>(), 2);
 
   EXPECT_ERROR(ValueError, searchsorted(zeros({2, 2}, int32), 1), "searchsorted", "(2, 2)");
-  EXPECT_ERROR(TypeError, searchsorted(zeros(2, complex64), 1), "searchsorted", "complex64");
+  EXPECT_ERROR(TypeError, searchsorted(zeros(2, DType::vector(float32, 2)), 1), "searchsorted", "float2");
   EXPECT_ERROR(ValueError, searchsorted(evens, values, zeros(2, int64)), "(2,)", "(3,)");
 }
 
