@@ -20,6 +20,7 @@ from ._arguments import (
     deliver,
     floating,
     length_along,
+    lenient_axes,
     mask_of,
     reduced_shape,
     values_of,
@@ -42,7 +43,7 @@ def mean(
     if axis is dtype is out is None and keepdims is False and where is True:
         return _core.mean(a, None, False)
     values = values_of(a, where, out)
-    axes = checked_axes("mean", axis, len(values.shape))
+    axes = _counted_axes("mean", axis, len(values.shape), where)
     if dtype is None and values.dtype.kind in "fc":
         dtype = working_type("mean", values, None, out)
     working = floating(values.dtype) if dtype is None else treadle.dtype(dtype)
@@ -128,6 +129,11 @@ def _spread_along(weights: Array, axis: Axes, axes: tuple[int, ...], shape: tupl
     return weights.transpose(ascending).reshape(reduced_shape(shape, others, keepdims=True))
 
 
+def _counted_axes(name: str, axis: Axes, rank: int, where: SourceLike) -> tuple[int, ...]:
+    """NumPy counts a mask by a sum, whose rule for axes then holds."""
+    return checked_axes(name, axis if where is True else lenient_axes(name, axis, rank), rank)
+
+
 def _count(array: Array, axes: tuple[int, ...], keepdims: bool, mask: SourceLike) -> Any:
     return length_along(array.shape, axes) if mask is True else count_nonzero(mask, axes, keepdims=keepdims)
 
@@ -155,7 +161,7 @@ def _variance(
         raise ValueError(f"{name}: `ddof` and `correction` mean the same; give only one")
     lost = float(ddof if correction is None else correction)
     array = array_of(values)
-    axes = checked_axes(name, axis, array.ndim)
+    axes = _counted_axes(name, axis, array.ndim, where)
     mask = where if where is True else mask_of(name, where, array)
     distances = array - (mean(array, axes, dtype, keepdims=True, where=mask) if centre is None else centre)
     if dtype is None and array.dtype.kind not in "fc":

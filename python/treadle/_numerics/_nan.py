@@ -11,7 +11,7 @@ import treadle
 from .._array import Array
 from .._operands import SourceLike
 from . import _moments, _reductions
-from ._arguments import Axes, array_of, deliver, lenient_axes, mask_of, values_of
+from ._arguments import Axes, array_of, deliver, mask_of, values_of
 
 __all__ = ["nanmax", "nanmean", "nanmin", "nansum"]
 
@@ -47,7 +47,7 @@ def nanmean(
         for result_type in (dtype, getattr(out, "dtype", None)):
             if result_type is not None and treadle.dtype(result_type).kind not in "fc":
                 raise TypeError(f"nanmean: the result may be NaN, so it cannot be of {treadle.dtype(result_type)}")
-        axis, where = lenient_axes("nanmean", axis, array.ndim), _counted("nanmean", array, where)
+        where = _counted("nanmean", array, where)
     return _moments.mean(array, axis, dtype, out, keepdims, where=where)
 
 

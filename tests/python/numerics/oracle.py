@@ -5,7 +5,6 @@ TREADLE_TEST_ALL=1 many of all.
 """
 
 import operator
-import os
 import warnings
 from dataclasses import dataclass
 
@@ -26,8 +25,9 @@ ERRORS = (np.exceptions.AxisError, TypeError, ValueError, IndexError, OverflowEr
 
 def sweep(everyday, thorough):
     """Runs a test on this many examples of its `data`. Shrinking a failure would compile for minutes."""
-    count = int(os.environ.get("EXAMPLES", thorough)) if IS_THOROUGH else everyday
-    settings = hypothesis.settings(max_examples=count, phases=[hypothesis.Phase.generate])
+    settings = hypothesis.settings(
+        max_examples=thorough if IS_THOROUGH else everyday, phases=[hypothesis.Phase.generate]
+    )
     return lambda test: settings(hypothesis.given(data=st.data())(test))
 
 
