@@ -17,6 +17,8 @@ STORED_VALUE = "pyopencl_values[i]"
 
 
 class FirstPass:
+    """Stores the values of an expression, after the statements of `prologue`."""
+
     def __init__(
         self, dtype: np.dtype[Any], parameters: list[Parameter], expression: str, prologue: str = "", **options: Any
     ) -> None:
@@ -25,12 +27,12 @@ class FirstPass:
         self.parameters = [*parameters, Parameter(dtype, "pyopencl_values", is_array=True, is_const=True)]
         own = [Parameter(dtype, "pyopencl_values", is_array=True)]
         own += [Parameter(np.dtype(np.int64), name) for name in ("pyopencl_start", "pyopencl_step")]
-        store = f"{prologue}pyopencl_values[(i - pyopencl_start) / pyopencl_step] = ({expression}\n)"
-        self._over_range = tr.Elementwise([*parameters, *own], store, **options)
-        store = f"{prologue}{STORED_VALUE} = ({expression}\n)"
-        self._over_all = tr.Elementwise([*parameters, *own], store, **options)
+        self._over_all, self._over_range = (
+            tr.Elementwise([*parameters, *own], f"{prologue}pyopencl_values[{position}] = ({expression}\n)", **options)
+            for position in ("i", "(i - pyopencl_start) / pyopencl_step")
+        )
 
-    def __call__(self, arguments: list[Any], indices: range, is_whole: bool = False) -> list[Any]:
+    def __call__(self, arguments: list[Any], indices: range, is_whole: bool) -> list[Any]:
         """Runs it on the current queue, and gives the algorithm's arguments."""
         values = tr.empty(len(indices), self._dtype)
         kernel = self._over_all if is_whole else self._over_range.over(indices)

@@ -54,12 +54,13 @@ class ReductionKernel:
         )
 
     def _reduce(self, arguments: list[Any], indices: range | slice | None) -> tr.Array:
+        is_whole = indices is None
         if not isinstance(indices, range):
-            size = _snippets.first_size(self._name, self._parameters, arguments)
-        if self._first_pass is None:
-            return (self._kernel if indices is None else self._kernel.over(indices))(*arguments)
-        literal = indices if isinstance(indices, range) else range(size)[indices or slice(None)]
-        return self._kernel.over(len(literal))(*self._first_pass(arguments, literal, is_whole=indices is None))
+            indices = range(_snippets.first_size(self._name, self._parameters, arguments))[indices or slice(None)]
+        if self._first_pass is not None:
+            arguments, indices = self._first_pass(arguments, indices, is_whole), range(len(indices))
+        total: tr.Array = (self._kernel if is_whole else self._kernel.over(indices))(*arguments)
+        return total
 
     def __call__(
         self,
