@@ -17,6 +17,12 @@ DType dtype_of(const ArrayOperand& operand) {
   return operand.code ? Array(operand.code).dtype() : operand.scalar.dtype();
 }
 
+bool takes_only_reals(Operation operation) {
+  using enum Operation;
+  return operation == divide || operation == atan2 || operation == hypot || operation == copysign ||
+         operation == nextafter;
+}
+
 /// Nothing unless `integers` are such. A huge integer compares with all of them as it does with 0.
 std::optional<Array> compare_with_huge(Operation operation, nb::handle integers, nb::handle huge, bool is_huge_first) {
   constexpr int comparisons[] = {Py_EQ, Py_NE, Py_LT, Py_LE, Py_GT, Py_GE};
@@ -58,7 +64,7 @@ Array applied(Operation operation, nb::handle a, nb::handle b) {
         is_huge(a) ? compare_with_huge(operation, b, a, true) : compare_with_huge(operation, a, b, false);
     if (answer) return std::move(*answer);
   }
-  OperandList operands = operands_from({a, b}, std::nullopt, operation == Operation::divide);
+  OperandList operands = operands_from({a, b}, std::nullopt, takes_only_reals(operation));
   const Unlocked fusing;
   return detail::apply(operation, {&operands[0], &operands[1]});
 }

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 import treadle
 
-from . import _core, _dispatch, _printing
+from . import _core, _dispatch, _dtypes, _printing
 from ._exported import Exported
 from ._layout import Flags, is_fortran
 
@@ -99,6 +99,8 @@ class Array(Exported):
 
     def view(self, dtype: DTypeLike | None = None) -> Array:
         """A view of the same bytes as another type. If its size differs, the last axis must be dense."""
+        if dtype is not None and _dtypes.dtype(dtype) != _dtypes.numpy_dtype(dtype):
+            raise TypeError(f"view: devices lay {_dtypes.numpy_dtype(dtype)} out as {_dtypes.dtype(dtype)}; name that")
         return _core.view_as(self, dtype)
 
     def reshape(self, *shape: Any, order: Order = "C", copy: bool | None = None) -> Array:
@@ -143,6 +145,8 @@ class Array(Exported):
     ) -> Array:
         """The elements as another type. Integers wrap, and reals saturate at an integer type's limits."""
         wanted = float if dtype is None else dtype
+        if not _dtypes.numpy_dtype(wanted).isnative:
+            raise TypeError(f"astype: devices have one byte order; on the host, use np.asarray(a).astype({dtype!r})")
         if casting != "unsafe":
             treadle._operands.require_casting("astype", self.dtype, treadle.dtype(wanted), casting)
         result = self if not copy and treadle.dtype(wanted) == self.dtype else _core.astype(self, wanted)

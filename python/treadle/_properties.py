@@ -1,7 +1,7 @@
 """NumPy's constants, and its functions that ask about an array without reading the elements."""
 
 from math import e, inf, nan, pi
-from typing import Any, Final, SupportsIndex
+from typing import Any, Final
 
 import numpy as np
 
@@ -38,8 +38,8 @@ def ndim(a: ArrayLike) -> int:
     return len(shape(a))
 
 
-def size(a: ArrayLike, axis: SupportsIndex | None = None) -> int:
-    """The number of elements, in all or along an axis."""
+def size(a: ArrayLike, axis: int | tuple[int, ...] | None = None) -> int:
+    """The number of elements, in all or along axes."""
     return np.size(np.broadcast_to(False, shape(a)), axis)
 
 

@@ -36,7 +36,12 @@ def arange(
     if stop is None:
         raise TypeError("arange: it needs a stop")
     start, step = 0 if start is None else start, 1 if step is None else step
-    return _core.arange(as_number(start), as_number(stop), as_number(step), dtype, device)
+    numbers = _core.arange(as_number(start), as_number(stop), as_number(step), dtype, device)
+    if dtype is not None and numbers.size > 0 and numbers.dtype.kind in "iu":
+        limits = np.iinfo(numbers.dtype)
+        if not limits.min <= int(start) <= limits.max:
+            raise OverflowError(f"arange: {numbers.dtype} cannot hold the start {start}")
+    return numbers
 
 
 @overload
@@ -176,7 +181,7 @@ def _lines(start: ArrayLike, stop: ArrayLike, count: int, steps: int, dtype: DTy
     working = treadle.result_type(start, stop, 1.0)
     span = treadle.subtract(stop, start, dtype=working)
     positions = _along(arange(count, dtype=working, device=span.device), 0, span.ndim + 1)
-    numbers = positions * (span / max(steps, 1)) + start
+    numbers: Array = positions * (span / max(steps, 1)) + start
     if count > 1 and steps < count:
         numbers[-1] = stop
     if dtype is None:

@@ -68,7 +68,13 @@ def clip(
         if a_min is not None or a_max is not None:
             raise ValueError("clip: give a_min and a_max, or min and max, not both")
         a_min, a_max = min, max
-    return store("clip", _core.clip(_beside(a, a_min, a_max), a_min, a_max), out)
+    array = _beside(a, a_min, a_max)
+    # A bound that is too wide for a Scalar clips no integer.
+    if type(a_min) is int and a_min < -(2**63) and array.dtype.kind in "iu":
+        a_min = None
+    if type(a_max) is int and a_max >= 2**64 and array.dtype.kind in "iu":
+        a_max = None
+    return store("clip", _core.clip(array, a_min, a_max), out)
 
 
 def round(a: ArrayLike, decimals: SupportsIndex = 0, out: Array | None = None) -> Array:

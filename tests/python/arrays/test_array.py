@@ -100,6 +100,12 @@ def test_astype_keywords():
         x.astype(np.float16)
 
 
+def test_another_layout_of_bytes_is_refused():
+    x = tr.zeros(40, np.uint8)
+    assert outcome(x.astype, ">i4") is outcome(x.view, ">i4") is outcome(x.view, "u1, i4") is TypeError
+    assert x.view("float2").shape == (5,)
+
+
 def test_methods_call_the_algorithms():
     host = np.array([3, 0, 2, 5], np.float32)
     x = tr.asarray(host)

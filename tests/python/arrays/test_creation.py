@@ -76,6 +76,7 @@ def test_other_ranges():
     check("arange", stop=3)
     assert_same(tr.arange(tr.asarray(3)), np.arange(3))
     np.testing.assert_allclose(tr.logspace(0, 3, 5, base=2), np.logspace(0, 3, 5, base=2), 1e-14)
+    assert outcome(tr.arange, -1, 3, dtype=np.uint8) is OverflowError
     assert outcome(tr.arange, 0, 1, 0) is outcome(tr.arange, np.inf) is ValueError
 
 

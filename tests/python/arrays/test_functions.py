@@ -116,6 +116,14 @@ def test_functions_of_one_array(dtype, data):
     check_values(names, data.draw(operand_arrays(dtype)))
 
 
+@pytest.mark.parametrize("dtype", [dtype for dtype in everyday("c8") if dtype.kind == "c"], ids=str)
+def test_complex_functions_on_branch_cuts_and_at_infinities(dtype):
+    parts = [0.0, -0.0, 0.625, -0.625, 2.5, -2.5, np.inf, -np.inf, np.nan]
+    grid = np.array([complex(*pair) for pair in itertools.product(parts, parts)], dtype)
+    # At infinities, NumPy's expm1 gives NaN where exp(z) - 1 has a value.
+    check_values([name for name, function in SHARED.items() if function.nin == 1 and name != "expm1"], grid)
+
+
 def type_pairs():
     mixed = [
         ("i8", "u8"),

@@ -43,6 +43,8 @@ def test_huge_integers_work_beside_reals():
     host, x = numbered(3, np.float32)
     assert_same(x * 10**30, host * 10**30)
     assert_same(tr.where(x > 1, x, 10**30), np.where(host > 1, host, np.float32(1e30)))
+    assert tr.arange(3).clip(-(10**30), 10**30).tolist() == [0, 1, 2]
+    assert tr.hypot(tr.zeros(0, np.int8), 10**30).dtype.kind == "f"
     assert outcome(operator.add, x, 10**400) is OverflowError
     with pytest.raises(OverflowError, match="must fit 64 bits"):
         tr.arange(3) + 10**30
