@@ -1,5 +1,6 @@
 #include "runtime/backends/cuda/nvrtc_library.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
 #include <vector>
@@ -32,15 +33,10 @@ int newest_usable_major() {
   return newest_known;
 }
 
-/// Where Python may keep NVIDIA's wheels: on its path, beside the package that holds this library, or in the active
-/// environment.
-std::vector<fs::path> package_directories() {
+/// Where Python may keep NVIDIA's wheels: beside the package that holds this library, or in the active environment.
+std::vector<fs::path> likely_package_directories() {
   const fs::path package = file_of(nvrtc).parent_path();
-  std::vector<fs::path> directories;
-  if (const auto finder = package_finder.load()) {
-    for (const std::string& directory : finder()) directories.emplace_back(directory);
-  }
-  directories.insert(directories.end(), {package.parent_path(), package.parent_path().parent_path()});
+  std::vector<fs::path> directories = {package.parent_path(), package.parent_path().parent_path()};
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     const auto prefix = environment_text(variable);
     if (!prefix) continue;
@@ -50,22 +46,25 @@ std::vector<fs::path> package_directories() {
         directories.push_back(entry / fs::path("site-packages"));
     }
   }
-  // Code must not be loaded from wherever the process happens to run.
-  std::erase_if(directories, [](const fs::path& directory) { return directory.is_relative(); });
   return directories;
 }
 
 /// The empty path stands for the loader's own search.
 std::vector<fs::path> search_directories(int major) {
-  std::vector<fs::path> directories = {""};
+  std::vector<fs::path> directories;
+  const auto add_wheels = [&](const fs::path& packages) {
+    // Code must not be loaded from wherever the process happens to run.
+    if (packages.is_relative()) return;
+    directories.push_back(packages / "nvidia" / fmt::format("cu{}", major) / "lib");
+    directories.push_back(packages / "nvidia" / "cuda_nvrtc" / "lib");
+  };
+  if (const auto finder = package_finder.load()) std::ranges::for_each(finder(), add_wheels);
+  directories.emplace_back();
   for (const auto& root : {environment_text("CUDA_HOME"), environment_text("CUDA_PATH"),
                            environment_text("CONDA_PREFIX"), std::optional<std::string>("/usr/local/cuda")}) {
     if (root) directories.insert(directories.end(), {fs::path(*root) / "lib64", fs::path(*root) / "lib"});
   }
-  for (const fs::path& packages : package_directories()) {
-    directories.push_back(packages / "nvidia" / fmt::format("cu{}", major) / "lib");
-    directories.push_back(packages / "nvidia" / "cuda_nvrtc" / "lib");
-  }
+  std::ranges::for_each(likely_package_directories(), add_wheels);
   return directories;
 }
 

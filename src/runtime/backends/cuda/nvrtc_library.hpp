@@ -38,8 +38,9 @@ struct Nvrtc {
   size_t file_bytes = 0;
 };
 
-/// Finds and loads NVRTC: the file or directory that TREADLE_NVRTC names; else from the loader's path, CUDA_HOME,
-/// CUDA_PATH, /usr/local/cuda or NVIDIA's Python wheels. Throws DeviceError if there is none.
+/// Finds and loads NVRTC: the file or directory that TREADLE_NVRTC names; else from NVIDIA's wheels on the
+/// interpreter's path, the loader's path, CUDA_HOME, CUDA_PATH, /usr/local/cuda or wheels nearby. Throws DeviceError if
+/// there is none.
 const Nvrtc& nvrtc();
 
 /// Tells the search where an interpreter keeps its packages. It is asked when NVRTC is first needed.
