@@ -10,6 +10,7 @@ import treadle
 
 from .. import _core
 from .._array import Array
+from .._imported import to_output
 from .._operands import Casting, SourceBase, SourceLike, as_arrays, require_casting, to_source
 
 Axis: TypeAlias = SupportsIndex | None
@@ -120,6 +121,7 @@ def deliver(name: str, result: Array, out: Array | None, casting: Casting = "uns
     """The result; or `out`, after it has been stored there."""
     if out is None:
         return result
-    check_out(name, out, result.shape, result.dtype, casting)
-    _core.assign(out, converted(result, out.dtype))
+    target = to_output(out, name)
+    check_out(name, target, result.shape, result.dtype, casting)
+    _core.assign(target, converted(result, target.dtype))
     return out

@@ -11,6 +11,7 @@ import treadle
 
 from .. import _core
 from .._array import Array
+from .._imported import to_output
 from .._operands import SourceLike
 from ._arguments import (
     Values,
@@ -122,7 +123,7 @@ def _multiply_into(name: str, left: Values, right: Values, out: Array) -> Array:
         raise ValueError(f"{name}: each of the shapes {left.shape} and {right.shape} needs an axis")
     batch = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
     shape = batch + left.shape[-2:-1] + right.shape[1:][-1:]
-    check_out(name, out, shape, np.result_type(left.dtype, right.dtype), "same_kind")
+    check_out(name, to_output(out, name), shape, np.result_type(left.dtype, right.dtype), "same_kind")
     _core.matmul_into(left, right, out)
     return out
 

@@ -11,6 +11,7 @@ import treadle
 
 from .. import _core
 from .._array import Array
+from .._imported import to_output
 from .._operands import SourceLike
 from ._arguments import (
     Axes,
@@ -26,7 +27,6 @@ from ._arguments import (
     lenient_axis,
     mask_of,
     reduced_shape,
-    require_array,
     values_of,
 )
 
@@ -185,8 +185,7 @@ def working_type(name: str, values: Values, dtype: DTypeLike | None, out: Array 
     """Without a `dtype`, NumPy adds and multiplies in the common type of the values and `out`."""
     if dtype is not None or out is None:
         return dtype
-    require_array(name, out)
-    return np.result_type(values.dtype, out.dtype)
+    return np.result_type(values.dtype, to_output(out, name).dtype)
 
 
 def _total(

@@ -270,6 +270,16 @@ def test_outputs_and_overlaps(library):
     assert tr.statistics().launches == launches
 
 
+def test_outputs_of_algorithms(library):
+    host = np.arange(N, dtype=np.int64)
+    sums, total = library.upload(host), library.upload(np.zeros((), np.int64))
+    assert tr.cumsum(sums, out=sums) is sums
+    tr.sum(sums, out=total)
+    assert library.download(total) == np.cumsum(host).sum()
+    tr.Elementwise("long *x", "x[i] = i")(sums)
+    assert_array_equal(library.download(sums), host)
+
+
 def test_awkward_layouts():
     host = np.arange(N, dtype=np.float32)
     theirs = cp.asarray(host)
