@@ -28,7 +28,7 @@ struct LaunchValue {
   Address address;
   /// The bytes that the kernel may touch, as offsets from the start of the memory.
   int64_t begin = 0, end = 0;
-  /// Whether those bytes must be zeroed before any other work if the kernel stops halfway.
+  /// Whether those bytes must be zeroed before any other work if the kernel is interrupted.
   bool holds_signals = false;
 };
 

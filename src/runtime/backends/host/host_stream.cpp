@@ -57,7 +57,6 @@ void HostStream::launch(Module& module, int64_t groups, int64_t local_bytes, std
   try {
     run(module, groups, local_bytes, values);
   } catch (const Error&) {
-    clear_signals(values);
     if (!error_) error_ = std::current_exception();
   } catch (...) {
     clear_signals(values);
