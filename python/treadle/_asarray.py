@@ -1,7 +1,7 @@
 """Arrays from the data of Python and of other libraries."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -38,11 +38,13 @@ def asarray(
     if (front := getattr(type(data), "__treadle_array__", None)) is not None:
         return _convert(front(data), dtype, order, device, copy)
     may_copy = copy is None or bool(copy)
+    if type(data) is np.ndarray and dtype is None and order is None and may_copy and _is_ready(data):
+        return _core.upload(data, data.shape, data.dtype, device)
     if (shared := share_gpu(data, may_copy)) is not None:
         return _convert(shared, dtype, order, device, copy)
     if not may_copy:
         return _convert(_share_with_cpu(data, device), dtype, order, None, copy)
-    if isinstance(data, list | tuple) and isinstance(first := _core.first_array(data), Array):
+    if _is_list(data, dtype) and isinstance(first := _core.first_array(data), Array):
         return _convert(_stack(data, dtype, first.device if device is None else device), None, order, None, None)
     return _upload(_on_host(data, dtype), dtype, order, device)
 
@@ -79,6 +81,17 @@ def from_dlpack(x: object, /, *, device: DeviceLike = None, copy: bool | None = 
     """An array that shares the memory of `x`, on `cpu` or on its GPU, or a copy if another device is named."""
     shared = x if isinstance(x, Array) else share_dlpack(x, may_copy=copy is None or bool(copy))
     return _convert(shared, None, None, device, copy)
+
+
+def _is_ready(host: NDArray[Any]) -> bool:
+    return host.dtype.isbuiltin == 1 and host.flags.c_contiguous
+
+
+def _is_list(data: object, dtype: DTypeLike | None) -> TypeGuard[Sequence[object]]:
+    """For a struct or a vector, a tuple is one element."""
+    if isinstance(data, tuple):
+        return dtype is None or _dtypes.dtype(dtype).names is None
+    return isinstance(data, list)
 
 
 def _checked_order(order: Any) -> Any:

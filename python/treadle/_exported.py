@@ -53,7 +53,7 @@ class Exported(_core.ArrayBase):
         """A DLPack capsule. The consumer's CUDA `stream` waits for the work on this array so far."""
         own = self.__dlpack_device__()
         kind, ordinal = target = own if dl_device is None else (int(dl_device[0]), int(dl_device[1]))
-        if kind not in (CPU, CUDA):
+        if kind != CUDA and target != (CPU, 0):
             raise BufferError(
                 f"DLPack cannot share an array on {self.device} as the device {target}; ask for a copy on the CPU, "
                 "or use numpy.asarray"

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import _core, _dtypes
 from ._array import Array
-from ._core import Device, Queue
+from ._core import Queue
 from ._sharing import CPU, CUDA, CUDA_HOST, CUDA_MANAGED, DLPACK_VERSION, NO_STREAM
 
 
@@ -72,7 +72,7 @@ def _capsule(data: Any, **stream: int) -> object:
 
 
 def _share_on_cuda(data: Any, ordinal: int, may_copy: bool) -> Array:
-    device = Device(f"cuda:{ordinal}")
+    device = f"cuda:{ordinal}"
     if _is_from(data, "torch", "Tensor"):
         # DLPack orders only the way in. Knowing the producer's stream orders the way back too.
         stream = sys.modules["torch"].cuda.current_stream(ordinal).cuda_stream

@@ -112,6 +112,7 @@ def test_tuples_for_structs_and_vectors():
     assert structs.itemsize == 16
     assert np.asarray(tr.asarray(np.array([(1, 0.5)], packed))).tolist() == [(1, 0.5)]
     assert np.asarray(tr.asarray([(1, 2)], "float2")).tolist() == [(1, 2)]
+    assert np.asarray(tr.asarray([(tr.asarray(1), 2)], "float2")).tolist() == [(1, 2)]
     assert np.asarray(tr.asarray([(1, 2, 3)], "int3")).tolist() == [(1, 2, 3, 0)]
     body = np.dtype([("id", "i4"), ("at", tr.dtype("float3"))])
     assert np.asarray(tr.asarray((7, (1, 2, 3)), body)).item() == (7, (1, 2, 3, 0))
