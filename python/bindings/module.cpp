@@ -22,5 +22,7 @@ NB_MODULE(_core, module) {
   bind_bytes(module);
   bind_arguments(module);
   bind_algorithms(module);
+  bind_builder(module);
+  bind_plans(module);
   bind_kernels(module);
 }

@@ -21,6 +21,8 @@ void bind_files(nanobind::module_& module);
 void bind_bytes(nanobind::module_& module);
 void bind_arguments(nanobind::module_& module);
 void bind_algorithms(nanobind::module_& module);
+void bind_builder(nanobind::module_& module);
+void bind_plans(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
 
 }  // namespace treadle::python

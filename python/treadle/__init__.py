@@ -13,6 +13,7 @@ from ._creation import *
 from ._devices import *
 from ._dtypes import *
 from ._elementwise import *
+from ._intrinsics import *
 from ._kernels import *
 from ._manipulation import *
 from ._npy import *

@@ -1,5 +1,6 @@
 #include "array/lambda.hpp"
 
+#include "array/bound_arguments.hpp"
 #include "array/call.hpp"
 #include "array/range.hpp"
 #include "array/settings.hpp"
@@ -10,12 +11,20 @@ namespace treadle {
 namespace detail {
 namespace {
 
-/// A lambda as a Routine, whose last parameters stand for the arrays and numbers that it captured.
+/// Traces a lambda, unless its front end keeps the traces, and passes what it captured to each call.
 class Closure final : Captures {
  public:
-  /// `body` gets a parameter of each of the `inputs` types. If `is_indexed`, the first is the lambda's own index.
-  Closure(const Callable& lambda, const char* name, std::span<const DType> inputs, bool is_indexed,
-          const std::function<Value(std::vector<Traced>)>& body) {
+  /// If `is_indexed`, the first input is the lambda's own index. `role` names the lambda in errors.
+  Closure(const Callable& lambda, const char* name, const char* role, std::span<const DType> inputs, bool is_indexed) {
+    if (lambda.bound) {
+      BoundRoutine bound = lambda.bound->routine_for(name, inputs, is_indexed);
+      routine_ = std::move(bound.routine);
+      captured_ = std::move(bound.captured);
+      for (const Captured& captured : captured_) {
+        if (!captured.array) scalar_bytes_ += round_up(captured.scalar.dtype().size(), 8);
+      }
+      return;
+    }
     const auto trace_body = [&](Trace& trace) {
       captured_.clear();
       views_.clear();
@@ -23,12 +32,7 @@ class Closure final : Captures {
       trace_ = &trace;
       trace.captures = this;
       trace.captures_numbers = lambda.has_captures;
-      std::vector<Traced> parameters;
-      for (const DType type : inputs) {
-        parameters.emplace_back(trace.parameter(type, Space::none, is_indexed && parameters.empty() ? "i" : ""));
-      }
-      if (is_indexed) trace.own_index = parameters[0].value;
-      return body(std::move(parameters));
+      return lambda(role, input_parameters(trace, inputs, is_indexed));
     };
     routine_ = trace_routine(name, nullptr, lambda.where, trace_body).routine;
     views_.clear();
@@ -90,11 +94,7 @@ class Closure final : Captures {
   }
 
  private:
-  struct Captured {
-    StoredPointer array;
-    Scalar scalar;
-    size_t parameter;
-  };
+  using Captured = BoundRoutine::Captured;
 
   /// A long unrolled loop must not use up the room for arguments, so numbers past a limit become constants.
   std::optional<Value> capture(const Scalar& value) override {
@@ -122,8 +122,7 @@ class IndexedSource final : public Code {
   IndexedSource(const Shape& shape, const Callable& lambda)
       : Code(Form::other, DType(), shape),
         axes_(lambda.takes_view.size() == shape.size() && shape.size() > 1 ? shape.size() : 1),
-        closure_(lambda, "source", std::vector(axes_, int64), axes_ == 1,
-                 [&](const std::vector<Traced>& indices) { return lambda("the lambda of a Source", indices); }) {
+        closure_(lambda, "source", "the lambda of a Source", std::vector(axes_, int64), axes_ == 1) {
     dtype = value_type_of(closure_, lambda);
   }
 
@@ -158,8 +157,7 @@ class MappedSource final : public Code {
                std::vector<CodePointer> sources)
       : Code(Form::other, DType(), shape),
         sources_(std::move(sources)),
-        closure_(lambda, "map", types, false,
-                 [&](const std::vector<Traced>& values) { return lambda("the lambda of map", values); }) {
+        closure_(lambda, "map", "the lambda of map", types, false) {
     dtype = value_type_of(closure_, lambda);
   }
 
@@ -187,8 +185,7 @@ class TypedConsumer final : public Code {
       : types(std::move(types)),
         takes_index_(takes_index),
         range_(range),
-        closure_(lambda, takes_index ? "sink" : "operator", this->types, takes_index,
-                 [&](const std::vector<Traced>& values) { return lambda(role, values); }) {
+        closure_(lambda, takes_index ? "sink" : "operator", role, this->types, takes_index) {
     dtype = closure_.result();
   }
 
@@ -254,6 +251,15 @@ class Consumer final : public Code {
 };
 
 }  // namespace
+
+std::vector<Traced> input_parameters(Trace& trace, std::span<const DType> inputs, bool is_indexed) {
+  std::vector<Traced> parameters;
+  for (const DType type : inputs) {
+    parameters.emplace_back(trace.parameter(type, Space::none, is_indexed && parameters.empty() ? "i" : ""));
+  }
+  if (is_indexed) trace.own_index = parameters[0].value;
+  return parameters;
+}
 
 CodePointer indexed_source(const Shape& shape, const Callable& lambda) {
   return std::make_shared<const IndexedSource>(shape, lambda);
