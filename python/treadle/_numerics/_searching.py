@@ -65,7 +65,7 @@ def interp(
         raise TypeError("interp: x and xp must be real")
     x, xp, fp = converted(x, float), converted(xp, float), converted(fp, np.result_type(fp.dtype, float))
     if x.size == 0:
-        return converted(x, fp.dtype)
+        return treadle.empty_like(x, fp.dtype)
     if period is not None:
         if period == 0:
             raise ValueError("interp: the period must not be 0")
