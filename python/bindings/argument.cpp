@@ -1,5 +1,6 @@
 #include "argument.hpp"
 
+#include "callable.hpp"
 #include "module.hpp"
 
 namespace treadle::python {
@@ -85,6 +86,9 @@ void bind_arguments(nb::module_& module) {
             return Operator(snippet, arguments, neutral);
           },
           unlocked)
+      .def_static(
+          "of_function",
+          [](const detail::Callable& combine, const Source& neutral) { return Operator(combine, neutral); }, unlocked)
       .def("commutative", [](const Boxed<Operator>& op) { return op.value.commutative(); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "argument.hpp"
+#include "callable.hpp"
 #include "treadle/algorithms/lists.hpp"
 
 // What the bindings of the algorithms share.

@@ -1,6 +1,7 @@
 // Lists of lists.
 
 #include "algorithms.hpp"
+#include "lang/trace.hpp"
 #include "treadle/algorithms/grouping.hpp"
 
 namespace treadle::python {
@@ -51,7 +52,29 @@ nb::object Convert<List>::to(const List& list) {
   return to_python(fields);
 }
 
+namespace {
+
+Lists build_by_function(int64_t objects, const std::vector<ListDefinition>& lists, nb::handle generate,
+                        const ListOptions& options) {
+  const Location generator = from_python<detail::Callable>(generate).where;
+  const auto run_object = [&](const Value& i, Appender append) {
+    const Emitter emit = [&](const auto& names, const auto& values, Location where) {
+      if (names.size() != 1 || values.size() != 1) {
+        detail::misuse(where, "append takes a list's name and one value, as in append(\"near\", j)");
+      }
+      append(names[0], Operand(values[0], where));
+      return Value();
+    };
+    trace_call(generate, {detail::Traced(i), emit});
+  };
+  const Unlocked building;
+  return build_lists(objects, lists, run_object, options, generator);
+}
+
+}  // namespace
+
 void bind_lists(nb::module_& module) {
+  module.def("build_lists", &build_by_function);
   module.def("group_by_key", &group_by_key, unlocked);
 
   nb::class_<ListBuilder>(module, "ListBuilder")

@@ -66,6 +66,8 @@ void bind_selections(nb::module_& module) {
   nb::class_<Boxed<Predicate>>(module, "Predicate")
       .def_static("equal", &Predicate::equal, unlocked)
       .def_static(
+          "of_function", [](const detail::Callable& test) { return Predicate(test); }, unlocked)
+      .def_static(
           "of_snippet",
           [](const Snippet& snippet, const Arguments& arguments) { return Predicate(snippet, arguments); }, unlocked);
   module.def("copy_if", nb::overload_cast<Source, Predicate, const Sink&>(&copy_if), unlocked);
@@ -88,6 +90,8 @@ void bind_sorts(nb::module_& module) {
              nb::overload_cast<Source, Source, const Sink&, const SortOptions&>(&segmented_argsort), unlocked);
 
   nb::class_<Comparison>(module, "Comparison")
+      .def_static(
+          "of_function", [](const detail::Callable& less) { return Comparison(less); }, unlocked)
       .def_static(
           "of_snippet",
           [](const Snippet& snippet, const Arguments& arguments) { return Comparison(snippet, arguments); }, unlocked);

@@ -33,6 +33,12 @@ void bind_sources(nb::module_& module) {
   module.def(
       "snippet_sink", [](const Snippet& snippet, const Arguments& arguments) { return Sink(snippet, arguments); },
       unlocked);
+  module.def(
+      "function_source", [](const Shape& shape, const detail::Callable& function) { return Source(shape, function); },
+      unlocked);
+  module.def(
+      "function_sink", [](const detail::Callable& function) { return Sink(function); }, unlocked);
+  module.def("map_sources", &detail::map, unlocked);
   module.def("constant_tuple", [](nb::handle parts) { return Source(nested_scalar(parts, 16)); });
   module.def("zip_sources", &zip, unlocked);
   module.def("unzip_sinks", &unzip, unlocked);
@@ -54,6 +60,7 @@ void bind_sources(nb::module_& module) {
       "source_device", [](const Source& source) { return detail::device_for(*source.code()); }, unlocked);
   module.def(
       "copy_source", [](Source from, const Sink& to) { copy(std::move(from), to); }, unlocked);
+  module.def("for_each", &detail::for_each, unlocked);
   module.def(
       "multi_take_put",
       [](const std::vector<Output>& to, Source to_indices, const std::vector<Array>& from, Source from_indices,

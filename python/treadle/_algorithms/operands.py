@@ -1,8 +1,4 @@
-"""What may be passed for an algorithm's input, output or argument.
-
-`others` are the rest of a call's operands. They give a host array its device, and a function its shape; one whose
-shape is unrelated is named by its Device alone.
-"""
+"""What may be passed for an algorithm's input, output or argument."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -16,7 +12,7 @@ from .. import _core
 from .._array import Array
 from .._core import Device
 from .._imported import share_gpu
-from .._operands import SourceBase, is_array_like
+from .._operands import ShapeLike, SourceBase, is_array_like
 
 #: An array, a Source, a function of the index, or a tuple of those.
 Input: TypeAlias = Any
@@ -35,22 +31,23 @@ class SinkBase(ABC):
     def _resolve(self) -> _core.Sink: ...
 
 
-def to_input(value: Input, *others: object) -> Array | _core.Source:
+def to_input(value: Input, *like: object, beside: object = None) -> Array | _core.Source:
+    """A function takes the shape of the operands that it is `like`. A host array joins those, or those `beside` it."""
     if isinstance(value, Array | _core.Source):
         return value
     if isinstance(value, SourceBase):
         return value._resolve()
     if is_zipped(value):
-        return _core.zip_sources([to_input(part, value, *others) for part in value])
+        return _core.zip_sources([to_input(part, value, *like, beside=beside) for part in value])
     if isinstance(value, _NUMBERS):
         return _core.Source.of(value)
     if isinstance(value, _core.Snippet):
         raise TypeError("a Snippet is no input by itself; give it its arguments with Source(snippet, arguments)")
     if callable(value):
-        return _core.function_source(_shape_among(others), value)
+        return _core.function_source(_shape_among(like), value)
     if not is_array_like(value):
         raise TypeError(f"an input is an array, a Source, a function or a tuple of those, not {type(value).__name__}")
-    return treadle.asarray(value, device=device_among(others))
+    return treadle.asarray(value, device=device_among(like, beside))
 
 
 def to_sink(output: Output) -> _core.Sink:
@@ -94,18 +91,31 @@ def leaves(values: Iterable[object]) -> Iterator[object]:
             yield value
 
 
-def device_among(others: Iterable[object]) -> Device | None:
-    for other in leaves(others):
-        if isinstance(other, Array | Device):
-            return other if isinstance(other, Device) else other.device
+def shape_of(operand: object) -> tuple[int, ...]:
+    """Empty for all but arrays, lists and Sources."""
+    return np.shape(operand) if isinstance(operand, list | range) else tuple(getattr(operand, "shape", ()))
+
+
+def device_among(*operands: object) -> Device | None:
+    """That of the first Array, or else of what Sources read. None stands for the current one."""
+    for operand in leaves(operands):
+        if isinstance(operand, Array):
+            return operand.device
+    for operand in leaves(operands):
+        # A Source that reads no array is on the current device too, and must not speak for the others.
+        if (
+            isinstance(operand, SourceBase | _core.Source)
+            and (device := _core.source_device(operand)) != Device.current()
+        ):
+            return device
     return None
 
 
-def new_output(values: Array | _core.Source, shape: Any, *others: object) -> Result:
+def new_output(values: Array | _core.Source, shape: ShapeLike, *beside: object) -> Result:
     """Room for values of this type, with an array for each part of a Source's tuples."""
     if isinstance(values, Array):
         return _core.empty(shape, values.dtype, values.device)
-    return _empty_parts(shape, values.dtype, device_among(others) or _core.source_device(values))
+    return _empty_parts(shape, values.dtype, device_among(values, beside))
 
 
 def split_parts(result: Array, values: Array | _core.Source) -> Result:
@@ -130,7 +140,7 @@ def pair_of(output: Output, label: str, parts: str) -> tuple[Output, Output]:
     return output
 
 
-def _empty_parts(shape: Any, dtype: np.dtype[Any], device: Device) -> Result:
+def _empty_parts(shape: ShapeLike, dtype: np.dtype[Any], device: Device | None) -> Result:
     if _is_tuple(dtype):
         return tuple(_empty_parts(shape, dtype[name], device) for name in dtype.names or ())
     return _core.empty(shape, dtype, device)
@@ -140,8 +150,8 @@ def _is_tuple(dtype: np.dtype[Any]) -> bool:
     return dtype.names is not None and all(name == f"f{k}" for k, name in enumerate(dtype.names))
 
 
-def _shape_among(others: Iterable[object]) -> tuple[int, ...]:
-    for other in leaves(others):
-        if shape := getattr(other, "shape", (len(other),) if isinstance(other, list | range) else ()):
+def _shape_among(operands: Iterable[object]) -> tuple[int, ...]:
+    for operand in leaves(operands):
+        if shape := shape_of(operand):
             return shape
     raise TypeError("a function as an input needs a shape, which no other operand gives; pass Source(shape, function)")

@@ -12,8 +12,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .operands import Input, is_zipped, to_input
-from .snippets import Snippet
-from .sources import arguments_for
+from .snippets import Snippet, arguments_for
 
 __all__ = ["Operator"]
 
@@ -87,7 +86,7 @@ def _to_neutral(neutral: Input, values: Array | _core.Source | None) -> Array | 
         raise TypeError("this operator has no neutral value of its own; give one after it, as in reduce(x, op, 0)")
     if isinstance(neutral, tuple) and not is_zipped(neutral):
         return _core.constant_tuple(neutral)
-    return to_input(neutral, values.device if isinstance(values, Array) else None)
+    return to_input(neutral, beside=values)
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .. import _core
 from .._array import Array
 from .._operands import AxesLike
-from .operands import Input, Output, Result, device_among, new_output, pair_of, split_parts, to_input, trim
+from .operands import Input, Output, Result, new_output, pair_of, split_parts, to_input, trim
 from .operators import OperatorLike, to_operator
 
 __all__ = ["ReducedRuns", "reduce", "reduce_by_key", "segmented_reduce"]
@@ -38,7 +38,7 @@ def reduce(
 
     `op` must be associative and `neutral` its identity, which is also the result for no values.
     """
-    source = to_input(values, device_among([out]))
+    source = to_input(values, beside=out)
     combine = to_operator(op, neutral, source)
     if out is None:
         return split_parts(_core.reduce_to_array(source, combine, axis, bool(keepdims)), source)
@@ -53,8 +53,8 @@ def segmented_reduce(
 
     Offsets that fall, or lie outside the values, raise IndexError at the next synchronisation.
     """
-    device = device_among([values, offsets, out])
-    source, bounds = to_input(values, device), to_input(offsets, device)
+    source = to_input(values, beside=(offsets, out))
+    bounds = to_input(offsets, beside=(source, out))
     combine = to_operator(op, neutral, source)
     if out is None:
         return split_parts(_core.segmented_reduce_to_array(source, combine, bounds), source)
@@ -72,8 +72,7 @@ def reduce_by_key(
     keys = to_input(keys, values, out)
     values = to_input(values, keys, out)
     if out is None:
-        device = device_among([keys, values]) or _core.source_device(_core.zip_sources([keys, values]))
-        out = new_output(keys, keys.size, device), new_output(values, keys.size, device)
+        out = new_output(keys, keys.size, values), new_output(values, keys.size, keys)
     run_keys, totals = pair_of(out, "reduce_by_key", "keys and the totals")
     count = _core.reduce_by_key(keys, values, to_operator(op, neutral, values), run_keys, totals)
     return ReducedRuns(run_keys, totals, count)

@@ -1,6 +1,8 @@
 """Algorithms that are defined once, by C text or by functions with named parameters, and then called."""
 
 import functools
+import inspect
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, SupportsIndex, TypeAlias, TypeVar
 
@@ -9,6 +11,8 @@ from numpy.typing import DTypeLike
 
 from .. import _core
 from .._array import Array
+from .named import Call, Piece, input_element, merged, operator_of, parameters_of
+from .operators import to_operator
 from .snippets import Declaration, Declared, parse, require_text
 
 __all__ = ["Elementwise", "Reduction", "Scan"]
@@ -22,28 +26,38 @@ class _Reusable(Generic[_Result]):
     #: Takes the indices, or None, and the arguments in the order of `_names`.
     _body: Callable[[Any, Sequence[object]], _Result]
     _names: tuple[str, ...]
+    _defaults: dict[str, object]
     #: Those of C text.
     _parameters: tuple[Declared, ...] = ()
 
     def __call__(self, /, *arguments: object, **named: object) -> _Result:
         """Runs over the flat indices of the first array. Arguments go by position or by name."""
-        return self._body(None, self._in_order(arguments, named) if named else arguments)
+        if named or len(arguments) != len(self._names):
+            arguments = self._in_order(arguments, named)
+        return self._body(None, arguments)
 
     def _run(self, indices: Any, /, *arguments: object, **named: object) -> _Result:
-        return self._body(indices, self._in_order(arguments, named) if named else arguments)
+        if named or len(arguments) != len(self._names):
+            arguments = self._in_order(arguments, named)
+        return self._body(indices, arguments)
 
-    def _declare(self, parameters: Declaration) -> None:
-        self._parameters = parse(parameters)
+    def _define_by_text(self, body: Callable[[Any, Sequence[object]], _Result], parameters: Declaration) -> None:
+        self._body, self._parameters, self._defaults = body, parse(parameters), {}
         self._names = tuple(parameter.name for parameter in self._parameters)
 
+    def _define_by_functions(self, run: Callable[[Call], _Result], parameters: Sequence[inspect.Parameter]) -> None:
+        label, names = type(self).__name__, tuple(parameter.name for parameter in parameters)
+        self._body, self._names = lambda indices, arguments: run(Call(label, names, arguments, indices)), names
+        self._defaults = {one.name: one.default for one in parameters if one.default is not one.empty}
+
     def _in_order(self, arguments: tuple[object, ...], named: dict[str, object]) -> tuple[object, ...]:
-        rest = self._names[len(arguments) :]
-        if named.keys() != set(rest):
+        rest, known = self._names[len(arguments) :], self._defaults | named
+        if len(arguments) > len(self._names) or not named.keys() <= set(rest) <= known.keys():
             raise TypeError(
                 f"{type(self).__name__}: it takes ({', '.join(self._names)}), "
-                f"but got {len(arguments)} arguments by position and then ({', '.join(named)})"
+                f"but got {len(arguments)} by position and ({', '.join(named)}) by name"
             )
-        return *arguments, *(named[name] for name in rest)
+        return *arguments, *(known[name] for name in rest)
 
 
 class Elementwise(_Reusable[None]):
@@ -63,9 +77,19 @@ class Elementwise(_Reusable[None]):
         preamble: str = "",
         options: Iterable[str] = (),
     ) -> None:
-        text = require_text(statements, "Elementwise: the statements")
-        self._body = _core.Elementwise(parameters, text, (name, preamble, options)).call
-        self._declare(parameters)
+        if not callable(parameters):
+            text = require_text(statements, "Elementwise: the statements")
+            self._define_by_text(_core.Elementwise(parameters, text, (name, preamble, options)).call, parameters)
+            return
+        if statements is not None or name or preamble or options:
+            raise TypeError("Elementwise: statements, a name, a preamble and options are for C text, not a function")
+        function, own = parameters, parameters_of(parameters, "Elementwise: the function")
+        if not own:
+            raise TypeError("Elementwise: the function must take the index first")
+        functools.update_wrapper(self, function, updated=())
+        self._define_by_functions(
+            lambda call: _core.for_each(call.indices, functools.partial(function, **call.given)), own[1:]
+        )
 
     def over(self, indices: Indices) -> Callable[..., None]:
         """The same code over a count, a literal range, or a slice of the first array.
@@ -97,16 +121,27 @@ class Reduction(_Reusable[Array]):
         preamble: str = "",
         options: Iterable[str] = (),
     ) -> None:
-        self._body = _core.Reduction(
-            dtype,
-            parameters,
-            require_text("in[i]" if map is None else map, "Reduction: with parameters, the map"),
-            require_text(combine, "Reduction: with parameters, the operator"),
-            _neutral_text(neutral, "Reduction"),
-            bool(commutative),
-            (name, preamble, options),
-        ).call
-        self._declare(parameters)
+        if parameters is not None:
+            reduction = _core.Reduction(
+                dtype,
+                parameters,
+                require_text("in[i]" if map is None else map, "Reduction: with parameters, the map"),
+                require_text(combine, "Reduction: with parameters, the operator"),
+                _neutral_text(neutral, "Reduction"),
+                bool(commutative),
+                (name, preamble, options),
+            )
+            self._define_by_text(reduction.call, parameters)
+            return
+        piece = Piece(input_element if map is None else map, "Reduction: the map")
+        op, neutral = operator_of(dtype, combine, neutral, {"name": name, "preamble": preamble, "options": options})
+
+        def run(call: Call) -> Array:
+            values = call.source(piece).astype(dtype)
+            resolved = to_operator(op, neutral, values)
+            return _core.reduce_to_array(values, resolved.commutative() if commutative else resolved, None, False)
+
+        self._define_by_functions(run, piece.own)
 
     def over(self, indices: Indices) -> Callable[..., Array]:
         """The same reduction over a count, a literal range, or a slice of the first array."""
@@ -141,23 +176,38 @@ class Scan(_Reusable[None]):
         preamble: str = "",
         options: Iterable[str] = (),
     ) -> None:
-        self._body = _core.Scan(
-            dtype,
-            parameters,
-            require_text(input, "Scan: with parameters, the input"),
-            require_text(combine, "Scan: with parameters, the operator"),
-            _neutral_text(neutral, "Scan"),
-            require_text(output, "Scan: with parameters, the output"),
-            require_text(segment_start or "", "Scan: with parameters, the segment start"),
-            look_behind,
-            bool(sequential),
-            (name, preamble, options),
-        ).call
-        self._declare(parameters)
+        if parameters is not None:
+            scan = _core.Scan(
+                dtype,
+                parameters,
+                require_text(input, "Scan: with parameters, the input"),
+                require_text(combine, "Scan: with parameters, the operator"),
+                _neutral_text(neutral, "Scan"),
+                require_text(output, "Scan: with parameters, the output"),
+                require_text(segment_start or "", "Scan: with parameters, the segment start"),
+                look_behind,
+                bool(sequential),
+                (name, preamble, options),
+            )
+            self._define_by_text(scan.call, parameters)
+            return
+        if look_behind:
+            raise TypeError("Scan: look_behind is for C text; a function reads array[i - 1] itself")
+        reader = Piece(input_element if input is None else input, "Scan: the input")
+        marker = None if segment_start is None else Piece(segment_start, "Scan: the segment start")
+        writer = Piece(output, "Scan: the output", is_output=True)
+        op, neutral = operator_of(dtype, combine, neutral, {"name": name, "preamble": preamble, "options": options})
+
+        def run(call: Call) -> None:
+            values, starts = call.source(reader).astype(dtype), marker and call.source(marker)
+            sink = _core.function_sink(writer.bound(call.given, call.indices))
+            _core.scan(values, to_operator(op, neutral, values), sink, False, None, starts, bool(sequential))
+
+        self._define_by_functions(run, merged([reader, marker, writer]))
 
     def over(self, size: int) -> Callable[..., None]:
         """The same scan over this many indices."""
-        return functools.partial(self._run, size)
+        return functools.partial(self._run, operator.index(size))
 
 
 def _neutral_text(neutral: object, label: str) -> str:

@@ -1,13 +1,12 @@
 """Selections, which keep some values in their order and never wait for the device."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 from .. import _core
 from .._array import Array
-from .operands import Input, Output, Result, device_among, new_output, pair_of, to_input, trim
-from .snippets import Snippet
-from .sources import arguments_for
+from .operands import Input, Output, Result, new_output, pair_of, to_input, trim
+from .snippets import Snippet, WithArguments, snippet_and_arguments
 
 __all__ = ["Partition", "Predicate", "Selection", "copy_if", "partition_if", "remove_if", "unique_consecutive"]
 
@@ -15,14 +14,11 @@ __all__ = ["Partition", "Predicate", "Selection", "copy_if", "partition_if", "re
 PredicateLike: TypeAlias = Any
 
 
-class Predicate:
+class Predicate(WithArguments):
     """A test by a Snippet with a value, which sees `i`, `n` and the value `a`.
 
     For `unique_consecutive` it sees the earlier `a` and the later `b`. A function or mask needs no Predicate.
     """
-
-    def __init__(self, snippet: Snippet, arguments: Sequence[object] = (), /) -> None:
-        self._snippet, self._arguments = snippet, arguments_for(snippet, arguments, "Predicate")
 
 
 class Selection(NamedTuple):
@@ -64,7 +60,7 @@ def unique_consecutive(values: Input, equal: PredicateLike = None, *, out: Outpu
 
 def partition_if(values: Input, predicate: PredicateLike, *, out: Output = None) -> Partition:
     """Does `copy_if` and `remove_if` in one pass. `out` is a pair of outputs, for the one and the other."""
-    source = to_input(values, predicate, device_among([out]))
+    source = to_input(values, predicate, beside=out)
     if out is None:
         out = new_output(source, source.size, predicate), new_output(source, source.size, predicate)
     selected, rejected = pair_of(out, "partition_if", "selected and the rejected values")
@@ -73,18 +69,15 @@ def partition_if(values: Input, predicate: PredicateLike, *, out: Output = None)
 
 
 def _select(run: Callable[..., Array], values: Input, predicate: PredicateLike, out: Output) -> Selection:
-    source = to_input(values, predicate, device_among([out]))
+    source = to_input(values, predicate, beside=out)
     if out is None:
         out = new_output(source, source.size, predicate)
-    return Selection(out, run(source, _to_predicate(predicate, source, out), out))
+    return Selection(out, run(source, _to_predicate(predicate, source), out))
 
 
-def _to_predicate(predicate: PredicateLike, *others: object) -> object:
+def _to_predicate(predicate: PredicateLike, values: Array | _core.Source) -> object:
     if isinstance(predicate, Array | _core.Predicate):
         return predicate
-    code, arguments = (
-        (predicate._snippet, predicate._arguments) if isinstance(predicate, Predicate) else (predicate, ())
-    )
-    if isinstance(code, Snippet):
-        return _core.Predicate.of_snippet(code, arguments)
-    return _core.Predicate.of_function(code) if callable(code) else to_input(code, *others)
+    if isinstance(predicate, Predicate | Snippet):
+        return _core.Predicate.of_snippet(*snippet_and_arguments(predicate))
+    return _core.Predicate.of_function(predicate) if callable(predicate) else to_input(predicate, values)

@@ -51,6 +51,31 @@ class Snippet(_core.Snippet):
         raise TypeError("only per-element code can call a Snippet; to run it on arrays, make a Ufunc or Source of it")
 
 
+class WithArguments:
+    """A Snippet and the arguments for its parameters."""
+
+    def __init__(self, snippet: Snippet, arguments: Sequence[object] = (), /) -> None:
+        label = type(self).__name__
+        if not isinstance(snippet, Snippet):
+            raise TypeError(f"{label}: it takes a Snippet, not {type(snippet).__name__}; pass a function as it is")
+        self._snippet, self._arguments = snippet, arguments_for(snippet, arguments, label)
+
+
+def snippet_and_arguments(code: Snippet | WithArguments) -> tuple[Snippet, tuple[object, ...]]:
+    return (code, ()) if isinstance(code, Snippet) else (code._snippet, code._arguments)
+
+
+def arguments_for(code: object, arguments: object, label: str) -> tuple[object, ...]:
+    """Checks that the code is a function, or a Snippet with a list of arguments."""
+    if not callable(code):
+        raise TypeError(f"{label}: the code must be a function or a Snippet, not {type(code).__name__}")
+    if not isinstance(arguments, list | tuple):
+        raise TypeError(f"{label}: the arguments must be a list or tuple, not {type(arguments).__name__}")
+    if arguments and not isinstance(code, Snippet):
+        raise TypeError(f"{label}: only a Snippet takes arguments; a function captures them, or use functools.partial")
+    return tuple(arguments)
+
+
 def require_text(code: object, what: str) -> str:
     if not isinstance(code, str):
         raise TypeError(f"{what} must be C text, not {type(code).__name__}")

@@ -1,23 +1,19 @@
 """Stable sorts by keys, within segments, and by a comparison."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from .. import _core
 from .._array import Array
 from .._operands import SourceBase
 from .operands import Input, Output, Result, device_among, is_zipped, new_output, to_input
-from .snippets import Snippet
-from .sources import arguments_for
+from .snippets import Snippet, WithArguments, snippet_and_arguments
 
 __all__ = ["Comparison", "merge_sort", "segmented_argsort", "segmented_sort", "segmented_sort_by_key", "sort_by_key"]
 
 
-class Comparison:
+class Comparison(WithArguments):
     """An order by a Snippet with a value, which says whether `a` comes before `b`. A function needs no Comparison."""
-
-    def __init__(self, snippet: Snippet, arguments: Sequence[object] = (), /) -> None:
-        self._snippet, self._arguments = snippet, arguments_for(snippet, arguments, "Comparison")
 
 
 def sort_by_key(
@@ -47,7 +43,7 @@ def segmented_sort_by_key(
     out: Output = None,
 ) -> Result:
     """`sort_by_key` within the segments of `segmented_sort`."""
-    bounds = to_input(offsets, device_among([keys, values, out]))
+    bounds = to_input(offsets, beside=(keys, values, out))
     return _sort_by_key(keys, values, bounds, (-1, bool(descending), key_bits), out)
 
 
@@ -58,10 +54,10 @@ def segmented_sort(
 
     Offsets that fall, or lie outside the values, raise IndexError at the next synchronisation.
     """
-    source = to_input(values, device_among([offsets]), out)
+    source = to_input(values, out, beside=offsets)
     if out is None:
         out = new_output(source, source.shape, offsets)
-    _core.segmented_sort(source, to_input(offsets, device_among([source, out])), out, (-1, bool(descending), key_bits))
+    _core.segmented_sort(source, to_input(offsets, beside=(source, out)), out, (-1, bool(descending), key_bits))
     return out
 
 
@@ -69,12 +65,10 @@ def segmented_argsort(
     keys: Input, offsets: Input, *, descending: bool = False, key_bits: int | None = None, out: Output = None
 ) -> Result:
     """The int64 positions, counted from the start of the keys, that put each segment in order."""
-    source = to_input(keys, device_among([offsets]), out)
+    source = to_input(keys, out, beside=offsets)
     if out is None:
-        out = _core.empty(source.shape, "int64", device_among([offsets]) or _core.source_device(source))
-    _core.segmented_argsort(
-        source, to_input(offsets, device_among([source, out])), out, (-1, bool(descending), key_bits)
-    )
+        out = _core.empty(source.shape, "int64", device_among(source, offsets))
+    _core.segmented_argsort(source, to_input(offsets, beside=(source, out)), out, (-1, bool(descending), key_bits))
     return out
 
 
@@ -83,9 +77,12 @@ def merge_sort(values: Input, less: Callable[..., Any] | Comparison, axis: int =
 
     It must be a strict weak order, or else values may be repeated and others lost. `out` may be the sorted array.
     """
-    code, arguments = (less._snippet, less._arguments) if isinstance(less, Comparison) else (less, ())
-    is_snippet = isinstance(code, Snippet)
-    order = _core.Comparison.of_snippet(code, arguments) if is_snippet else _core.Comparison.of_function(code)
+    if isinstance(less, Comparison | Snippet):
+        order = _core.Comparison.of_snippet(*snippet_and_arguments(less))
+    elif callable(less):
+        order = _core.Comparison.of_function(less)
+    else:
+        raise TypeError(f"merge_sort: less is a function of two values or a Comparison, not {type(less).__name__}")
     source = to_input(values, out)
     if out is None:
         out = new_output(source, source.shape)
@@ -97,7 +94,7 @@ def _sort_by_key(
     keys: Input, values: Input, offsets: Array | _core.Source | None, options: tuple[int, bool, int | None], out: Output
 ) -> Result:
     values, out = _as_tuple(values), _as_tuple(out)
-    order = to_input(keys, values, out)
+    order = to_input(keys, values, out, beside=offsets)
     # Arrays that travel apart may be sorted in place one by one, and the keys among them travel only once.
     are_apart = is_zipped(values) and (out is None or (isinstance(out, tuple) and len(out) == len(values)))
     columns = [
@@ -105,8 +102,7 @@ def _sort_by_key(
         for column in (values if are_apart else [values])
     ]
     if out is None:
-        device = device_among([order, *columns, offsets]) or _core.source_device(_core.zip_sources([order, *columns]))
-        made = tuple(new_output(column, order.shape, device) for column in columns)
+        made = tuple(new_output(column, order.shape, order, *columns, offsets) for column in columns)
         out = made if are_apart else made[0]
     _core.sort_by_key(order, columns, offsets, out if are_apart else [out], options)
     return out

@@ -12,7 +12,7 @@ from .. import _core
 from .._array import Array
 from .._operands import ArrayLike, ShapeLike, SourceBase
 from .operands import Input, Output, Result, SinkBase, device_among, new_output, to_input
-from .snippets import Snippet
+from .snippets import Snippet, arguments_for
 
 __all__ = [
     "Sink",
@@ -116,14 +116,14 @@ def unzip(*sinks: Output) -> Sink:
 
 def gather(values: Input, indices: Input, axis: int | None = None) -> Source:
     """`take` as a Source, which fuses into what reads it: `min(gather(x, subset))`."""
-    return _source(lambda: _core.gather(to_input(values, device_among([indices])), _indices(indices, values), axis))
+    return _source(lambda: _core.gather(to_input(values, beside=indices), to_input(indices, beside=values), axis))
 
 
 def scatter(array: Array | tuple[Array, ...], indices: Input, axis: int | None = None) -> Sink:
     """`put` as a Sink, in the shape that `take` would give. A tuple of arrays takes tuples."""
     if isinstance(array, tuple):
         return unzip(*(scatter(part, indices, axis) for part in array))
-    return _sink(lambda: _core.scatter(array, _indices(indices, array), axis))
+    return _sink(lambda: _core.scatter(array, to_input(indices, beside=array), axis))
 
 
 def positions(shape: ShapeLike, axis: int = -1) -> Source:
@@ -157,30 +157,15 @@ def multi_take_put(
     from_offsets: Sequence[int] | None = None,
 ) -> None:
     """`to[k][to_indices[i]] = from_[k][from_indices[i] + from_offsets[k]]`, with several arrays in each kernel."""
+    to = tuple(to)
     device = device_among(to)
     _core.multi_take_put(
         to,
-        to_input(to_indices, device, from_indices),
+        to_input(to_indices, from_indices, beside=to),
         [array if isinstance(array, Array) else treadle.asarray(array, device=device) for array in from_],
-        to_input(from_indices, device, to_indices),
+        to_input(from_indices, to_indices, beside=to),
         () if from_offsets is None else from_offsets,
     )
-
-
-def arguments_for(code: object, arguments: object, label: str) -> tuple[object, ...]:
-    """Checks that the code is a function, or a Snippet with a list of arguments."""
-    if not callable(code):
-        raise TypeError(f"{label}: the code must be a function or a Snippet, not {type(code).__name__}")
-    if not isinstance(arguments, list | tuple):
-        raise TypeError(f"{label}: the arguments must be a list or tuple, not {type(arguments).__name__}")
-    if arguments and not isinstance(code, Snippet):
-        raise TypeError(f"{label}: only a Snippet takes arguments; a function captures them, or use functools.partial")
-    return tuple(arguments)
-
-
-def _indices(indices: Input, indexed: Input) -> Array | _core.Source:
-    """The indexed values give their device, but not their shape."""
-    return to_input(indices, device_among([indexed]))
 
 
 def _source(make: Callable[[], object]) -> Source:

@@ -82,7 +82,7 @@ def test_bad_arguments_are_refused():
         combine(1, np.zeros(3), 1, x, x)
     with pytest.raises(TypeError, match="'a' is a scalar"):
         combine(x, x, 1, x, x)
-    with pytest.raises(TypeError, match="takes 5 arguments, but got 1"):
+    with pytest.raises(TypeError, match="but got 1 by position"):
         combine(1)
     with pytest.raises(TypeError, match="not NoneType"):
         combine(None, x, 1, x, x)
