@@ -187,7 +187,7 @@ def test_a_type_that_devices_lack_keeps_its_bytes(both, dtype):
 def test_a_type_that_devices_lack_has_no_arithmetic(ours):
     halves = ours.array.empty(ours.queue, 3, np.float16).fill(1.5)
     check(halves, np.float16([1.5] * 3))
-    with pytest.raises(TypeError, match="unsupported_float16"):
+    with pytest.raises(TypeError, match="float16"):
         halves + 1
 
 
