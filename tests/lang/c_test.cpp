@@ -122,6 +122,19 @@ TEST(KernelsInC, TakeTheirOwnStructsByBytes) {
   EXPECT_ERROR(CompileError, kernel.over(1)(x, Scalar::of(3)), "argument_for_p_must_have_its_size");
 }
 
+TEST(KernelsInC, MaySpellARegisteredStructWithATag) {
+  const DType cell = DType::record("TaggedCell", {{"count", int32}});
+  const Array cells = zeros(1, cell);
+  const auto run = [&](const std::string& definition, const std::string& tag) {
+    const std::string body = " c) { TAG next = (TAG){c->count + 1}; TaggedCell same = next; *c = same; }";
+    Kernel(definition + "kernel void f(global TAG*" + body, "f", {"-D", "TAG=struct " + tag}).over(1)(cells);
+  };
+  run("struct TaggedCell { int count; }; typedef struct TaggedCell TaggedCell;", "TaggedCell");
+  run("typedef struct cell_tag { int count; } TaggedCell;", "cell_tag");
+  EXPECT_TRUE(holds<int>(cells.field("count"), {2}));
+  EXPECT_ERROR(CompileError, run("struct TaggedCell { long count; };", "TaggedCell"), "must_match_the_registered");
+}
+
 TEST(KernelsInC, CompileAheadWithoutRunning) {
   const Array x = filled(1, 0);
   std::array<Argument, 1> arguments{x};

@@ -28,6 +28,9 @@ void Translation::translate_file_scope() {
   for (const Range declaration : module_.declarations) {
     if (text_.find(declaration, "typedef") < declaration.end) {
       yield_to_registered_struct(declaration);
+    } else if (const Token& tag = text_[declaration.begin + 1];
+               text_[declaration.begin + 2].partner == declaration.end - 1 && module_.types.find_tagged(tag.text)) {
+      require_same_size(declaration, "struct tr_tag_" + tag.text, module_.types.find_tagged(tag.text).c_name());
     } else {
       translate_data(declaration);
     }
@@ -167,12 +170,16 @@ void Translation::yield_to_registered_struct(Range declaration) {
   if (parsed.all.size() != 1 || parsed.all[0].name < 0) return;
   const int name = parsed.all[0].name;
   if (std::ranges::count(structs_, text_[name].text, &DType::c_name) == 0) return;
-  for (int at = declaration.begin; at <= name; at = text_.after(at)) {
-    if (text_[at] == text_[name].text) replace(at, "tr_own_" + text_[name].text);
-  }
-  replace(declaration.end, fmt::format("; typedef char tr_{0}_must_match_the_registered_struct"
-                                       "[sizeof(tr_own_{0}) == sizeof({0}) ? 1 : -1];",
-                                       text_[name].text));
+  const std::string own = "tr_own_" + text_[name].text;
+  replace(name, own);
+  require_same_size(declaration, own, text_[name].text);
+}
+
+void Translation::require_same_size(Range declaration, std::string_view own, std::string_view registered) {
+  replace(
+      declaration.end,
+      fmt::format("; typedef char tr_{1}_must_match_the_registered_struct_{2}[sizeof({0}) == sizeof({1}) ? 1 : -1];",
+                  own, registered, declaration.end));
 }
 
 }  // namespace treadle::detail::c

@@ -9,10 +9,11 @@
 namespace treadle::detail::c {
 namespace {
 
-/// These permit something, or concern only messages, so a compiler may ignore them.
+/// These permit something, ask for what Treadle does wherever the device can, or concern only messages.
 constexpr std::string_view ignored =
     "-cl-mad-enable -cl-no-signed-zeros -cl-finite-math-only -cl-unsafe-math-optimizations -cl-denorms-are-zero "
-    "-cl-strict-aliasing -cl-uniform-work-group-size -cl-kernel-arg-info -cl-opt-disable -w -Werror -g";
+    "-cl-strict-aliasing -cl-uniform-work-group-size -cl-kernel-arg-info -cl-opt-disable -cl-nv-verbose "
+    "-cl-fp32-correctly-rounded-divide-sqrt -w -Werror -g";
 
 bool takes_value(std::string_view option) { return is_among(option, "-D -U -I"); }
 

@@ -79,6 +79,7 @@ void Translation::translate_word(int at) {
   if (space_of(token) != Space::none) return translate_space(at);
   if (token.is_any("restrict __restrict __restrict__")) return replace(at, "TR_RESTRICT");
   if (token == "event_t" && !is_opencl(dialect_) && !module_.types.is_typedef(token.text)) return replace(at, "int");
+  if (token == "struct") return translate_tag(at);
   if (token == "register") return replace(at, "");
   if (token == "long" && text_.find({words_around(text_, at).begin, at}, "long") < at) return replace(at, "");
   if (const std::string_view name = opencl_name(token.text); !name.empty() && token != "size_t") {
@@ -106,6 +107,14 @@ void Translation::translate_space(int at) {
   }
   const bool adds_const = is_constant && space != "__constant" && text_.find(words, "const") == words.end;
   replace(at, adds_const ? space + (space.empty() ? "const" : " const") : space);
+}
+
+/// Uses of a registered struct's tag become the program's one type for it, and the tag's definition is set aside.
+void Translation::translate_tag(int at) {
+  const DType dtype = module_.types.find_tagged(text_[at + 1].text);
+  if (!dtype) return;
+  const bool is_declared_here = text_[at + 2].is_any("{ ;");
+  replace({at, at + 2}, is_declared_here ? "struct tr_tag_" + text_[at + 1].text : std::string(dtype.c_name()));
 }
 
 void Translation::translate_call(int at) {
@@ -144,7 +153,8 @@ void Translation::translate_literal(int at) {
   const Type type = module_.types.find(text_[name].text);
   const bool is_vector = type.dtype && type.dtype.kind() == Kind::vector && type.indirections == 0;
   if (is_vector || (text_[name].is_word() && text_[close + 1] == "{")) {
-    replace({at, close + 1}, c_identifier(text_[name].text));
+    const DType tagged = text_[name - 1] == "struct" ? module_.types.find_tagged(text_[name].text) : DType();
+    replace({at, close + 1}, tagged ? std::string(tagged.c_name()) : c_identifier(text_[name].text));
   }
 }
 

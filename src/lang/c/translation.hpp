@@ -22,6 +22,7 @@ class Translation {
  private:
   void translate_word(int at);
   void translate_space(int at);
+  void translate_tag(int at);
   void translate_call(int at);
   void translate_literal(int at);
   void translate_swizzle(int at);
@@ -33,6 +34,7 @@ class Translation {
   std::string spell_outside(const Function& kernel, Range range, int depth) const;
   void translate_data(Range declaration);
   void yield_to_registered_struct(Range declaration);
+  void require_same_size(Range declaration, std::string_view own, std::string_view registered);
 
   const Module& module_;
   const Text& text_;

@@ -81,7 +81,11 @@ void Types::learn(const Text& text) {
         if (one.name < 0) continue;
         // A preamble may spell out a registered struct, as PyOpenCL's users must.
         const DType registered = DType::find(text[one.name].text);
-        if (!one.type.dtype && registered && registered.kind() == Kind::record) one.type.dtype = registered;
+        if (!one.type.dtype && registered && registered.kind() == Kind::record) {
+          one.type.dtype = registered;
+          if (text[at + 1] == "struct" && text.is_name(at + 2) && !text.is_call(at + 2))
+            tags_[text[at + 2].text] = registered;
+        }
         typedefs_[text[one.name].text] = one.type;
       }
     } else if (text[at].is_any("struct union")) {
@@ -96,6 +100,12 @@ Type Types::find(const std::string& word) const {
   if (const auto found = typedefs_.find(word); found != typedefs_.end()) return found->second;
   const std::string_view alias = opencl_name(word);
   return {type_named(alias.empty() ? word : alias)};
+}
+
+DType Types::find_tagged(const std::string& tag) const {
+  const auto found = tags_.find(tag);
+  const DType dtype = found != tags_.end() ? found->second : type_named(tag);
+  return dtype && dtype.kind() == Kind::record ? dtype : DType();
 }
 
 Declarators Types::parse(const Text& text, Range declaration) const {
@@ -119,8 +129,7 @@ Declarators Types::parse(const Text& text, Range declaration) const {
     } else if (token.is_any("struct union enum")) {
       is_named = true;
       next = skip_tagged_type(text, at);
-      const DType tagged = find(text[at + 1].text).dtype;
-      type = {token == "enum" ? int32 : tagged && tagged.kind() == Kind::record ? tagged : DType()};
+      type = {token == "enum" ? int32 : find_tagged(text[at + 1].text)};
     } else {
       is_named = true;
       type = find(token.text);

@@ -53,11 +53,15 @@ class Types {
   Declarators parse(const Text& text, Range declaration) const;
   /// What a word means as a type, if it is one.
   Type find(const std::string& word) const;
+  /// The registered struct that `struct tag` stands for, if any.
+  DType find_tagged(const std::string& tag) const;
   bool is_typedef(const std::string& word) const { return typedefs_.contains(word); }
   bool is_field(const std::string& word) const { return fields_.contains(word); }
 
  private:
   std::map<std::string, Type> typedefs_;
+  /// From `typedef struct tag ... Name;`, where the name is that of a registered struct.
+  std::map<std::string, DType> tags_;
   std::set<std::string> fields_;
 };
 

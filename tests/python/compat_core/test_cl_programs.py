@@ -94,6 +94,9 @@ def test_values_pass_as_bytes(cl, queue, program):
     assert contents(cl, queue, out, np.float32) == [1.5, 5, 3.5, 12, 2.5, -1]
     values(queue, (1,), None, out, *arguments, others, buffer_of(cl, queue, np.float32(7)))
     assert contents(cl, queue, out, np.float32)[5] == 7
+    if cl is front:
+        short = (*arguments[:2], b"1234", arguments[3], others, None)
+        assert failure(cl, values, queue, (1,), None, out, *short) == ("LogicError", "INVALID_ARG_SIZE")
 
 
 def test_a_matched_struct_may_be_pasted_and_registered(cl, queue):

@@ -1,6 +1,6 @@
 """PyOpenCL's kernel arguments as Treadle's."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,38 +16,48 @@ from ._errors import LogicError
 _KINDS_FOR = {"b": "biu", "i": "biu", "u": "biu", "f": "biuf", "c": "biufc"}
 
 
-def to_argument(value: Any, context: Context) -> Any:
-    """A Buffer gives its bytes, an array its typed view, and None an empty array of bytes. Scalars stay as they are."""
+class Parameter(NamedTuple):
+    """A kernel's parameter. Its dtype is None for a struct that only the program knows."""
+
+    name: str
+    dtype: np.dtype[Any] | None
+    is_pointer: bool
+    is_local: bool
+    is_constant: bool
+    #: What a value is converted to before its bytes are taken.
+    passed_as: np.dtype[Any] | None = None
+
+    @classmethod
+    def of(cls, found: _core.KernelParameter) -> "Parameter":
+        return cls(found.name, found.dtype, found.is_pointer, found.is_local, found.is_constant)
+
+
+def to_argument(value: Any, parameter: Parameter, context: Context) -> tr.Array | int | bytes:
+    """What an UntypedKernel takes: memory, the size of local memory, or the bytes of a value."""
+    if not parameter.is_pointer:
+        return _bytes_of(value, parameter)
+    if not parameter.is_local:
+        return _memory_of(value, parameter, context)
+    if not isinstance(value, LocalMemory):
+        raise _wrong_kind(parameter, "a LocalMemory", value)
+    return value.size
+
+
+def _memory_of(value: Any, parameter: Parameter, context: Context) -> tr.Array:
     if isinstance(value, Buffer):
-        return value._bytes
-    if isinstance(value, LocalMemory):
-        return tr.Local(value.size, np.uint8)
-    if value is None:
+        if value.context is context:
+            return value._bytes
+        array = value._bytes
+    elif value is None:
         return tr.empty(0, np.uint8, device=context._device)
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        return value[()]
-    return getattr(value, "_array", value)
-
-
-def to_untyped_argument(
-    value: Any, parameter: _core.KernelParameter, dtype: np.dtype[Any] | None, context: Context
-) -> tr.Array | int | bytes:
-    """What an UntypedKernel takes: memory, the size of local memory, or the bytes of a value, first made a `dtype`."""
-    if parameter.is_local:
-        if not isinstance(value, LocalMemory):
-            raise _wrong_kind(parameter, "a LocalMemory", value)
-        return value.size
-    if parameter.is_pointer:
-        array = value._bytes if isinstance(value, Buffer) else to_argument(value, context)
-        if not isinstance(array, tr.Array):
-            raise _wrong_kind(parameter, "a Buffer", value)
-        if array.device != context._device:
-            what = f"{parameter.name!r} is on {array.device} and the program on {context._device}"
-            raise LogicError(what, status_code.INVALID_CONTEXT, "clSetKernelArg")
-        if not isinstance(value, Buffer) and not _is_dense(array):
-            raise ValueError(f"the array for {parameter.name!r} is not contiguous; pass a copy")
-        return array
-    return _bytes_of(value, parameter, dtype)
+    elif not isinstance(array := getattr(value, "_array", value), tr.Array):
+        raise _wrong_kind(parameter, "a Buffer", value)
+    if array.device != context._device:
+        what = f"{parameter.name!r} is on {array.device} and the program on {context._device}"
+        raise LogicError(what, status_code.INVALID_CONTEXT, "clSetKernelArg")
+    if not _is_dense(array):
+        raise ValueError(f"the array for {parameter.name!r} is not contiguous; pass a copy")
+    return array
 
 
 def _is_dense(array: tr.Array) -> bool:
@@ -60,8 +70,10 @@ def _is_dense(array: tr.Array) -> bool:
     return True
 
 
-def _bytes_of(value: Any, parameter: _core.KernelParameter, dtype: np.dtype[Any] | None) -> bytes:
-    declared = parameter.dtype
+def _bytes_of(value: Any, parameter: Parameter) -> bytes:
+    declared, dtype = parameter.dtype, parameter.passed_as
+    if dtype is None and isinstance(value, np.number) and value.dtype is declared:
+        return bytes(value.data)
     if dtype is None and type(value) in (bool, int, float, complex) and declared is not None and not declared.names:
         dtype = declared
     if dtype is not None and dtype.names is None:
@@ -80,6 +92,6 @@ def _bytes_of(value: Any, parameter: _core.KernelParameter, dtype: np.dtype[Any]
     return data
 
 
-def _wrong_kind(parameter: _core.KernelParameter, wanted: str, value: object) -> LogicError:
+def _wrong_kind(parameter: Parameter, wanted: str, value: object) -> LogicError:
     what = f"{parameter.name!r} takes {wanted}, not {type(value).__name__}"
     return LogicError(what, status_code.INVALID_VALUE, "clSetKernelArg")

@@ -73,4 +73,4 @@ def translated(error: Exception, routine: str) -> Error:
 
 def require_instance(value: object, kind: type, routine: str) -> None:
     if not isinstance(value, kind):
-        raise TypeError(f"{routine}: a {kind.__name__} is needed, not {type(value).__name__}")
+        raise TypeError(f"{routine}: it takes {kind.__name__}, not {type(value).__name__}")

@@ -1,8 +1,10 @@
 """Kernels and their launches."""
 
 import copy
+import itertools
 import math
 import operator
+import re
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -10,13 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from treadle import _core
-
 from . import _constants as cl
-from ._arguments import to_untyped_argument
+from ._arguments import Parameter, to_argument
 from ._constants import status_code
 from ._devices import Device
-from ._errors import LogicError, require_instance
+from ._errors import LogicError, RuntimeError, require_instance
 from ._events import Event, WaitList
 from ._info import HasInfo, answer
 from ._queue import CommandQueue
@@ -44,13 +44,12 @@ class Kernel(HasInfo):
         if not hasattr(type(program), "_kernel"):
             raise TypeError(f"Kernel: a Program is needed, not {type(program).__name__}")
         signature, self._kernel = program._kernel(name)
-        self._parameters = signature.parameters
+        self._parameters = list(map(Parameter.of, signature.parameters))
         self._required_group = signature.required_group
         self.program = program
         self.context = program.context
         self.function_name = name
         self.num_args = len(self._parameters)
-        self._dtypes: list[np.dtype[Any] | None] = [None] * self.num_args
         self._arguments: list[object] = [None] * self.num_args
 
     def __call__(
@@ -75,13 +74,13 @@ class Kernel(HasInfo):
 
     def set_arg(self, index: int, arg: object) -> None:
         """Sets one argument."""
-        self._arguments[index] = to_untyped_argument(arg, self._parameter(index), None, self.context)
+        self._arguments[index] = to_argument(arg, self._parameter(index)._replace(passed_as=None), self.context)
 
     def set_scalar_arg_dtypes(self, arg_dtypes: Sequence[DTypeLike | None]) -> None:
         """Gives each argument a dtype that calls and `set_args` convert it to, or None."""
         dtypes = [None if dtype is None else np.dtype(dtype) for dtype in arg_dtypes]
         self._require_count(dtypes)
-        self._dtypes = dtypes
+        self._parameters = [old._replace(passed_as=dtype) for old, dtype in zip(self._parameters, dtypes, strict=True)]
 
     set_arg_types = set_scalar_arg_dtypes
 
@@ -109,7 +108,7 @@ class Kernel(HasInfo):
         space = pointee if parameter.is_pointer else spaces.PRIVATE
         return answer(SimpleNamespace(name=parameter.name, address_qualifier=space), cl.kernel_arg_info, param)
 
-    def _parameter(self, index: int) -> _core.KernelParameter:
+    def _parameter(self, index: int) -> Parameter:
         if not 0 <= index < self.num_args:
             raise LogicError(f"{self.function_name} has no argument {index}", status_code.INVALID_ARG_INDEX, "Kernel")
         return self._parameters[index]
@@ -120,7 +119,7 @@ class Kernel(HasInfo):
 
     def _converted(self, args: Sequence[object]) -> list[object]:
         self._require_count(args)
-        return list(map(to_untyped_argument, args, self._parameters, self._dtypes, [self.context] * self.num_args))
+        return list(map(to_argument, args, self._parameters, itertools.repeat(self.context)))
 
     def _launch(
         self,
@@ -146,6 +145,12 @@ class Kernel(HasInfo):
                 # The event is to time the kernel, and not its compiler.
                 queue._enqueue(lambda: self._kernel.run(grid, group, offset, arguments, True))
             return queue._enqueue(lambda: self._kernel.run(grid, group, offset, arguments, False), wait_for)
+        except RuntimeError as error:
+            # Only the compiler knows the size of a struct that is not registered.
+            if wrong := re.search(r"tr_the_argument_for_(\w+)_must_have_its_size", error.what):
+                what = f"the argument for {wrong[1]!r} does not have the size of its struct"
+                raise LogicError(what, status_code.INVALID_ARG_SIZE, _LAUNCH) from None
+            raise
         except ValueError as error:
             raise LogicError(str(error), status_code.INVALID_VALUE, _LAUNCH) from None
 
