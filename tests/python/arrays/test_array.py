@@ -133,8 +133,8 @@ def test_mistakes_get_clear_errors():
 
 def assert_same_text(x, host):
     assert str(x) == str(host)
-    # NumPy gives the shape of a summary from version 2.2.
-    if host.size <= np.get_printoptions()["threshold"] or np.lib.NumpyVersion(np.__version__) >= "2.2.0":
+    # Before version 2.2, NumPy leaves out the shape of a summary, and wraps that of an empty array otherwise.
+    if 0 < host.size <= np.get_printoptions()["threshold"] or np.lib.NumpyVersion(np.__version__) >= "2.2.0":
         assert repr(x) == "A" + repr(host)[1:]
 
 

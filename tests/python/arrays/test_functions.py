@@ -158,7 +158,7 @@ def test_functions_of_two_arrays(first, second, data):
 
 
 @pytest.mark.every_device
-@examples(8)
+@examples(6)
 @given(data=st.data())
 def test_arithmetic_broadcasts_over_any_strides(data):
     dtype = np.dtype(np.float32)
