@@ -39,7 +39,7 @@ struct VersionedTensor {
 template <class Managed>
 constexpr bool is_versioned = std::is_same_v<Managed, VersionedTensor>;
 
-constexpr int most_axes = 64;
+constexpr int most_tensor_axes = 64;
 
 uint8_t type_code(DType number) {
   switch (number.kind()) {
@@ -54,7 +54,7 @@ uint8_t type_code(DType number) {
   }
 }
 
-DType dtype_of(const Tensor& tensor) {
+DType element_type(const Tensor& tensor) {
   for (const detail::TypeInfo& info : detail::number_types) {
     const DType number(&info);
     if (tensor.lanes == 1 && tensor.type_code == type_code(number) && tensor.bits == 8 * number.size()) return number;
@@ -66,7 +66,7 @@ DType dtype_of(const Tensor& tensor) {
 }
 
 template <class Managed>
-void release(const void* tensor) {
+void call_deleter(const void* tensor) {
   auto* managed = static_cast<Managed*>(const_cast<void*>(tensor));
   if (managed->deleter != nullptr) managed->deleter(managed);
 }
@@ -109,7 +109,7 @@ nb::object to_capsule(const Array& array, std::pair<int, int> device, StreamNumb
 
   // A consumer that takes the tensor renames the capsule.
   PyObject* capsule = PyCapsule_New(&managed, Managed::name, [](PyObject* self) {
-    if (PyCapsule_IsValid(self, Managed::name) != 0) release<Managed>(PyCapsule_GetPointer(self, Managed::name));
+    if (PyCapsule_IsValid(self, Managed::name) != 0) call_deleter<Managed>(PyCapsule_GetPointer(self, Managed::name));
   });
   if (capsule == nullptr) throw nb::python_error();
   managed.context = lent.release();
@@ -130,13 +130,13 @@ bool is_on(const Tensor& tensor, Device device) {
          device.id() == fmt::format("cuda:{}", tensor.device_id);
 }
 
-RawArray describe(const Tensor& tensor, const Origin& origin) {
-  if (!is_on(tensor, origin.device) || tensor.ndim < 0 || tensor.ndim > most_axes) {
+RawArray raw_array(const Tensor& tensor, const Origin& origin) {
+  if (!is_on(tensor, origin.device) || tensor.ndim < 0 || tensor.ndim > most_tensor_axes) {
     fail<ValueError>("from_dlpack: a tensor of {} axes on the device ({}, {}) is no array on {}", tensor.ndim,
                      tensor.device_type, tensor.device_id, origin.device.id());
   }
   auto* first = reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(tensor.data) + tensor.byte_offset);
-  RawArray raw = {first, dtype_of(tensor), {}, {}, origin.device, origin.is_writeable};
+  RawArray raw = {first, element_type(tensor), {}, {}, origin.device, origin.is_writeable};
   for (int axis = 0; axis < tensor.ndim; ++axis) {
     raw.shape.push_back(tensor.shape[axis]);
     // This wraps, because some producers divide a negative stride in bytes as if it were unsigned.
@@ -155,9 +155,9 @@ Array from_capsule(nb::handle capsule, Origin origin, bool may_copy) {
     }
     origin.is_writeable &= (managed->flags & Managed::read_only) == 0;
   }
-  RawArray raw = describe(managed->tensor, origin);
+  RawArray raw = raw_array(managed->tensor, origin);
   PyCapsule_SetName(capsule.ptr(), Managed::used_name);
-  return import_array(std::move(raw), make_owner(managed, release<Managed>), origin.stream, may_copy);
+  return import_array(std::move(raw), make_owner(managed, call_deleter<Managed>), origin.stream, may_copy);
 }
 
 }  // namespace

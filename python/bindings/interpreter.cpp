@@ -30,12 +30,20 @@ void run_signal_handlers() {
   }
 }
 
-/// Before 3.14, Python ends a daemon thread that asks for the GIL too late by unwinding its stack. That reaches a
-/// destructor and so `std::terminate`, where the thread now waits for the end of the process, as it does in 3.14.
+void halt_if_left_behind() {
+  while (!is_python_running() && !is_main_thread()) pause();
+}
+
+/// Older Pythons end a daemon thread that asks for the GIL too late by unwinding its stack. That reaches a `noexcept`
+/// function or nanobind's handlers, where the thread now waits for the end of the process, as it does in 3.14.
 void spare_daemon_threads() {
   static const std::terminate_handler previous = std::set_terminate([] {
-    while (!is_python_running() && !is_main_thread()) pause();
+    halt_if_left_behind();
     previous();
+  });
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    if (!thrown) halt_if_left_behind();
+    std::rethrow_exception(thrown);
   });
 }
 
@@ -65,3 +73,24 @@ void bind_interpreter(nb::module_& /*module*/) {
 }
 
 }  // namespace treadle::python
+
+// The linker sends this module's calls of Python functions through these. Being `noexcept`, they stop the unwinding of
+// a daemon thread before any destructor can touch Python without the GIL.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker chooses the names
+extern "C" {
+using Vectorcall = PyObject*(PyObject*, PyObject* const*, size_t, PyObject*);
+Vectorcall __real_PyObject_Vectorcall, __real_PyObject_VectorcallMethod;
+
+#if PY_VERSION_HEX >= 0x030B0000  // It is inline before.
+PyObject* __wrap_PyObject_Vectorcall(PyObject* function, PyObject* const* arguments, size_t count,
+                                     PyObject* names) noexcept {
+  return __real_PyObject_Vectorcall(function, arguments, count, names);
+}
+#endif
+
+PyObject* __wrap_PyObject_VectorcallMethod(PyObject* name, PyObject* const* arguments, size_t count,
+                                           PyObject* names) noexcept {
+  return __real_PyObject_VectorcallMethod(name, arguments, count, names);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

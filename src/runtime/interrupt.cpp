@@ -13,13 +13,14 @@
 namespace treadle::detail {
 namespace {
 
-using namespace std::chrono;
+using std::chrono::nanoseconds;
+using namespace std::chrono_literals;
 
 std::atomic<InterruptCheck> interrupt_check = nullptr;
 thread_local bool is_within_check = false;
 
 bool try_lock_for_a_period(std::mutex& mutex) {
-  const nanoseconds end = system_clock::now().time_since_epoch() + interrupt_period;
+  const nanoseconds end = std::chrono::system_clock::now().time_since_epoch() + interrupt_period;
   const timespec deadline = {.tv_sec = end / 1s, .tv_nsec = (end % 1s).count()};
   return pthread_mutex_timedlock(mutex.native_handle(), &deadline) == 0;
 }
@@ -46,7 +47,7 @@ void check_interrupt() {
 nanoseconds coarse_time() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return seconds(now.tv_sec) + nanoseconds(now.tv_nsec);
+  return std::chrono::seconds(now.tv_sec) + nanoseconds(now.tv_nsec);
 }
 
 bool InterruptTimer::is_due(nanoseconds now) {
@@ -54,11 +55,11 @@ bool InterruptTimer::is_due(nanoseconds now) {
   return std::exchange(next_, now + interrupt_period) != 0ns;
 }
 
-void poll_until(const std::function<bool()>& holds, microseconds spin_time) {
-  const auto start = steady_clock::now();
+void poll_until(const std::function<bool()>& holds, std::chrono::microseconds spin_time) {
+  const auto start = std::chrono::steady_clock::now();
   for (InterruptTimer timer; !holds();) {
     if (timer.is_due()) check_interrupt();
-    const nanoseconds passed = steady_clock::now() - start;
+    const nanoseconds passed = std::chrono::steady_clock::now() - start;
     if (passed < spin_time) {
       std::this_thread::yield();
     } else {

@@ -58,9 +58,17 @@ def compile_forever():
         started.release()
         kernel.over(1)(x)
 
+class Endless:
+    def __array__(self, dtype=None, copy=None):
+        while True:
+            threading.Event().wait(0.001)
+
+def convert():
+    tr.zeros(1, np.int32) + Endless()
+
 started = threading.Semaphore(0)
 np.asarray(tr.zeros(1000, np.int32) + np.ones(1000, np.int32))
-for target in compile_forever, spin, spin, spin:
+for target in compile_forever, convert, spin, spin:
     threading.Thread(target=target, daemon=True).start()
 for _ in range(50):
     started.acquire()
