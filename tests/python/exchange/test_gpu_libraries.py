@@ -280,6 +280,16 @@ def test_outputs_of_algorithms(library):
     assert_array_equal(library.download(sums), host)
 
 
+def test_python_kernels_write_through(library):
+    @tr.kernel
+    def number(x):
+        x[tr.index()] = tr.index()
+
+    theirs = library.upload(np.zeros(2 * N, np.int64))
+    number.over(N)(theirs[::2])
+    assert_array_equal(library.download(theirs)[::2], np.arange(N))
+
+
 def test_awkward_layouts():
     host = np.arange(N, dtype=np.float32)
     theirs = cp.asarray(host)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -42,6 +43,33 @@ def test_eight_threads_share_a_device():
         list(pool.map(work, range(8)))
 
 
+def test_eight_threads_trace_python_functions():
+    @tr.ufunc
+    def doubled(x):
+        return x + x
+
+    @tr.kernel
+    def add_index(x):
+        x[tr.index()] += tr.index()
+
+    start = threading.Barrier(8)
+
+    def work(number):
+        x = tr.asarray(np.full(100, number))
+        start.wait()
+        y = doubled(x).evaluate()
+        add_index.over(100)(y)
+        return np.asarray(y).tolist()
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            assert list(pool.map(work, range(8))) == [list(range(2 * k, 2 * k + 100)) for k in range(8)]
+    finally:
+        sys.setswitchinterval(interval)
+
+
 DAEMONS = """
 def spin():
     x = tr.asarray(np.ones(1000, np.int32))
@@ -66,9 +94,14 @@ class Endless:
 def convert():
     tr.zeros(1, np.int32) + Endless()
 
+def trace():
+    x = tr.zeros(3, np.int32)
+    while True:
+        tr.ufunc(lambda value: value + 1)(x)
+
 started = threading.Semaphore(0)
 np.asarray(tr.zeros(1000, np.int32) + np.ones(1000, np.int32))
-for target in compile_forever, convert, spin, spin:
+for target in compile_forever, convert, trace, spin, spin:
     threading.Thread(target=target, daemon=True).start()
 for _ in range(50):
     started.acquire()
