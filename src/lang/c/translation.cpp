@@ -156,6 +156,11 @@ void Translation::translate_literal(int at) {
     const DType tagged = text_[name - 1] == "struct" ? module_.types.find_tagged(text_[name].text) : DType();
     replace({at, close + 1}, tagged ? std::string(tagged.c_name()) : c_identifier(text_[name].text));
   }
+  // Braces compute the lanes from left to right, as OpenCL's compilers do. Inline random generators show the order.
+  if (is_vector && text_.split(text_.inside(close + 1)).size() > 1) {
+    replace(close + 1, "{");
+    replace(text_[close + 1].partner, "}");
+  }
 }
 
 /// Single lanes are members. A name that some struct has for a field is left to mean that field.

@@ -11,6 +11,8 @@ __constant float2 corners[2] = {(float2)(1, 2), (float2)(3)};
 
 float4 reversed(float4 v) { return v.wzyx; }
 
+int take(int* counter) { return (*counter)++; }
+
 __kernel void check(CHECK_PARAMETERS) {
   const float4 v = (float4)(one, 2, 3, 4);
   CHECK(v.x == 1 && v.y == 2 && v.s2 == 3 && v.w == 4);
@@ -78,4 +80,7 @@ __kernel void check(CHECK_PARAMETERS) {
   int counts[extent > 1 ? extent : 1] = {0}, *none = one ? 0 : counts;
   if (one) one ? ++counts[0] : ++counts[1];
   CHECK(counts[0] == 1 && counts[1] == 0 && (none ? 1 : one ? one > 1 ? 2 : 3 : 4) == 3 && sizeof(one ? v : v) == 16);
+
+  const int4 in_order = (int4)(take(counts), take(counts), (int2)(take(counts), take(counts)));
+  CHECK(SAME(in_order, (int4)(1, 2, 3, 4)));
 }
