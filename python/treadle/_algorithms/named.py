@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -47,7 +46,8 @@ class Piece:
             return function
         needed = 1 + max(map(_OFFERED.index, wanted), default=0)
         takes = [name in wanted for name in _OFFERED]
-        return functools.partial(_call_by_name, function, start, step, *takes, **dict.fromkeys(_OFFERED[needed:]))
+        unneeded: dict[str, Any] = dict.fromkeys(_OFFERED[needed:])
+        return functools.partial(_call_by_name, function, start, step, *takes, **unneeded)
 
 
 class Call:
@@ -56,10 +56,7 @@ class Call:
     def __init__(self, label: str, names: Sequence[str], arguments: Sequence[object], indices: Any) -> None:
         self.given = dict(zip(names, arguments, strict=True))
         if indices is None or isinstance(indices, slice):
-            sizes = (math.prod(shape) for value in arguments if (shape := shape_of(value)))
-            if (size := next(sizes, None)) is None:
-                raise ValueError(f"{label}: there is no array to take the length from; give the indices with over()")
-            indices = range(size)[indices or slice(None)]
+            indices = range(_length_of_first(label, arguments))[indices or slice(None)]
         self.indices: range = indices if isinstance(indices, range) else range(indices)
 
     def source(self, piece: Piece) -> _core.Source:
@@ -99,6 +96,16 @@ def operator_of(dtype: DTypeLike, combine: Any, neutral: Any, options: dict[str,
     if neutral is None and not has_neutral(combine):
         neutral = np.zeros((), treadle.dtype(dtype))[()]
     return combine, neutral
+
+
+def _length_of_first(label: str, arguments: Sequence[object]) -> int:
+    shape = next(filter(None, map(shape_of, arguments)), None)
+    if shape is None:
+        raise ValueError(f"{label}: there is no array to take the length from; give the indices with over()")
+    if len(shape) > 1:
+        # The function might mean rows or elements by its index.
+        raise ValueError(f"{label}: the first array has the shape {shape}; flatten it, or give a count with over()")
+    return shape[0]
 
 
 def _call_by_name(

@@ -13,6 +13,7 @@ from .._array import Array
 from .._core import Device
 from .._imported import share_gpu
 from .._operands import ShapeLike, SourceBase, is_array_like
+from .snippets import is_bare
 
 #: An array, a Source, a function of the index, or a tuple of those.
 Input: TypeAlias = Any
@@ -55,7 +56,7 @@ def to_sink(output: Output) -> _core.Sink:
         return output._resolve()
     if isinstance(output, tuple) and output:
         return _core.unzip_sinks(output)
-    if isinstance(output, _core.Snippet):
+    if is_bare(output):
         return _core.snippet_sink(output, ())
     if callable(output):
         return _core.function_sink(output)
@@ -81,6 +82,10 @@ def to_argument(value: object, device: Device | None) -> object:
 def is_zipped(value: object) -> bool:
     """Whether this is a tuple of inputs. One of numbers alone is an array, as in NumPy."""
     return isinstance(value, tuple) and not all(isinstance(leaf, _NUMBERS) for leaf in leaves(value))
+
+
+def is_tuple(dtype: np.dtype[Any]) -> bool:
+    return dtype.names is not None and all(name == f"f{k}" for k, name in enumerate(dtype.names))
 
 
 def leaves(values: Iterable[object]) -> Iterator[object]:
@@ -120,7 +125,7 @@ def new_output(values: Array | _core.Source, shape: ShapeLike, *beside: object) 
 
 def split_parts(result: Array, values: Array | _core.Source) -> Result:
     """An array that was made from `values`, as views of the parts if those are a Source's tuples."""
-    if isinstance(values, Array) or not _is_tuple(result.dtype):
+    if isinstance(values, Array) or not is_tuple(result.dtype):
         return result
     return tuple(split_parts(result[name], values) for name in result.dtype.names or ())
 
@@ -141,13 +146,9 @@ def pair_of(output: Output, label: str, parts: str) -> tuple[Output, Output]:
 
 
 def _empty_parts(shape: ShapeLike, dtype: np.dtype[Any], device: Device | None) -> Result:
-    if _is_tuple(dtype):
+    if is_tuple(dtype):
         return tuple(_empty_parts(shape, dtype[name], device) for name in dtype.names or ())
     return _core.empty(shape, dtype, device)
-
-
-def _is_tuple(dtype: np.dtype[Any]) -> bool:
-    return dtype.names is not None and all(name == f"f{k}" for k, name in enumerate(dtype.names))
 
 
 def _shape_among(operands: Iterable[object]) -> tuple[int, ...]:

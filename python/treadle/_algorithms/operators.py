@@ -11,8 +11,8 @@ import treadle
 
 from .. import _core
 from .._array import Array
-from .operands import Input, is_zipped, to_input
-from .snippets import Snippet, arguments_for
+from .operands import Input, is_tuple, is_zipped, to_input
+from .snippets import Snippet, arguments_for, is_bare
 
 __all__ = ["Operator"]
 
@@ -37,7 +37,7 @@ class Operator:
         self._combine, self._neutral, self._is_commutative = combine, neutral, commutative
 
     def _resolve(self, values: Array | _core.Source | None) -> _core.Operator:
-        if isinstance(self._combine, Snippet):
+        if isinstance(self._combine, Snippet) and self._arguments:
             op = _core.Operator.of_snippet(self._combine, self._arguments, _to_neutral(self._neutral, values))
         else:
             op = to_operator(self._combine, self._neutral, values)
@@ -61,6 +61,8 @@ class _BuiltIn(NamedTuple):
 def to_operator(op: OperatorLike, neutral: Input = None, values: Array | _core.Source | None = None) -> _core.Operator:
     """`values` are those that it will combine."""
     if (built_in := _built_ins().get(id(op))) is not None:
+        if isinstance(values, _core.Source) and is_tuple(values.dtype):
+            raise TypeError(f"{op!r} cannot combine tuples; give a function of two, and a tuple of neutral values")
         if built_in.native and (neutral is None or (type(neutral) in (int, float) and neutral == built_in.neutral)):
             return built_in.native
         if neutral is None:
@@ -72,7 +74,7 @@ def to_operator(op: OperatorLike, neutral: Input = None, values: Array | _core.S
         return op._resolve(values)
     if not callable(op):
         raise TypeError(f"an operator is a function of two values or an Operator, not {type(op).__name__}")
-    if isinstance(op, Snippet):
+    if is_bare(op):
         return _core.Operator.of_snippet(op, (), _to_neutral(neutral, values))
     return _core.Operator.of_function(op, _to_neutral(neutral, values))
 

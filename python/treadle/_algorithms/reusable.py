@@ -31,7 +31,7 @@ class _Reusable(Generic[_Result]):
     _parameters: tuple[Declared, ...] = ()
 
     def __call__(self, /, *arguments: object, **named: object) -> _Result:
-        """Runs over the flat indices of the first array. Arguments go by position or by name."""
+        """Runs over the elements of the first array. Arguments go by position or by name."""
         if named or len(arguments) != len(self._names):
             arguments = self._in_order(arguments, named)
         return self._body(None, arguments)
@@ -207,7 +207,9 @@ class Scan(_Reusable[None]):
 
     def over(self, size: int) -> Callable[..., None]:
         """The same scan over this many indices."""
-        return functools.partial(self._run, operator.index(size))
+        if operator.index(size) < 0:
+            raise ValueError(f"Scan: the size is {size}; it must not be negative")
+        return functools.partial(self._run, size)
 
 
 def _neutral_text(neutral: object, label: str) -> str:

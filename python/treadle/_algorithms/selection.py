@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from .. import _core
 from .._array import Array
 from .operands import Input, Output, Result, new_output, pair_of, to_input, trim
-from .snippets import Snippet, WithArguments, snippet_and_arguments
+from .snippets import WithArguments, to_test
 
 __all__ = ["Partition", "Predicate", "Selection", "copy_if", "partition_if", "remove_if", "unique_consecutive"]
 
@@ -78,6 +78,5 @@ def _select(run: Callable[..., Array], values: Input, predicate: PredicateLike, 
 def _to_predicate(predicate: PredicateLike, values: Array | _core.Source) -> object:
     if isinstance(predicate, Array | _core.Predicate):
         return predicate
-    if isinstance(predicate, Predicate | Snippet):
-        return _core.Predicate.of_snippet(*snippet_and_arguments(predicate))
-    return _core.Predicate.of_function(predicate) if callable(predicate) else to_input(predicate, values)
+    is_code = isinstance(predicate, Predicate) or callable(predicate)
+    return to_test(_core.Predicate, predicate) if is_code else to_input(predicate, values)

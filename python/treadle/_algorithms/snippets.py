@@ -1,7 +1,7 @@
 """Pieces of OpenCL C, and the declarations of their parameters."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 from numpy.typing import DTypeLike
 
@@ -61,8 +61,16 @@ class WithArguments:
         self._snippet, self._arguments = snippet, arguments_for(snippet, arguments, label)
 
 
-def snippet_and_arguments(code: Snippet | WithArguments) -> tuple[Snippet, tuple[object, ...]]:
-    return (code, ()) if isinstance(code, Snippet) else (code._snippet, code._arguments)
+def is_bare(code: object) -> TypeGuard[Snippet]:
+    """Whether this is a Snippet that sees an algorithm's values by name. One with parameters acts as a function."""
+    return isinstance(code, Snippet) and not code._parameters
+
+
+def to_test(kind: Any, code: Callable[..., Any] | WithArguments) -> Any:
+    """The library's Predicate or Comparison, as `kind` says."""
+    if isinstance(code, WithArguments):
+        return kind.of_snippet(code._snippet, code._arguments)
+    return kind.of_snippet(code, ()) if is_bare(code) else kind.of_function(code)
 
 
 def arguments_for(code: object, arguments: object, label: str) -> tuple[object, ...]:

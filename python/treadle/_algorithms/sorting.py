@@ -7,7 +7,7 @@ from .. import _core
 from .._array import Array
 from .._operands import SourceBase
 from .operands import Input, Output, Result, device_among, is_zipped, new_output, to_input
-from .snippets import Snippet, WithArguments, snippet_and_arguments
+from .snippets import WithArguments, to_test
 
 __all__ = ["Comparison", "merge_sort", "segmented_argsort", "segmented_sort", "segmented_sort_by_key", "sort_by_key"]
 
@@ -77,16 +77,12 @@ def merge_sort(values: Input, less: Callable[..., Any] | Comparison, axis: int =
 
     It must be a strict weak order, or else values may be repeated and others lost. `out` may be the sorted array.
     """
-    if isinstance(less, Comparison | Snippet):
-        order = _core.Comparison.of_snippet(*snippet_and_arguments(less))
-    elif callable(less):
-        order = _core.Comparison.of_function(less)
-    else:
+    if not isinstance(less, Comparison) and not callable(less):
         raise TypeError(f"merge_sort: less is a function of two values or a Comparison, not {type(less).__name__}")
     source = to_input(values, out)
     if out is None:
         out = new_output(source, source.shape)
-    _core.merge_sort(source, order, out, axis)
+    _core.merge_sort(source, to_test(_core.Comparison, less), out, axis)
     return out
 
 

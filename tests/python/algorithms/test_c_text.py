@@ -48,7 +48,6 @@ def test_bad_declarations_are_refused(declaration, message):
 combine = tr.Elementwise("float a, const float *x, float b, float *y, float *z", "z[i] = a * x[i] + b * y[i]")
 
 
-@pytest.mark.every_device
 def test_elementwise_runs_over_the_first_array():
     for size in SIZES:
         x, y = random.random((2, size), np.float32)

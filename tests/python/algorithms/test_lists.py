@@ -57,6 +57,16 @@ def test_empty_lists_are_eliminated():
     assert_array_equal(c.starts[:10], [0] * 6 + [1] * 4)
 
 
+def test_c_text_eliminates_empty_lists():
+    body = "if (i == 1) { APPEND_items(7); APPEND_items(8); } if (i == 3) APPEND_items(9);"
+    builder = tr.ListBuilder([tr.ListDefinition("items", np.int32, eliminate_empty=True)], [], generator(body))
+    items = builder.over(5, index_type=np.int32)()["items"]
+    assert_array_equal(items.lists, [7, 8, 9])
+    assert_array_equal(items.starts, [0, 2, 3])
+    assert_array_equal(items.nonempty_indices, [1, 3])
+    assert_array_equal(items.compressed_indices, [0, 0, 1, 1, 2, 2])
+
+
 def test_shared_counts_omitted_lists_and_captures():
     x, radius = tr.asarray(np.float32([0, 0.5, 0.875, 3])), 0.6
 

@@ -45,6 +45,8 @@ def test_bad_calls_are_refused():
         axpy(2, y, y, 1, 1)
     with pytest.raises(ValueError, match="no array"):
         axpy(1, 2, 3)
+    with pytest.raises(ValueError, match="flatten it"):
+        axpy(1, np.zeros((2, 2)), y)
     with pytest.raises(TypeError, match="the index"):
         tr.Elementwise(lambda: 0)
     with pytest.raises(TypeError, match="C text"):
@@ -101,6 +103,16 @@ def test_a_scan_merges_parameters_by_name():
     tr.Scan(np.int32, input=is_kept, output=store)(total=total, out=out, flags=np.int8([0, 1, 0, 1, 0]))
     assert_array_equal(out, [0, 2, 4])
     assert_array_equal(total, [3])
+
+
+def test_a_scan_without_segment_starts_is_one_segment():
+    def store(i, item, x):
+        x[i] = item
+
+    host = np.random.default_rng(5).random(20, np.float32)
+    x = tr.asarray(np.r_[np.float32(9), host])[1:]
+    tr.Scan(np.float32, input=lambda i, x: x[i], segment_start=lambda i, flags: flags[i], output=store)(x, [0] * 20)
+    assert_allclose(x, host.cumsum(), rtol=1e-6)
 
 
 def test_segments_restart_by_themselves():

@@ -53,6 +53,12 @@ def test_operands_are_never_swapped():
         assert_array_equal(tr.scan(x, last_valid), np.maximum.accumulate(x))
 
 
+def test_a_subset_is_reduced_through_its_indices():
+    host = random.random(200000, np.float32)
+    subset = np.flatnonzero((np.arange(200000) % 5 != 0) | (np.arange(200000) == 0))
+    assert float(tr.reduce(tr.gather(host, subset), min)) == host[subset].min()
+
+
 def test_reduce_along_axes_and_into_outputs():
     host = random.integers(0, 100, (3, 4, 5))
     x = tr.asarray(host)
@@ -188,6 +194,7 @@ def test_segments_take_functions_and_tuples():
         (lambda: tr.reduce([1], last_valid, [0, 0]), ValueError, "one element"),
         (lambda: tr.reduce(([1], np.int8([1])), lambda a, b: a, (0, 300)), OverflowError, "part 1 is int8"),
         (lambda: tr.reduce([1], axis=1), IndexError, "axis"),
+        (lambda: tr.reduce(([1], [2]), min), TypeError, "cannot combine tuples"),
         (lambda: tr.reduce([True]), TypeError, "booleans cannot hold their sum"),
         (lambda: tr.inclusive_scan(np.arange(3)), TypeError, "writes to a copy would be lost"),
         (lambda: tr.reduce_by_key([1], [1], out=tr.zeros(1)), TypeError, "a pair"),

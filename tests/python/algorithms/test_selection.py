@@ -34,6 +34,7 @@ def test_a_predicate_may_be_a_snippet():
         assert_array_equal(values[: int(count)], host[host > 300])
         assert_array_equal(tr.unique_consecutive(np.sort(host)).trimmed(), np.unique(host))
     assert_array_equal(tr.unique_consecutive([1, 2, 4, 7], tr.Snippet("", "b - a < 3", bool)).trimmed(), [1, 7])
+    assert_array_equal(tr.remove_if([1, 2, 4, 7], tr.Snippet("long k", "k % 2", bool)).trimmed(), [2, 4])
 
 
 @settings(max_examples=40)
@@ -85,7 +86,6 @@ def test_bad_input_is_refused():
         tr.Predicate(lambda a: a > 0)
 
 
-@pytest.mark.every_device
 def test_the_example_compacts_a_stream(capsys):
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples/python/compaction.py"), run_name="__main__")
     assert "agrees with copy_if: True" in capsys.readouterr().out

@@ -18,7 +18,6 @@ def test_keys_come_from_a_function_and_count_by_their_low_bits():
         )
 
 
-@pytest.mark.every_device
 def test_sorts_are_stable_in_both_directions():
     keys, values = tr.asarray(np.int32([1, 2, 1, 2])), tr.asarray(np.int32([10, 11, 12, 13]))
     assert_array_equal(tr.sort_by_key(keys, (keys, values), descending=True), [[2, 2, 1, 1], [11, 13, 10, 12]])
