@@ -8,7 +8,9 @@ target_include_directories(_core PRIVATE bindings ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(_core PRIVATE treadle ${fmt})
 treadle_join_folders(_core)
 # See bindings/interpreter.cpp.
-target_link_options(_core PRIVATE LINKER:--wrap=PyObject_Vectorcall,--wrap=PyObject_VectorcallMethod)
+foreach(function PyImport_ImportModule PyObject_GetAttr PyObject_Vectorcall PyObject_VectorcallMethod)
+  target_link_options(_core PRIVATE LINKER:--wrap=${function})
+endforeach()
 set_source_files_properties(bindings/module.cpp PROPERTIES COMPILE_DEFINITIONS TREADLE_VERSION="${PROJECT_VERSION}")
 
 set(stub ${CMAKE_CURRENT_BINARY_DIR}/_core.pyi)

@@ -74,23 +74,20 @@ void bind_interpreter(nb::module_& /*module*/) {
 
 }  // namespace treadle::python
 
-// The linker sends this module's calls of Python functions through these. Being `noexcept`, they stop the unwinding of
+// The linker sends this module's main ways into Python code through these. Being `noexcept`, they stop the unwinding of
 // a daemon thread before any destructor can touch Python without the GIL.
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker chooses the names
-extern "C" {
-using Vectorcall = PyObject*(PyObject*, PyObject* const*, size_t, PyObject*);
-Vectorcall __real_PyObject_Vectorcall, __real_PyObject_VectorcallMethod;
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the linker chooses the names
+#define TREADLE_WRAP(function, parameters, arguments) \
+  extern "C" PyObject* __real_##function parameters;  \
+  extern "C" PyObject* __wrap_##function parameters noexcept { return __real_##function arguments; }
 
+TREADLE_WRAP(PyImport_ImportModule, (const char* name), (name))
+TREADLE_WRAP(PyObject_GetAttr, (PyObject * object, PyObject* name), (object, name))
+TREADLE_WRAP(PyObject_VectorcallMethod, (PyObject * name, PyObject* const* values, size_t count, PyObject* keys),
+             (name, values, count, keys))
 #if PY_VERSION_HEX >= 0x030B0000  // It is inline before.
-PyObject* __wrap_PyObject_Vectorcall(PyObject* function, PyObject* const* arguments, size_t count,
-                                     PyObject* names) noexcept {
-  return __real_PyObject_Vectorcall(function, arguments, count, names);
-}
+TREADLE_WRAP(PyObject_Vectorcall, (PyObject * callee, PyObject* const* values, size_t count, PyObject* keys),
+             (callee, values, count, keys))
 #endif
-
-PyObject* __wrap_PyObject_VectorcallMethod(PyObject* name, PyObject* const* arguments, size_t count,
-                                           PyObject* names) noexcept {
-  return __real_PyObject_VectorcallMethod(name, arguments, count, names);
-}
-}
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+#undef TREADLE_WRAP
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
