@@ -1,14 +1,13 @@
 """Whole kernels and ufuncs, of Python functions or of C text."""
 
 import functools
-import linecache
 from collections.abc import Callable, Sequence
 from types import MethodType
 from typing import Any, TypeVar, overload
 
 import numpy as np
 
-from . import _core
+from . import _core, _snapshots
 from ._array import Array
 from ._core import Local
 from ._operands import ShapeLike, alongside, is_array_like
@@ -31,8 +30,7 @@ class _Wrapper:
         self._code = code
         self.__name__ = str(name or getattr(code, "__name__", label.lower()))
         if hasattr(code, "__code__"):
-            # The file may have been edited by the time of the first call.
-            linecache.getlines(code.__code__.co_filename)
+            _snapshots.take(code.__code__.co_filename)
 
     def __get__(self: _Self, instance: object, owner: type | None = None) -> _Self:
         if instance is None or not hasattr(type(self._code), "__get__"):

@@ -89,6 +89,11 @@ void bind_values(BuilderClass& type) {
            [](Self self, std::string_view format, Values values) {
              detail::print({format, self.where}, values);
            })
+      .def("ldexp",
+           [](Self self, const Value& real, const Value& exponent) {
+             return Trace::current(self.where)
+                 .add({.op = Op::builtin, .type = real.dtype(), .text = "ldexp"}, {real, exponent}, self.where);
+           })
       .def("call_snippet", &call_snippet)
       .def_static("promote", [](DType a, DType b) {
         const DType common = detail::promote({a}, {b}, detail::Rules::kernels).dtype;

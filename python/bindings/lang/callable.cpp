@@ -40,8 +40,10 @@ class BoundFunction final : public detail::BoundArguments {
   BoundFunction& operator=(const BoundFunction&) = delete;
   ~BoundFunction() override {
     const nb::gil_scoped_acquire gil;
-    roots_.clear();
-    origin_.reset();
+    // Once Python has shut down, there is no GIL to be had, and nothing left to release.
+    const auto drop = [&](nb::object& object) { gil ? object.reset() : void(object.release()); };
+    std::ranges::for_each(roots_, drop);
+    drop(origin_);
   }
 
   BoundRoutine routine_for(const char* name, std::span<const DType> inputs, bool is_indexed) const override {

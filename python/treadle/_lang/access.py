@@ -13,7 +13,7 @@ from .._intrinsics import HostCallError
 from . import hosts, types
 from .arithmetic import apply
 from .conversion import cast, dtype_of, fixed_integer, is_sequence, on_device, parts_of, raw_as
-from .memory import Memory, Passed, Place, Private, as_memory, table_of, to_number
+from .memory import Memory, Passed, Place, Private, as_memory, is_long_table, table_of, to_number
 from .state import builder, current
 from .values import (
     Host,
@@ -28,9 +28,6 @@ from .values import (
     type_of,
     typed_value,
 )
-
-#: A longer list that is indexed on the device is passed as an array.
-_LONGEST_PRIVATE_TABLE = 16
 
 
 @dataclass(eq=False, repr=False)
@@ -126,7 +123,7 @@ def private_table(parts: tuple[Thing, ...], type: types.Type) -> Memory:
 
 
 def _look_up(sequence: Thing, index: Value) -> Thing:
-    if isinstance(sequence, Host) and hosts.compute(_is_long_table, sequence):
+    if is_long_table(sequence):
         return item(table_of(sequence), index)
     parts = parts_of(sequence)
     if parts and all(map(is_sequence, parts)) and len({len(parts_of(part)) for part in parts}) == 1:
@@ -138,13 +135,6 @@ def _look_up(sequence: Thing, index: Value) -> Thing:
     type = functools.reduce(types.joined, map(type_of, parts))._replace(is_checked=False)
     position = _checked_index(index, lambda: len(parts))
     return Value(private_table(parts, type).place_at((position,)).ref.value, type)
-
-
-def _is_long_table(sequence: Any) -> bool:
-    size = 1
-    while type(sequence) in (list, tuple) and sequence:
-        size, sequence = size * len(sequence), sequence[0]
-    return size > _LONGEST_PRIVATE_TABLE and isinstance(sequence, int | float | complex | np.number)
 
 
 def _element(array: Memory, index: Thing) -> Thing:

@@ -14,6 +14,13 @@ from .types import BOOL, INT32, INTEGER, REAL, Type
 from .values import Host, Number, Symbol, Thing, Value, describe, is_number, is_on_host, is_python_number, type_of
 
 COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
+#: The operations by the names of Python's special methods.
+SPECIAL_NAMES = {
+    **dict(add="add", sub="subtract", mul="multiply", truediv="divide", floordiv="floor_divide", mod="mod", pow="pow"),
+    **{"and": "bitwise_and", "or": "bitwise_or", "xor": "bitwise_xor", "lshift": "left_shift", "rshift": "right_shift"},
+    **dict(eq="equal", ne="not_equal", lt="less", le="less_equal", gt="greater", ge="greater_equal"),
+    **dict(neg="negative", invert="invert", abs="abs"),
+}
 _BITWISE = ("bitwise_and", "bitwise_or", "bitwise_xor", "invert")
 _SHIFTS = ("left_shift", "right_shift")
 #: The operations that take integers as they are. The others make reals of them.
@@ -21,7 +28,7 @@ _ON_INTEGERS = frozenset(
     (*COMPARISONS, *_BITWISE, *_SHIFTS, "add", "subtract", "multiply", "negative", "floor_divide", "mod", "fmod", "pow")
 ).union(
     ("abs", "abs2", "real", "imag", "conj", "floor", "ceil", "trunc", "isnan", "isinf", "isfinite"),
-    ("minimum", "maximum", "fmin", "fmax", "popcount", "clz", "mul_hi"),
+    ("minimum", "maximum", "fmin", "fmax", "popcount"),
 )
 _MOST_REPEATS = 4096
 
@@ -208,7 +215,11 @@ def _on_objects(name: str, *operands: Thing) -> Thing:
         if (repeats := fixed_integer(count, "the count of repeats")) > _MOST_REPEATS:
             raise ValueError(f"a tuple can be repeated at most {_MOST_REPEATS} times here, not {repeats}")
         return tuple(parts_of(parts)) * repeats
-    advice = "; use its elements" if any(isinstance(operand, Memory) for operand in operands) else ""
+    advice = (
+        "; give an index for each axis, or use .flat[i]"
+        if any(isinstance(operand, Memory) for operand in operands)
+        else ""
+    )
     raise TypeError(f"{name} is not defined for {' and '.join(map(describe, operands))}{advice}")
 
 

@@ -14,7 +14,7 @@ from .iteration import items_of
 from .memory import to_number
 from .printing import Formatted, Text
 from .state import builder
-from .values import Host, Number, Thing, is_number, is_on_host, type_of
+from .values import Number, Thing, is_number, is_on_host, type_of
 
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -207,7 +207,7 @@ def _is(a: Thing, b: Thing) -> Thing:
         is_number(x) and type_of(x).dtype == types.BOOL for x in (a, b)
     ):
         return apply("equal", a, b)
-    if isinstance(a, Host) and isinstance(b, Host):
+    if is_on_host((a, b)) and a is not None and b is not None:
         return hosts.fix(hosts.compute(operator.is_, a, b))
     return a is b
 

@@ -90,17 +90,36 @@ class Merged(Deferred):
     join: "Join"
     name: str
     is_wanted: bool = False
+    learnt: Stored | None = None
 
     def read(self) -> Thing:
-        self.is_wanted = True
-        bound = [names[self.name] for names in self.join.arrivals if names.get(self.name, self) is not self]
-        if not bound:
-            raise NameError(f"'{self.name}' is read before it is assigned")
-        things = list(map(read, bound))
-        # At the top of a loop, an array or function is taken to stay the same, and the loop's end checks that.
-        if len(things) == 1 and self.join.is_looping and layout_of(things[0]) is None:
-            return things[0]
-        return self.join.learn(self.name, things).read()
+        if self.learnt is None:
+            things, earlier = self._sources()
+            if not things:
+                raise NameError(f"'{self.name}' is read before it is assigned")
+            # An array or function may pass if it is the only one. The end of a loop checks that again.
+            if len(things) == 1 and is_valid(things[0]) and layout_of(things[0]) is None:
+                return things[0]
+            for merged in reversed(earlier):
+                merged._learn()
+        assert self.learnt is not None
+        return self.learnt.read()
+
+    def _learn(self) -> None:
+        if things := self._sources()[0]:
+            self.learnt = self.join.learn(self.name, things)
+
+    def _sources(self) -> tuple[list[Thing], list["Merged"]]:
+        """All that the name may be, and the joins that it has come through, of which loops make cycles."""
+        bound, passed = {}, [self]
+        for merged in passed:
+            merged.is_wanted = True
+            for one in (names[self.name] for names in merged.join.arrivals if self.name in names):
+                if not isinstance(one, Merged) or one.learnt:
+                    bound[id(one)] = one
+                elif one not in passed:
+                    passed.append(one)
+        return list(map(read, bound.values())), passed
 
 
 def read(bound: Thing) -> Thing:
@@ -117,7 +136,7 @@ class Join:
         self.arrivals: list[dict[str, Thing]] = []
         #: It keeps the generated code the same from run to run.
         self.order = frame.visits.total()
-        self.is_looping = self.is_loop = False
+        self.is_loop = False
         self._layouts = dict(state.facts.joins.get(self.key, {}))
         self._flag = Stored((self.key,), types.typed(types.BOOL))
         if self.key in state.facts.flagged:
@@ -160,19 +179,19 @@ class Join:
 
     def begin_loop(self, assigned: Iterable[str]) -> None:
         """Makes this the top of a loop, which is also where the loop is left from."""
-        self.is_looping = self.is_loop = True
+        self.is_loop = True
         self.arrive()
         self._changing = {name: self._deferred(name) for name in (*assigned, *self._layouts)}
         self.frame.names = self.arrivals[0] | self._changing
 
     def end_loop(self) -> None:
-        self.is_looping = False
         self.frame.names = dict(self.arrivals[0])
         for name, top in self._changing.items():
             if isinstance(top, Merged) and all(names.get(name) is top for names in self.arrivals[1:]):
                 continue
             self.frame.names[name] = top
             if isinstance(top, Merged) and top.is_wanted:
+                top.learnt = None
                 top.read()
 
     def learn(self, name: str, things: list[Thing]) -> Stored:

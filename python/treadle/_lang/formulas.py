@@ -100,6 +100,15 @@ def modf(x):
     return math.copysign(0.0 if math.isinf(x) else x - np.trunc(x), x), np.trunc(x * 1.0)
 
 
+def frexp(x):
+    if x == 0 or not math.isfinite(x):
+        return x * 1.0, 0
+    guess = int(np.log2(abs(x)))
+    size = abs(math.ldexp(x, -guess))
+    exponent = guess + (size >= 1) + (size >= 2) - (size < 0.5)
+    return math.ldexp(x, -exponent), exponent
+
+
 def gcd(a, b):
     a, b = abs(a), abs(b)
     while b != 0:

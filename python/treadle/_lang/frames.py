@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from ..compat.compyle import _Position
 from . import flow, hosts
 from .errors import Abandoned, Failure, show_node
 from .flow import Join
@@ -17,9 +16,6 @@ from .values import Host, Thing, Value, like_tuple
 
 if TYPE_CHECKING:
     from .annotations import Annotation
-
-#: What undefined names mean, such as Compyle's `LID_0`. Each is given by a function.
-PREDEFINED: dict[str, Thing] = {}
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 
@@ -107,13 +103,11 @@ class Frame:
             return self.parent.look_up(name)
         is_free = name in self.definition.code.co_freevars
         found = (hosts.cell_of if is_free else hosts.global_of)(self.function, name)
-        if isinstance(found, Host) and isinstance(found.target, _Position):
-            return PREDEFINED[hosts.attribute(found, "name")]()
         if found is not NotImplemented:
             return found
-        if is_free or name not in PREDEFINED:
+        if is_free or name not in hosts.PREDEFINED:
             raise NameError(f"name '{name}' is not defined")
-        return PREDEFINED[name]()
+        return hosts.PREDEFINED[name]()
 
     def locate(self, line: int) -> None:
         self.line = line

@@ -4,7 +4,7 @@ import ctypes
 import operator
 import weakref
 from collections.abc import Callable
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from .. import _core
 from .._array import Array
 from .._core import Check, Read
+from ..compat.compyle import _Position
 from . import types
 from .errors import Abandoned
 from .state import current
@@ -19,6 +20,9 @@ from .values import CONSTANT_NUMBERS, Host, Number, Thing, Value, describe, is_o
 
 #: The functions that are compiled without their source, by the identities of the objects that stand for them.
 LIBRARY: dict[int, Callable[..., Thing]] = {}
+
+#: What undefined names mean, such as Compyle's `LID_0`.
+PREDEFINED: dict[str, Callable[[], Thing]] = {}
 
 _LIBRARY_MODULES = ("math", "cmath", "operator", "numpy", "treadle")
 _HEAP_TYPE = 1 << 9
@@ -32,6 +36,8 @@ def read(how: Read, sources: tuple[Thing, ...], key: Any, get: Callable[[], obje
     found = reads.objects[slot]
     if _is_fixed(found) and not (varies and isinstance(found, bool)):
         return found
+    if isinstance(found, _Position):
+        return PREDEFINED[attribute(Host(slot, found), "name")]()
     if isinstance(found, np.generic):
         if isinstance(found, np.void):
             attribute(Host(slot, found), "dtype")
@@ -182,7 +188,3 @@ def _pack(*parts: object) -> tuple[object, ...]:
 def _bits_of(number: Any) -> str:
     """Equality would confuse 0.0 with -0.0, and never hold for NaN."""
     return np.asarray(number).tobytes().hex()
-
-
-def is_function(thing: Thing) -> bool:
-    return isinstance(thing, Host) and isinstance(thing.target, FunctionType)

@@ -13,7 +13,7 @@ from .annotations import Declaration, c_annotation
 from .arithmetic import apply, negation, truth
 from .builtins import fixed_shape
 from .conversion import cast, dtype_of, fixed_integer, on_device, raw_as
-from .frames import PREDEFINED
+from .hosts import PREDEFINED
 from .mathematics import Handler, define
 from .memory import Memory, Private, Shared, to_number
 from .state import builder

@@ -11,6 +11,7 @@ from .conversion import raw_as
 from .flow import Join
 from .frames import Frame, Loop, assigned_names
 from .iteration import Range, as_counted, items_of
+from .memory import is_long_table, table_of
 from .state import builder, current
 from .values import Thing, Value, describe, is_on_host, type_of
 
@@ -18,6 +19,8 @@ from .values import Thing, Value, describe, is_on_host, type_of
 def for_(frame: Frame, node: ast.For) -> None:
     _refuse_else(node)
     iterable, key = expressions.evaluate(frame, node.iter), frame.key_for(node.iter)
+    if is_long_table(iterable):
+        iterable = table_of(iterable)
     counted = None if key in current().facts.unrolled else as_counted(iterable)
     if counted is None:
         _unroll(frame, node, items_of(iterable))

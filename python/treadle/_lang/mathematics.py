@@ -11,99 +11,29 @@ import numpy as np
 
 import treadle
 
-from .._core import DType
+from .._core import DType, Kind
 from . import calls, formulas, hosts, types
-from .arithmetic import apply, choose, negation, to_integer
-from .conversion import cast, fixed_integer, raw_as
+from .arithmetic import COMPARISONS, SPECIAL_NAMES, apply, choose, negation, to_integer
+from .conversion import cast, fixed_integer, on_device, raw_as
 from .memory import to_number
 from .state import builder, current
 from .values import Host, Thing, Value, is_python_number, type_of
 
 Handler = Callable[..., Thing]
 
+# fmt: off
 _UNARY = [
-    "abs",
-    "abs2",
-    "real",
-    "imag",
-    "conj",
-    "angle",
-    "sqrt",
-    "rsqrt",
-    "cbrt",
-    "exp",
-    "exp2",
-    "expm1",
-    "log",
-    "log2",
-    "log10",
-    "log1p",
-    "sin",
-    "cos",
-    "tan",
-    "sinpi",
-    "cospi",
-    "asin",
-    "acos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asinh",
-    "acosh",
-    "atanh",
-    "erf",
-    "erfc",
-    "tgamma",
-    "lgamma",
-    "floor",
-    "ceil",
-    "trunc",
-    "rint",
-    "isnan",
-    "isinf",
-    "isfinite",
-    "signbit",
-    "negative",
-    "invert",
-    "popcount",
-    "clz",
+    "abs", "abs2", "real", "imag", "conj", "angle", "sqrt", "rsqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2",
+    "log10", "log1p", "sin", "cos", "tan", "sinpi", "cospi", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh",
+    "acosh", "atanh", "erf", "erfc", "tgamma", "lgamma", "floor", "ceil", "trunc", "rint", "isnan", "isinf", "isfinite",
+    "signbit", "negative", "invert",
 ]
 _BINARY = [
-    "add",
-    "subtract",
-    "multiply",
-    "divide",
-    "floor_divide",
-    "mod",
-    "fmod",
-    "pow",
-    "minimum",
-    "maximum",
-    "fmin",
-    "fmax",
-    "atan2",
-    "hypot",
-    "copysign",
-    "nextafter",
-    "bitwise_and",
-    "bitwise_or",
-    "bitwise_xor",
-    "left_shift",
-    "right_shift",
-    "equal",
-    "not_equal",
-    "less",
-    "less_equal",
-    "greater",
-    "greater_equal",
-    "mul_hi",
+    "add", "subtract", "multiply", "divide", "floor_divide", "mod", "fmod", "pow", "minimum", "maximum", "fmin", "fmax",
+    "atan2", "hypot", "copysign", "nextafter", "bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shift",
+    *COMPARISONS,
 ]
-_OPERATOR_NAMES = dict(
-    add="add", sub="subtract", mul="multiply", truediv="divide", floordiv="floor_divide", mod="mod", pow="pow",
-    and_="bitwise_and", or_="bitwise_or", xor="bitwise_xor", lshift="left_shift", rshift="right_shift", neg="negative",
-    invert="invert", abs="abs", eq="equal", ne="not_equal", lt="less", le="less_equal", gt="greater", ge="greater_equal",
-)  # fmt: skip
+# fmt: on
 
 
 def define(modules: Iterable[ModuleType], handlers: dict[str, Handler]) -> None:
@@ -159,6 +89,15 @@ def _on_complex(handler: Handler) -> Handler:
     return lambda z, /, *rest: handler(make_complex(z), *rest)
 
 
+def _ldexp(x: Thing, exponent: Thing, /) -> Value:
+    real = on_device(apply("multiply", x, 1.0))
+    if real.type.dtype.kind != Kind.real or type_of(exponent := to_number(exponent)).category > types.INTEGER:
+        raise TypeError("ldexp takes a real and an integer")
+    # Beyond these, every finite number overflows or vanishes.
+    bounded = apply("maximum", apply("minimum", to_integer(exponent), 1 << 16), -(1 << 16))
+    return Value(builder().ldexp(real.raw, raw_as(bounded, types.INT32)), real.type)
+
+
 def _bitwise_count(x: Thing, /) -> Thing:
     magnitude = apply("abs", to_integer(x))
     return cast(apply("popcount", cast(magnitude, types.UINT64)), DType.of("uint8"))
@@ -166,9 +105,11 @@ def _bitwise_count(x: Thing, /) -> Thing:
 
 _OPERATIONS = {name: operation(name) for name in _UNARY + _BINARY}
 _FORMULAS = {name: formula(own) for name, own in vars(formulas).items() if isinstance(own, FunctionType)}
-_SHARED = _OPERATIONS | _FORMULAS | {"fma": lambda a, b, c, /: apply("fma", a, b, c)}
+_SHARED = _OPERATIONS | _FORMULAS | {"fma": lambda a, b, c, /: apply("fma", a, b, c), "ldexp": _ldexp}
 
-define([operator], {special: _OPERATIONS[name] for special, name in _OPERATOR_NAMES.items()} | {"not_": negation})
+define(
+    [operator], {f"__{special}__": _OPERATIONS[name] for special, name in SPECIAL_NAMES.items()} | {"not_": negation}
+)
 define(
     [np, treadle],
     _SHARED

@@ -19,6 +19,7 @@ from .reads import ARGUMENTS
 from .state import Block, Leaf, builder, current
 from .values import Host, Number, Symbol, Thing, Value, is_valid, type_of, typed_value
 
+_LONGEST_SHORT_TABLE = 32
 _COPIED = "it is only a copy of what was passed, so the write would be lost; pass a treadle.Array"
 
 
@@ -192,7 +193,7 @@ def as_memory(thing: Thing) -> Thing:
     is_array = _operands.is_array_like(found) and not isinstance(found, list | tuple | range)
     if not is_array and not isinstance(found, _operands.SourceBase):
         return thing
-    return uploaded(thing, "" if hasattr(found, "__cuda_array_interface__") else _COPIED)
+    return uploaded(thing, "" if hosts.compute(hasattr, thing, "__cuda_array_interface__") else _COPIED)
 
 
 def uploaded(host: Host, refusal: str = _COPIED) -> Memory:
@@ -206,6 +207,18 @@ def _upload(data: Any, arguments: tuple[object, ...] | None) -> Array:
         return treadle.evaluate(data)  # type: ignore[no-any-return]
     device = next((argument.device for argument in arguments or () if isinstance(argument, Array)), None)
     return treadle.asarray(data, device=device)
+
+
+def is_long_table(thing: Thing) -> bool:
+    """Whether this is a list of too many numbers to pass one by one."""
+    return isinstance(thing, Host) and type(thing.target) in (list, tuple) and hosts.compute(_is_long_table, thing)
+
+
+def _is_long_table(sequence: Any) -> bool:
+    size = 1
+    while type(sequence) in (list, tuple) and sequence:
+        size, sequence = size * len(sequence), sequence[0]
+    return size > _LONGEST_SHORT_TABLE and isinstance(sequence, int | float | complex | np.number)
 
 
 @functools.cache

@@ -61,22 +61,23 @@ def open_parameters(inner: Unwrapped) -> tuple[str, ...]:
 def outline(callable_: Any) -> Outline:
     inner = Unwrapped(callable_, 0, frozenset()) if type(callable_) is FunctionType else unwrapped(callable_)
     function = inner.function
-    if not isinstance(function, FunctionType):
-        name = getattr(function, "__name__", type(function).__name__)
-        return Outline(function if id(function) in hosts.LIBRARY else Outline, _inputs_of(inner), name, 0)
-    code = function.__code__
-    inputs = len(open_parameters(inner))
-    if code.co_flags & inspect.CO_VARARGS:
-        # A decorator's wrapper takes what the function within it does.
-        wrapped = getattr(function, "__wrapped__", None)
-        is_wrapper = isinstance(wrapped, FunctionType) and not inputs
-        inputs = (
-            len(open_parameters(inner._replace(function=inspect.unwrap(function)))) if is_wrapper else max(inputs, 2)
-        )
-    return Outline(code, inputs, code.co_filename, code.co_firstlineno)
+    if isinstance(function, FunctionType):
+        code = function.__code__
+        return Outline(code, _inputs_of(inner), code.co_filename, code.co_firstlineno)
+    name = getattr(function, "__name__", type(function).__name__)
+    return Outline(function if id(function) in hosts.LIBRARY else Outline, _inputs_of(inner), name, 0)
 
 
 def _inputs_of(inner: Unwrapped) -> int:
+    if isinstance(inner.function, FunctionType) and id(inner.function) not in hosts.LIBRARY:
+        inputs = len(open_parameters(inner))
+        if not inner.function.__code__.co_flags & inspect.CO_VARARGS:
+            return inputs
+        # A decorator's wrapper takes what the function within it does.
+        if inputs == 0 and hasattr(inner.function, "__wrapped__"):
+            within = unwrapped(inspect.unwrap(inner.function))
+            return _inputs_of(Unwrapped(within[0], inner.positional + within[1], inner.keywords | within[2]))
+        return max(inputs, 2)
     if isinstance(inner.function, _core.Snippet):
         return max(len(getattr(inner.function, "_parameters", ())) - inner.positional, 0)
     handler = hosts.LIBRARY.get(id(inner.function))

@@ -7,14 +7,15 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from . import access, calls, hosts
-from .arithmetic import apply, truth
+from .arithmetic import SPECIAL_NAMES, apply, truth
 from .conversion import fixed_integer
 from .errors import Abandoned, Failure, show_line
-from .frames import PREDEFINED, kept
+from .frames import kept
 from .iteration import items_of
 from .state import builder, current
 from .values import CONSTANT_NUMBERS, Host, Number, Thing, Value, describe, like_tuple
 
+_MOST_DECISIONS = 1024
 _NO_SOURCE = (
     "the source of this function is not available, or has changed since it was imported, so it cannot branch or loop "
     "on a value of the device. Define it in a file or a notebook, or use tr.where, & and |"
@@ -71,20 +72,12 @@ class Proxy:
         return self
 
 
-_MOST_DECISIONS = 1024
-
-
 def _define_operators() -> None:
     def method(name: str, order: int) -> Callable[..., Any]:
         return lambda *operands: wrap(apply(name, *unwrap(operands[::order])))
 
-    reflected = dict(add="add", sub="subtract", mul="multiply", truediv="divide", floordiv="floor_divide", mod="mod")
-    reflected |= dict(pow="pow", lshift="left_shift", rshift="right_shift", xor="bitwise_xor")
-    reflected |= {"and": "bitwise_and", "or": "bitwise_or"}
-    plain = dict(eq="equal", ne="not_equal", lt="less", le="less_equal", gt="greater", ge="greater_equal")
-    for special, name in (reflected | plain | dict(neg="negative", invert="invert", abs="abs")).items():
+    for special, name in SPECIAL_NAMES.items():
         setattr(Proxy, f"__{special}__", method(name, 1))
-    for special, name in reflected.items():
         setattr(Proxy, f"__r{special}__", method(name, -1))
 
 
@@ -129,8 +122,8 @@ def run_without_source(function: Host, parameters: "calls.Parameters", bound: di
     for name in _globals_of(code):
         if (found := hosts.global_of(function, name)) is not NotImplemented:
             names[name] = wrap(found)
-        elif name in PREDEFINED:
-            names[name] = wrap(PREDEFINED[name]())
+        elif name in hosts.PREDEFINED:
+            names[name] = wrap(hosts.PREDEFINED[name]())
     contents = (hosts.cell_of(function, name) for name in code.co_freevars)
     cells = tuple(CellType() if found is NotImplemented else CellType(wrap(found)) for found in contents)
     arguments = (*(bound[name] for name in parameters.positional), *bound.get(parameters.rest or "", ()))

@@ -10,11 +10,14 @@ import ast
 import copy
 import functools
 import linecache
+import struct
 import warnings
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import TypeAlias
+
+from .. import _snapshots
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.Lambda
 
@@ -28,34 +31,57 @@ class Definition:
 
 def find_definition(function: FunctionType) -> Definition | None:
     code = function.__code__
-    for lines in _versions_of(function):
-        if definition := _find_in(lines, code, code.co_filename):
-            return definition
+    linecache.lazycache(code.co_filename, function.__globals__)
+    return _definition_of(code, id(code), function.__globals__.get("__cached__"))
+
+
+@functools.lru_cache(maxsize=1024)
+def _definition_of(code: CodeType, identity: int, compiled_file: str | None) -> Definition | None:
+    """Code objects of different sources can be equal, so their identity is a part of the key."""
+    is_doubtful = False
+    for lines, written in _versions_of(code):
+        node = _find_in(lines, code)
+        # Annotations within a function leave no mark on its code.
+        has_annotations = node and any(isinstance(part, ast.AnnAssign) for part in ast.walk(node))
+        if node and not (has_annotations and _was_edited(written, compiled_file)):
+            return Definition(code, node, lines)
+        is_doubtful |= bool(node)
+    if is_doubtful:
+        raise TypeError(f"the file of {code.co_name} has changed since it was imported; import it again")
     return None
 
 
-def _versions_of(function: FunctionType) -> Iterator[tuple[str, ...]]:
-    """The texts that the function may have been compiled from."""
-    code = function.__code__
-    yield tuple(linecache.getlines(code.co_filename, function.__globals__))
+def _versions_of(code: CodeType) -> Iterator[tuple[tuple[str, ...], float | None]]:
+    """The texts that the code may have been compiled from, with the times when their files were last written."""
+    file = code.co_filename
+    yield from reversed(_snapshots.versions.get(file, ()))
+    yield from [_snapshots.cached(file), _snapshots.read(file)][::-1]
     # From Python 3.13 on, this has what was typed at the prompt.
     if typed := getattr(linecache, "_getlines_from_code", None):
-        yield tuple(typed(code))
-    linecache.checkcache(code.co_filename)
-    yield tuple(linecache.getlines(code.co_filename, function.__globals__))
+        yield tuple(typed(code)), None
 
 
-@functools.lru_cache(maxsize=512)
-def _find_in(lines: tuple[str, ...], code: CodeType, file: str) -> Definition | None:
-    """Code objects are equal whatever their files, so the file is a part of the key."""
+def _was_edited(written: float | None, compiled_file: str | None) -> bool:
+    """Whether a text was written while this process ran, and is not the one that its module was last compiled from."""
+    if written is None or written < _snapshots.STARTED or not compiled_file:
+        return False
+    try:
+        with open(compiled_file, "rb") as file:
+            _, has_hash, compiled_from = struct.unpack("<3I", file.read(12))
+    except (OSError, struct.error):
+        return False
+    return not has_hash and compiled_from != int(written) & 0xFFFFFFFF
+
+
+def _find_in(lines: tuple[str, ...], code: CodeType) -> FunctionNode | None:
     functions, imported = _parse(lines)
     for node, class_name in functions.get(code.co_firstlineno, ()):
         if getattr(node, "name", "<lambda>") != code.co_name:
             continue
-        # A call of a module's function compiles differently if the import is compiled with it, as in a notebook it is not.
+        # A call of a module's function compiles differently in a notebook, which compiles the import apart from it.
         for imports in (imported, frozenset()):
             if _fingerprint(_compile(node, class_name, imports, code)) == _fingerprint(code):
-                return Definition(code, _mangled(node, class_name), lines)
+                return _mangled(node, class_name)
     return None
 
 

@@ -9,7 +9,7 @@ from .conversion import on_device, raw_as
 from .errors import Failure
 from .frames import Frame, kept, target_root
 from .iteration import items_of
-from .memory import Memory, Place
+from .memory import Memory, Place, as_memory
 from .state import builder, current
 from .values import Thing, Value, is_number
 
@@ -147,7 +147,9 @@ def _unpacked(targets: list[ast.expr], items: tuple[Thing, ...]) -> tuple[Thing,
 def _update(frame: Frame, target: ast.expr, new_value: Callable[[Thing], Thing]) -> None:
     """Gives a name, element or part the value that a function makes of its old one."""
     if isinstance(target, ast.Name):
-        return bind(frame, target.id, new_value(frame.look_up(target.id)))
+        if isinstance(old := as_memory(frame.look_up(target.id)), Memory):
+            raise TypeError("a kernel cannot change a whole array; give an index for each axis, or () if it has none")
+        return bind(frame, target.id, new_value(old))
     root = target_root(target)
     whole = frame.look_up(root.id) if isinstance(root, ast.Name) and root.id in frame.own_names else None
     if not isinstance(root, ast.Name) or not is_number(whole):

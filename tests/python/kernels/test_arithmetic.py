@@ -70,7 +70,9 @@ def test_real_functions(dtype):
         lambda x, y: math.frexp(y)[0] + math.frexp(x)[1] + math.ldexp(x, 3),
     ]
     tolerance = 50 * np.finfo(dtype).eps
-    assert_agree(functions, *pairs([-2.5, -0.75, 0, 0.5, 3], [0.5, 1.25, 3], dtype), dtype=dtype, rtol=tolerance, atol=tolerance)
+    assert_agree(
+        functions, *pairs([-2.5, -0.75, 0, 0.5, 3], [0.5, 1.25, 3], dtype), dtype=dtype, rtol=tolerance, atol=tolerance
+    )
 
 
 def test_complex_functions():
@@ -86,7 +88,9 @@ def test_complex_functions():
 
 def test_treadles_functions_are_the_same_on_arrays_and_in_kernels():
     def formula(x):
-        return tr.sin(x) + tr.rsqrt(x) + tr.abs2(x) + tr.where(x > 1, tr.minimum(x, 2), 0) + tr.power(x, 1.5) + tr.erf(x)
+        return (
+            tr.sin(x) + tr.rsqrt(x) + tr.abs2(x) + tr.where(x > 1, tr.minimum(x, 2), 0) + tr.power(x, 1.5) + tr.erf(x)
+        )
 
     x = tr.asarray(np.float32([0.5, 1.5, 4]))
     np.testing.assert_allclose(tr.ufunc(formula)(x), formula(x), rtol=1e-6)

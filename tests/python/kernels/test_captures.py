@@ -67,7 +67,12 @@ NEW_NUMBERS = [
     "f.__kwdefaults__['floor'] = 600.0",
     "f = make(1.0)",
 ]
-NEW_CODE = ["def callee(x): return x - 2", "callee.__code__ = (lambda x: x * 3).__code__", "weights.append(4)", "max = min"]
+NEW_CODE = [
+    "def callee(x): return x - 2",
+    "callee.__code__ = (lambda x: x * 3).__code__",
+    "weights.append(4)",
+    "max = min",
+]
 
 
 @pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
@@ -98,15 +103,25 @@ def test_what_is_needed_while_compiling_is_not_stale():
         pick = np.floor if choice > 0 else np.ceil
         return window.size + pick(x / 2) + (extra(x) if extra is not None else 0) + (mode is Mode.LOW) + (name == "a")
 
-    for size, choice, extra, mode, name in [(2, 1, None, Mode.LOW, "a"), (3, -1, None, Mode.LOW, "b"), (3, -1, abs, Mode.HIGH, "b")]:  # noqa: B007
+    for settings in [(2, 1, None, Mode.LOW, "a"), (3, -1, None, Mode.LOW, "b"), (3, -1, abs, Mode.HIGH, "b")]:
+        size, choice, extra, mode, name = settings
         np.testing.assert_array_equal(tr.ufunc(function)(X), [function(one) for one in X])
 
 
 def test_more_numbers_than_a_kernel_has_room_for():
-    weights = [float(k) for k in range(300)]
+    weights = [float(k) for k in range(60)]
     total = tr.ufunc(lambda x: sum(weight * x for weight in weights))
+
+    @tr.ufunc
+    def looped(x):
+        result = 0
+        for weight in weights:
+            result += weight * x
+        return result
+
     for weights[-1] in (0.0, 5.0):
         np.testing.assert_array_equal(total(X), sum(weights) * X)
+        np.testing.assert_array_equal(looped(X), sum(weights) * X)
 
 
 @dataclasses.dataclass
@@ -240,7 +255,9 @@ def test_threads_share_a_function():
 
     def work(k):
         barrier.wait()
-        return [np.asarray(route(lambda x: x * k + 0.125, tr.asarray(X))) for route in ROUTES.values() for _ in range(10)]
+        return [
+            np.asarray(route(lambda x: x * k + 0.125, tr.asarray(X))) for route in ROUTES.values() for _ in range(10)
+        ]
 
     with ThreadPoolExecutor(4) as pool:
         for k, results in enumerate(pool.map(work, range(4))):

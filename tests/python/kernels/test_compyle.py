@@ -74,7 +74,10 @@ def f(a, function):
 def test_the_functions_of_another_package_called_compyle(monkeypatch):
     module = types.ModuleType("compyle.low_level")
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    exec("def declare(type, num=1): raise SystemExit\nclass _cast:\n def __call__(self): pass\ncast = _cast()", vars(module))
+    exec(
+        "def declare(type, num=1): raise SystemExit\nclass _cast:\n def __call__(self): pass\ncast = _cast()",
+        vars(module),
+    )
 
     def f(a):
         k = module.declare("int")

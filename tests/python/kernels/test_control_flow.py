@@ -23,7 +23,7 @@ def first_assigned_in_a_branch(a, b):
     if a > b:
         size = a - b
     elif a == b:
-        size, other = 100, None  # noqa: RUF059
+        size, other = 100, None
     else:
         size = b
     return size
@@ -62,8 +62,7 @@ def leaves_nested_loops(a, b):
                     return i * 100 + j * 10 + k
             if j == b:
                 break
-        else_ = i
-        if else_ == b:
+        if i == b:
             continue
         a -= 1
     return -a
@@ -71,7 +70,9 @@ def leaves_nested_loops(a, b):
 
 def unrolled(a, b):
     total = 0
-    for k, (weight, function) in enumerate(zip([2, 3, a], reversed((abs, lambda v: v * v, lambda v: v + k)), strict=True)):
+    for k, (weight, function) in enumerate(
+        zip([2, 3, a], reversed((abs, lambda v: v * v, lambda v: v + a)), strict=True)
+    ):
         if weight == b:
             continue
         total += weight * function(b) + k
@@ -203,12 +204,19 @@ class ProgramWriter:
 
     def statement(self, depth, in_loop):
         pick = self.random.choice
-        kind = pick(["set", "set", "swap", "tuple", "jump"] + ["if", "if", "else", "range", "unrolled", "while"] * bool(depth))
+        kind = pick(
+            ["set", "set", "swap", "tuple", "jump"] + ["if", "if", "else", "range", "unrolled", "while"] * bool(depth)
+        )
         if kind in ("if", "else"):
             otherwise = ["else:", *self.block(depth - 1, in_loop)] if kind == "else" else []
             return [f"if {self.test()}:", *self.block(depth - 1, in_loop), *otherwise]
         if kind == "while":
-            return [f"n{depth} = 0", f"while n{depth} < 3 and {self.test()}:", f"    n{depth} += 1", *self.block(depth - 1, True)]
+            return [
+                f"n{depth} = 0",
+                f"while n{depth} < 3 and {self.test()}:",
+                f"    n{depth} += 1",
+                *self.block(depth - 1, True),
+            ]
         if kind in ("range", "unrolled"):
             items = f"range({self.number(1)} % 4)" if kind == "range" else f"({self.number(1)}, 2)"
             return [f"for {pick('abc_')} in {items}:", *self.block(depth - 1, True)]

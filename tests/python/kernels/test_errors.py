@@ -15,7 +15,8 @@ MISTAKES = [
     ("x[0] = {1, 2}", TypeError, "a set is not supported"),
     ("for j in range(3): pass\n    else: pass", TypeError, "else is not supported"),
     ("x[0] = x[1:]", TypeError, "cannot be sliced"),
-    ("x[0] = x + 1", TypeError, "use its elements"),
+    ("x[0] = x + 1", TypeError, "give an index for each axis"),
+    ("x += 1", TypeError, "cannot change a whole array"),
     ("x[0] = x @ x", TypeError, "@ is not supported"),
     ("x[0] = np.sum(x)", TypeError, "sum cannot be called in a kernel"),
     ("x[0] = tr.sum(x)", TypeError, "sum cannot be called in a kernel"),
@@ -69,7 +70,9 @@ def test_mistakes_point_at_their_line(statement, error, message):
 
 
 def test_the_whole_message():
-    cell = run_cell("def inner(é):\n    return é + é.nothing\ndef outer(x):\n    if x > 0:\n        return 2 * inner(x)\n")
+    cell = run_cell(
+        "def inner(é):\n    return é + é.nothing\ndef outer(x):\n    if x > 0:\n        return 2 * inner(x)\n"
+    )
     with pytest.raises(AttributeError) as caught:
         tr.ufunc(cell["outer"])([1.0])
     file = cell["outer"].__code__.co_filename

@@ -34,7 +34,17 @@ def test_properties_rows_and_negative_indices():
             for position, value in enumerate(line):
                 total += position * value
         first, _, third = a[-1]
-        facts = (a.size, a.ndim, len(a), *a.shape, *a.strides, a.itemsize, row.size, row.strides[0], a.dtype == np.int16)
+        facts = (
+            a.size,
+            a.ndim,
+            len(a),
+            *a.shape,
+            *a.strides,
+            a.itemsize,
+            row.size,
+            row.strides[0],
+            a.dtype == np.int16,
+        )
         for j, fact in enumerate((*facts, a[-1, -2], row[k], a[k][0], total, first - third, sum(row), a.dtype.type(7))):
             out[j] = fact
 
@@ -59,7 +69,14 @@ def test_private_arrays_and_tables():
             window[k] = value
             grid[j % 2, j % 3] += j
         grid[0] = grid[1, 0], grid[1][1], np.array([4, i])[i % 2]
-        out[i] = window[2] + window[-1] * grid[0, 2] + grid[0, 0] + long_table[i] + short_table[i % 2][1] + np.ones(2, x.dtype)[1]
+        out[i] = (
+            window[2]
+            + window[-1] * grid[0, 2]
+            + grid[0, 0]
+            + long_table[i]
+            + short_table[i % 2][1]
+            + np.ones(2, x.dtype)[1]
+        )
 
     x = np.random.default_rng(1).integers(0, 99, 44).astype(np.float32)
     expected, out = np.zeros(40, np.float32), tr.zeros(40, np.float32)
@@ -93,7 +110,11 @@ def test_structs():
     p, q = np.asarray(p), np.asarray(q)
     assert (p["mass"].tolist(), p["type"].tolist(), p["z"].tolist()) == ([2, 4, 6, 8], [9] * 4, [1 + 5j] * 4)
     assert p["position"].tolist() == [[1, 1, 2], [3, 6, 5], [6, 7, 11], [13, 10, 11]]
-    assert (q["mass"].tolist(), q["type"].tolist(), q["z"].tolist()) == ([1.5, 3.5, 4.5, 5.5], [0, 1, 2, 3], [1 + 1j] * 4)
+    assert (q["mass"].tolist(), q["type"].tolist(), q["z"].tolist()) == (
+        [1.5, 3.5, 4.5, 5.5],
+        [0, 1, 2, 3],
+        [1 + 1j] * 4,
+    )
     assert q["position"].tolist() == [[1, 2, 0], [1, -1, 4], [-1, 2, 8], [1, -1, 9]]
 
 
@@ -187,7 +208,9 @@ def test_subgroups():
     i = np.arange(128)
     first, last = i - i % lanes, i - i % lanes + lanes - 1
     votes = 2 - (first == 0) + 4 * (first % 2 == 0)
-    np.testing.assert_array_equal(found, [(first + last) * lanes // 2, first, np.maximum(i - 1, first), np.minimum(i + 1, last), votes, i])
+    np.testing.assert_array_equal(
+        found, [(first + last) * lanes // 2, first, np.maximum(i - 1, first), np.minimum(i + 1, last), votes, i]
+    )
 
 
 @needs_float64

@@ -5,6 +5,9 @@ import doctest
 import importlib.util
 import linecache
 import math
+import os
+import sys
+import time
 
 import numpy as np
 import pytest
@@ -17,7 +20,7 @@ X = np.array([-2, 0, 3])
 
 def test_lambdas_that_share_a_line():
     k = 5
-    functions = [lambda x: 1 if x else 2, lambda x: 2 if x else 1, lambda x: k if x else 1, lambda x: 1.0 if x else 2]
+    functions = [lambda x: 1 if x else 2, lambda x: 2 if x else 1, lambda x: k if x else 1, lambda x: True if x else 2]
     functions += [(lambda y: lambda x: y if x > 0 else 0)(7), lambda x, f=lambda x: x or 8: f(x) or 9]
     assert_agree(functions, X)
 
@@ -68,22 +71,35 @@ def decorated(x): return x + 1 if x else 0
     np.testing.assert_array_equal(module.decorated(X), [298, 0, 303])
 
 
-def test_an_edited_annotation_is_not_trusted(tmp_path):
+def test_an_edited_annotation_is_not_trusted(tmp_path, monkeypatch):
     """The annotations of local variables leave no mark on compiled code."""
     text = "import numpy as np\ndef f(x):\n    y: np.int16 = x\n    return y\n"
     path = tmp_path / "annotated.py"
-    module = load(path, text)
-    assert tr.ufunc(module.f)(X).dtype == np.int16
+    path.write_text(text)
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    specification = importlib.util.spec_from_file_location(path.stem, path)
+    module = importlib.util.module_from_spec(specification)
+    specification.loader.exec_module(module)
     path.write_text(text.replace("int16", "int32"))
-    linecache.checkcache()
-    assert tr.ufunc(module.f)(X.astype(np.int8)).dtype == np.int16
+    os.utime(path, (time.time() + 5,) * 2)
+    with pytest.raises(TypeError, match="has changed since it was imported"):
+        tr.ufunc(module.f)(X)
+    specification.loader.exec_module(module)
+    assert tr.ufunc(module.f)(X).dtype == np.int32
 
 
 def test_functions_without_source_are_run():
     def with_source(x):
         return x if x > 0 else 1
 
-    names = {"math": math, "np": np, "tr": tr, "scale": 2.0, "table": tr.asarray([1.0, 2.0]), "with_source": with_source}
+    names = {
+        "math": math,
+        "np": np,
+        "tr": tr,
+        "scale": 2.0,
+        "table": tr.asarray([1.0, 2.0]),
+        "with_source": with_source,
+    }
     text = """
 def f(x, shift=1):
     total = sum(k * x for k in range(3)) + max(x, 0) + (lambda v: v * scale)(with_source(x))
