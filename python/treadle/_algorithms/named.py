@@ -29,7 +29,11 @@ class Piece:
     def __init__(self, function: object, label: str, is_output: bool = False) -> None:
         parameters = parameters_of(function, label)
         self._function: Any = function
-        self._wanted = tuple(one.name for one in parameters if one.name in _OFFERED)
+        supplied = [one for one in parameters if one.name in _OFFERED]
+        self._wanted = tuple(one.name for one in supplied)
+        # The library passes its values in its own order, to the positional parameters that have no default.
+        is_plain = all(one.kind == one.POSITIONAL_OR_KEYWORD and one.default is one.empty for one in supplied)
+        self._fits_library = is_plain and self._wanted == _OFFERED[: max(len(supplied), 1)]
         self._wants_length = any(one.name == "N" for one in parameters)
         if unknown := [name for name in self._wanted if name != "i" and not is_output]:
             raise TypeError(f"{label} is not given '{unknown[0]}'; only the output of a scan is")
@@ -42,7 +46,7 @@ class Piece:
             named["N"] = len(indices)
         function, wanted = functools.partial(self._function, **named), self._wanted
         start, step = indices.start, indices.step
-        if wanted and wanted == _OFFERED[: len(wanted)] and (start, step) == (0, 1):
+        if self._fits_library and (start, step) == (0, 1):
             return function
         needed = 1 + max(map(_OFFERED.index, wanted), default=0)
         takes = [name in wanted for name in _OFFERED]

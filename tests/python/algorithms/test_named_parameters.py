@@ -106,7 +106,7 @@ def test_a_scan_merges_parameters_by_name():
 
 
 def test_a_scan_without_segment_starts_is_one_segment():
-    def store(i, item, x):
+    def store(i, x, *, item=0):
         x[i] = item
 
     host = np.random.default_rng(5).random(20, np.float32)
