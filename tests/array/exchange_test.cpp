@@ -9,7 +9,7 @@ namespace treadle::test {
 namespace {
 
 /// Several tiles and chunks, so that a missed overlap shows in any order of execution.
-constexpr int n = 40000;
+constexpr int many = 40000;
 
 Ints counted(int count) {
   Ints elements(count);
@@ -22,7 +22,7 @@ class Exchange : public testing::Test {
  protected:
   void SetUp() override {
     if (!detail::has_addresses(Device::current())) GTEST_SKIP();
-    memory->write(counted(n).data(), memory->size());
+    memory->write(counted(many).data(), memory->size());
     synchronize();
   }
 
@@ -30,7 +30,7 @@ class Exchange : public testing::Test {
     return {static_cast<int32_t*>(memory->native_handle()) + first, int32, std::move(shape), std::move(strides)};
   }
 
-  std::shared_ptr<Buffer> memory = std::make_shared<Buffer>(4 * n);
+  std::shared_ptr<Buffer> memory = std::make_shared<Buffer>(4 * many);
 };
 
 TEST_F(Exchange, BorrowsAnyStrides) {
@@ -41,25 +41,25 @@ TEST_F(Exchange, BorrowsAnyStrides) {
 }
 
 TEST_F(Exchange, SeesOverlapsBetweenBorrowings) {
-  borrow_memory(raw(0, n)).assign(borrow_memory(raw(n - 1, n, -1)));
-  borrow_memory(raw(1, n - 1)).assign(borrow_memory(raw(0, n - 1)));
-  Ints expected = counted(n);
-  for (int32_t& element : expected) element = std::min(n - element, n - 1);
-  EXPECT_TRUE(holds(borrow_memory(raw(0, n)), expected));
+  borrow_memory(raw(0, many)).assign(borrow_memory(raw(many - 1, many, -1)));
+  borrow_memory(raw(1, many - 1)).assign(borrow_memory(raw(0, many - 1)));
+  Ints expected = counted(many);
+  for (int32_t& element : expected) element = std::min(many - element, many - 1);
+  EXPECT_TRUE(holds(borrow_memory(raw(0, many)), expected));
 }
 
 TEST_F(Exchange, SeesOverlapsWithMemoryThatWasLent) {
-  const Array own = asarray(counted(n));
+  const Array own = asarray(counted(many));
   const Loan loan(own.slice({.step = -1}));
   own.assign(borrow_memory(loan.raw()));
-  Ints expected = counted(n);
+  Ints expected = counted(many);
   std::ranges::reverse(expected);
   EXPECT_TRUE(holds(own, expected));
 }
 
 TEST_F(Exchange, KeepsTheOwnerForViewsAndQueuedWork) {
   const std::weak_ptr<Buffer> owner = memory;
-  Array view = borrow_memory(raw(0, n), memory).slice({1, 3});
+  Array view = borrow_memory(raw(0, many), memory).slice({1, 3});
   memory.reset();
   const Array doubled = view + view;
   EXPECT_FALSE(owner.expired());
