@@ -10,9 +10,6 @@
 namespace treadle::python {
 namespace {
 
-/// As in NumPy.
-constexpr size_t most_axes = 64;
-
 Scalar weak_integer(nb::handle object) {
   int overflow = 0;
   const int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);

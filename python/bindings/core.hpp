@@ -6,6 +6,9 @@
 // The conversions of the core layer's types.
 namespace treadle::python {
 
+/// As in NumPy.
+inline constexpr int most_axes = 64;
+
 /// Python sees NumPy's dtypes. None is no type.
 template <>
 struct Convert<DType> {

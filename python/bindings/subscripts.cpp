@@ -7,9 +7,6 @@
 namespace treadle::python {
 namespace {
 
-/// As in NumPy.
-constexpr int most_axes = 64;
-
 const Array& checked_indices(const Array& array) {
   if (array.dtype().kind() > Kind::signed_integer) {
     fail<IndexError>("an array that is a subscript must be of integers or booleans, not {}", array.dtype());
