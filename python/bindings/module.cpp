@@ -19,7 +19,7 @@ NB_MODULE(_core, module) {
   bind_elementwise(module);
   bind_numerics(module);
   bind_files(module);
-  bind_bytes(module);
+  bind_compat_kernels(module);
   bind_arguments(module);
   bind_algorithms(module);
   bind_builder(module);

@@ -18,7 +18,7 @@ void bind_manipulation(nanobind::module_& module);
 void bind_elementwise(nanobind::module_& module);
 void bind_numerics(nanobind::module_& module);
 void bind_files(nanobind::module_& module);
-void bind_bytes(nanobind::module_& module);
+void bind_compat_kernels(nanobind::module_& module);
 void bind_arguments(nanobind::module_& module);
 void bind_algorithms(nanobind::module_& module);
 void bind_builder(nanobind::module_& module);

@@ -121,17 +121,17 @@ class _Box:
         layer = layer or row * height
         self.start = z * layer + y * row + x
         self.shape = (depth, height, width)
-        self.pitches = (layer, row)
+        self.strides = (layer, row, 1)
         end = self.start + (depth - 1) * layer + (height - 1) * row + width
         if 0 in self.shape or row < width or layer < row * height or end > size:
             what = f"a region of {region} at {origin} with pitches {(row, layer)} does not fit them or {size} bytes"
             raise LogicError(what, status_code.INVALID_VALUE, _COPY)
 
     def on_device(self, buffer: Buffer) -> tr.Array:
-        return _core.view_box(buffer._range(self.start, buffer.size - self.start, _COPY), self.shape, *self.pitches)
+        return _core.placed(buffer._bytes, np.uint8, self.shape, self.strides, self.start)
 
     def on_host(self, host: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        return np.ndarray(self.shape, np.uint8, host, self.start, (*self.pitches, 1))
+        return np.ndarray(self.shape, np.uint8, host, self.start, self.strides)
 
 
 def _padded(numbers: _Numbers, count: int, filler: int) -> list[int]:
@@ -204,7 +204,7 @@ def enqueue_fill_buffer(
         what = f"the pattern has {unit.size} bytes; that must be a power of two to 128, and divide the offset and size"
         raise LogicError(what, status_code.INVALID_VALUE, routine)
     dtype = np.dtype(f"u{unit.size}") if unit.size <= 8 else tr.vector(np.uint64, unit.size // 8)
-    to, value = _core.view_as(mem._range(offset, size, routine), dtype), unit.view(dtype)[0]
+    to, value = mem._range(offset, size, routine).view(dtype), unit.view(dtype)[0]
     return queue._enqueue(lambda: _core.assign(to, value), wait_for, command_type.FILL_BUFFER)
 
 

@@ -15,28 +15,15 @@ using detail::CKernel;
 using detail::Stored;
 using detail::StoredPointer;
 
-/// The memory from an array's first element to its end, with another type and layout. Strides are in elements.
-Array view_memory(const Stored& array, DType dtype, const Shape& shape, const Strides& strides) {
-  if (array.offset % dtype.alignment() != 0) {
-    fail<ValueError>("memory that starts at byte {} is not aligned for {}", array.offset, dtype);
-  }
-  return Array(std::make_shared<const Stored>(array.storage, array.offset, dtype, shape, strides, array.is_writeable));
-}
-
+/// The memory from an array's first element to its end, as whole elements of another type.
 Array view_as(const Array& array, DType dtype) {
   const StoredPointer memory = detail::stored(array.code());
-  return view_memory(*memory, dtype, (memory->end - memory->offset) / dtype.size(), {1});
-}
-
-/// Slices of rows of bytes, which must lie within `bytes`.
-Array view_box(const Output& bytes, const Shape& region, int64_t slice_pitch, int64_t row_pitch) {
-  const StoredPointer memory = detail::stored(bytes.code());
-  const auto reach = [&](size_t axis, int64_t pitch) { return static_cast<double>(region[axis] - 1) * pitch; };
-  if (region.size() != 3 || element_count(region) == 0 || slice_pitch < 0 || row_pitch < 0 ||
-      reach(0, slice_pitch) + reach(1, row_pitch) + reach(2, 1) >= static_cast<double>(memory->end - memory->offset)) {
-    fail<ValueError>("the box {} does not lie within its buffer", region);
+  if (memory->offset % dtype.alignment() != 0) {
+    fail<ValueError>("memory that starts at byte {} is not aligned for {}", memory->offset, dtype);
   }
-  return view_memory(*memory, uint8, region, {slice_pitch, row_pitch, 1});
+  const Shape shape = (memory->end - memory->offset) / dtype.size();
+  return Array(
+      std::make_shared<const Stored>(memory->storage, memory->offset, dtype, shape, Strides{1}, memory->is_writeable));
 }
 
 void write_bytes(const Output& bytes, const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& host) {
@@ -99,7 +86,7 @@ class UntypedKernel {
 
 }  // namespace
 
-void bind_bytes(nb::module_& module) {
+void bind_compat_kernels(nb::module_& module) {
   using Parameter = CKernel::Parameter;
   nb::class_<Parameter>(module, "KernelParameter")
       .def_prop_ro("name", [](const Parameter& parameter) { return parameter.name; })
@@ -123,9 +110,6 @@ void bind_bytes(nb::module_& module) {
       .def(nb::init<std::string, const std::vector<std::string>&, const CKernel&>(), unlocked)
       .def("run", &UntypedKernel::run);
 
-  module.def(
-      "view_as", [](const Output& array, DType dtype) { return view_as(array, dtype ? dtype : uint8); }, unlocked);
-  module.def("view_box", &view_box, unlocked);
   module.def("write_bytes", &write_bytes);
 }
 
