@@ -4,6 +4,7 @@
 
 #include "module.hpp"
 #include "operands.hpp"
+#include "scalars.hpp"
 #include "treadle/array/functions.hpp"
 
 namespace treadle::python {
@@ -28,7 +29,7 @@ nb::object unary_function(std::string_view name) {
     const Unlocked fusing;
     return function(std::move(operand));
   };
-  return nb::cpp_function(call, nb::arg().none());
+  return nb::cpp_function(call, nb::arg().none(), gives_scalars);
 }
 
 /// One that traced values do not share.
@@ -45,7 +46,7 @@ nb::object binary_formula(std::string_view name) {
     const Unlocked fusing;
     return function(std::move(operands[0]), std::move(operands[1]));
   };
-  return nb::cpp_function(call, nb::arg().none(), nb::arg().none());
+  return nb::cpp_function(call, nb::arg().none(), nb::arg().none(), gives_scalars);
 }
 
 #undef TREADLE_FUNCTION
@@ -63,7 +64,7 @@ nb::object binary_function(std::string_view name) {
   const auto found = operations.find(name);
   if (found == operations.end()) return binary_formula(name);
   const auto call = [operation = found->second](nb::handle a, nb::handle b) { return applied(operation, a, b); };
-  return nb::cpp_function(call, nb::arg().none(), nb::arg().none());
+  return nb::cpp_function(call, nb::arg().none(), nb::arg().none(), gives_scalars);
 }
 
 #undef TREADLE_FUNCTION
@@ -121,8 +122,8 @@ void bind_elementwise(nb::module_& module) {
   module.def("where", &choose<where>, any, any, any);
   module.def("if_positive", &choose<if_positive>, any, any, any);
   module.def("clip", &clipped, any, any, any);
-  module.def("isclose", &are_close, any, any, any, any, any);
-  module.def("from_parts", &from_parts, any, any);
+  module.def("isclose", &are_close, any, any, any, any, any, gives_scalars);
+  module.def("from_parts", &from_parts, any, any, gives_scalars);
   module.def(
       "round_to", [](const Array& x, int decimals) { return round(x, decimals); }, unlocked);
   module.def("nan_to_num", &nan_to_num, unlocked);

@@ -2,6 +2,7 @@
 
 #include "array.hpp"
 #include "module.hpp"
+#include "scalars.hpp"
 #include "treadle/algorithms/histogram.hpp"
 #include "treadle/algorithms/indexing.hpp"
 #include "treadle/algorithms/matrix.hpp"
@@ -25,14 +26,14 @@ void bind_reductions(nb::module_& module) {
     const auto run = [reducer = entry.second](Source values, const Axes& axes, bool keeps_dims) {
       return reducer(std::move(values), keeps_dims ? keepdims(axes) : axes);
     };
-    module.def(entry.first, run, unlocked);
+    module.def(entry.first, run, unlocked, gives_scalars);
   }
   module.def(
       "norm",
       [](Source values, double p, const Axes& axes, bool keeps_dims) {
         return norm(std::move(values), p, keeps_dims ? keepdims(axes) : axes);
       },
-      unlocked);
+      unlocked, gives_scalars);
 }
 
 void bind_scans(nb::module_& module) {
@@ -70,7 +71,7 @@ void bind_sorts(nb::module_& module) {
       [](Source sorted, Source values, bool is_right) {
         return searchsorted(std::move(sorted), std::move(values), is_right ? Side::right : Side::left);
       },
-      unlocked);
+      unlocked, gives_scalars);
 }
 
 void bind_indexing(nb::module_& module) {
@@ -114,10 +115,10 @@ void bind_counts(nb::module_& module) {
 }
 
 void bind_products(nb::module_& module) {
-  module.def("dot", nb::overload_cast<Source, Source>(&dot), unlocked);
-  module.def("vdot", &vdot, unlocked);
+  module.def("dot", nb::overload_cast<Source, Source>(&dot), unlocked, gives_scalars);
+  module.def("vdot", &vdot, unlocked, gives_scalars);
   module.def(
-      "matmul", [](Source a, Source b) { return matmul(std::move(a), std::move(b)); }, unlocked);
+      "matmul", [](Source a, Source b) { return matmul(std::move(a), std::move(b)); }, unlocked, gives_scalars);
   module.def(
       "matmul_into", [](Source a, Source b, const Output& out) { matmul(std::move(a), std::move(b), sink_of(out)); },
       unlocked);

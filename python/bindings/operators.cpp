@@ -2,6 +2,7 @@
 
 #include "lang/operations.hpp"
 #include "operands.hpp"
+#include "scalars.hpp"
 
 namespace treadle::python {
 namespace {
@@ -15,9 +16,15 @@ bool is_operand(nb::handle object) {
          nb::cast<bool>(imported<"treadle._operands", "is_array_like">()(object));
 }
 
+/// As in `[0] * a.max()`.
+bool repeats_sequence(Operation operation, nb::handle self, nb::handle other) {
+  return operation == Operation::multiply && (PyList_Check(other.ptr()) || PyTuple_Check(other.ptr())) &&
+         is_scalar(self);
+}
+
 nb::object binary(Operation operation, nb::handle self, nb::handle other, bool is_reflected) {
-  if (!is_operand(other)) return nb::not_implemented();
-  return to_python(is_reflected ? applied(operation, other, self) : applied(operation, self, other));
+  if (!is_operand(other) || repeats_sequence(operation, self, other)) return nb::not_implemented();
+  return scalar_if_no_axes(to_python(is_reflected ? applied(operation, other, self) : applied(operation, self, other)));
 }
 
 /// NumPy's `same_kind`, under which a signed integer does not go into an unsigned one.
@@ -25,10 +32,20 @@ bool keeps_or_raises_kind(DType from, DType to) {
   return detail::lane_type(from).kind() <= detail::lane_type(to).kind();
 }
 
+/// It is computed at once, or `t += dt` in a loop would need a longer kernel at each step.
+nb::object replacement(Operation operation, nb::handle scalar, nb::handle other) {
+  nb::object result = binary(operation, scalar, other, false);
+  if (const Array* array = unboxed<Array>(result); array != nullptr && array->ndim() == 0) {
+    const Unlocked launching;
+    array->evaluate();
+  }
+  return result;
+}
+
 nb::object in_place(Operation operation, nb::handle self, nb::handle other) {
+  if (is_scalar(self)) return replacement(operation, self, other);
   const Array target = from_python<Output>(self);
-  // An element stands for one of NumPy's scalars, which `+=` replaces.
-  if (!is_operand(other) || (target.ndim() == 0 && !target.is_writeable())) return nb::not_implemented();
+  if (!is_operand(other)) return nb::not_implemented();
   Array result = applied(operation, self, other);
   take_temporary(other);
   if (!keeps_or_raises_kind(result.dtype(), target.dtype())) {
@@ -79,13 +96,13 @@ void bind_operators(ArrayClass& type) {
   for (const auto& [name, operation] : comparisons) define_binary(name, operation, false);
 
   type.def(
-          "__neg__", [](Self self) { return -self.value; }, unlocked)
+          "__neg__", [](Self self) { return -self.value; }, unlocked, gives_scalars)
       .def(
-          "__invert__", [](Self self) { return ~self.value; }, unlocked)
+          "__invert__", [](Self self) { return ~self.value; }, unlocked, gives_scalars)
       .def(
-          "__abs__", [](Self self) { return abs(self.value); }, unlocked)
+          "__abs__", [](Self self) { return abs(self.value); }, unlocked, gives_scalars)
       .def(
-          "__pos__", [](Self self) { return self.value.astype(self.value.dtype()); }, unlocked);
+          "__pos__", [](Self self) { return self.value.astype(self.value.dtype()); }, unlocked, gives_scalars);
 }
 
 }  // namespace treadle::python

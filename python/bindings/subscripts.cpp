@@ -2,6 +2,7 @@
 
 #include "subscripts.hpp"
 
+#include "scalars.hpp"
 #include "treadle/array/manipulation.hpp"
 
 namespace treadle::python {
@@ -45,21 +46,60 @@ Array field_of(const Array& array, nb::handle name) {
   return array.field(text);
 }
 
-bool is_position(const Subscripts::Entry& entry) {
-  const auto* subscript = std::get_if<Subscript>(&entry.value);
-  return subscript != nullptr && std::holds_alternative<int64_t>(subscript->value);
+bool has_ellipsis(nb::handle key) {
+  if (!PyTuple_Check(key.ptr())) return key.is(Py_Ellipsis);
+  for (const nb::handle part : key) {
+    if (part.is(Py_Ellipsis)) return true;
+  }
+  return false;
 }
 
-Array get(const Boxed<Array>& self, nb::handle key) {
-  if (nb::isinstance<nb::str>(key)) return field_of(self.value, key);
-  Subscripts subscripts = subscripts_from(key, self.value.device());
+/// As in NumPy, one struct is a view. One number is a read-only copy, or `a[i], a[j] = a[j], a[i]` would lose it.
+Array detached(const Array& element) {
   const Unlocked launching;
-  const bool has_only_positions = std::ranges::all_of(subscripts.entries, is_position);
-  Array result = getitem(self.value, std::move(subscripts));
+  return element.dtype().is_number() ? broadcast_to(element.copy(), {}) : element;
+}
+
+bool is_scalar_position(nb::handle part) { return is_scalar(part) && unboxed<Array>(part)->dtype().is_integer(); }
+
+/// Whether `key` has a scalar whose value is needed to give a view, as `rows[a.argmax()]` does in NumPy.
+bool places_a_view(const Array& array, const nb::tuple& key) {
+  size_t scalars = 0, integers = 0;
+  for (const nb::handle part : key) {
+    if (is_scalar_position(part)) {
+      ++scalars;
+    } else if (unboxed<Array>(part) != nullptr) {
+      return false;
+    } else {
+      integers += PyIndex_Check(part.ptr()) != 0;
+    }
+  }
+  const bool is_one_number =
+      scalars + integers == key.size() && key.size() == array.ndim() && array.dtype().is_number();
+  return scalars > 0 && !is_one_number;
+}
+
+Subscripts subscripts_to_read(const Array& array, nb::handle key) {
+  const nb::tuple parts = PyTuple_Check(key.ptr()) ? nb::borrow<nb::tuple>(key) : nb::make_tuple(key);
+  if (!places_a_view(array, parts)) return subscripts_from(parts, array.device());
+  nb::list on_host;
+  for (const nb::handle part : parts)
+    on_host.append(is_scalar_position(part) ? nb::object(nb::int_(part)) : nb::borrow(part));
+  return subscripts_from(nb::tuple(on_host), array.device());
+}
+
+Array subscripted(const Array& array, nb::handle key) {
+  if (nb::isinstance<nb::str>(key)) return field_of(array, key);
+  Subscripts subscripts = subscripts_to_read(array, key);
+  const Unlocked launching;
+  return getitem(array, std::move(subscripts));
+}
+
+nb::object get(nb::handle self, nb::handle key) {
+  const Array result = subscripted(from_python<Output>(self), key);
   if (result.ndim() > most_axes) fail<IndexError>("an array has at most {} axes, not {}", most_axes, result.ndim());
-  // Like NumPy's scalar, one number is a read-only copy, or `a[i], a[j] = a[j], a[i]` would lose an element.
-  if (has_only_positions && result.ndim() == 0 && result.dtype().is_number()) return broadcast_to(result.copy(), {});
-  return result;
+  const bool is_element = result.ndim() == 0 && (nb::isinstance<nb::str>(key) ? is_scalar(self) : !has_ellipsis(key));
+  return is_element ? scalar_if_no_axes(to_python(detached(result))) : to_python(result);
 }
 
 /// As in NumPy, values are converted to the array's type whatever that loses.
@@ -108,7 +148,9 @@ Subscripts subscripts_from(nb::handle key, Device device) {
 }
 
 void bind_subscripts(ArrayClass& type) {
-  type.def("__getitem__", &get, nb::arg().none()).def("__setitem__", &set, nb::arg().none(), nb::arg().none());
+  type.def("__getitem__", &get, nb::arg().none(),
+           nb::sig("def __getitem__(self, key: object, /) -> treadle._array.Array"));
+  type.def("__setitem__", &set, nb::arg().none(), nb::arg().none());
   type.def("_add_at", &add_to, nb::arg().none(), nb::arg().none());
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Collection, Iterator
 from types import MethodType
@@ -39,8 +40,9 @@ class Array(Exported):
     The result of arithmetic is computed when it is needed, fused into whatever reads it.
     """
 
-    __slots__ = ()
-    __hash__ = None  # type: ignore[assignment]
+    __slots__ = ("_is_scalar",)
+    #: Set only where NumPy would give a scalar; see bindings/scalars.hpp.
+    _is_scalar: bool
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         raise TypeError("an Array is not made directly; use asarray(data), empty(shape) or zeros(shape)")
@@ -49,6 +51,19 @@ class Array(Exported):
         """Computes and keeps the elements now, if that has not happened yet, and returns this array."""
         _core.evaluate(self)
         return self
+
+    def _as_result(self) -> Array:
+        """This new array, which is a scalar if it has no axes."""
+        if self.ndim == 0:
+            self._is_scalar = True
+        return self
+
+    def _stands_for_scalar(self) -> bool:
+        return self.ndim == 0 and hasattr(self, "_is_scalar")
+
+    def _derived(self, result: Array) -> Array:
+        """A scalar's parts and copies are scalars too."""
+        return result._as_result() if self._stands_for_scalar() else result
 
     @property
     def itemsize(self) -> int:
@@ -70,7 +85,7 @@ class Array(Exported):
     @property
     def T(self) -> Array:
         """A view with the axes reversed."""
-        return _core.transpose(self, None)
+        return self._derived(_core.transpose(self, None))
 
     @property
     def mT(self) -> Array:
@@ -80,7 +95,7 @@ class Array(Exported):
     @property
     def real(self) -> Array:
         """A view of the real parts, to which one can assign."""
-        return _core.real_part(self)
+        return self._derived(_core.real_part(self))
 
     @real.setter
     def real(self, values: ArrayLike) -> None:
@@ -89,7 +104,7 @@ class Array(Exported):
     @property
     def imag(self) -> Array:
         """A view of the imaginary parts, to which one can assign. For other numbers, read-only zeros."""
-        return _core.imag_part(self)
+        return self._derived(_core.imag_part(self))
 
     @imag.setter
     def imag(self, values: ArrayLike) -> None:
@@ -119,7 +134,7 @@ class Array(Exported):
 
     def squeeze(self, axis: AxesLike = None) -> Array:
         """A view without these axes of extent 1; by default, without any."""
-        return _core.squeeze(self, axis)
+        return treadle.squeeze(self, axis)
 
     def swapaxes(self, axis1: SupportsIndex, axis2: SupportsIndex, /) -> Array:
         """A view with two axes swapped."""
@@ -133,7 +148,7 @@ class Array(Exported):
 
     def copy(self, order: Order = "C") -> Array:
         """A dense copy."""
-        return treadle.copy(self, order or "C")
+        return self._derived(treadle.copy(self, order or "C"))
 
     def flatten(self, order: Order = "C") -> Array:
         """A copy of the elements as one axis."""
@@ -151,9 +166,9 @@ class Array(Exported):
             treadle._operands.require_casting("astype", self.dtype, treadle.dtype(wanted), casting)
         result = self if not copy and treadle.dtype(wanted) == self.dtype else _core.astype(self, wanted)
         if order in ("K", "k", None):
-            return result
+            return self._derived(result)
         fortran = is_fortran(order, self)
-        return result if result.flags["F" if fortran else "C"] else _core.copy(result, fortran)
+        return self._derived(result if result.flags["F" if fortran else "C"] else _core.copy(result, fortran))
 
     def fill(self, value: ArrayLike) -> None:
         """Sets every element to one value."""
@@ -180,10 +195,10 @@ class Array(Exported):
     conjugate = conj
 
     def __copy__(self) -> Array:
-        return treadle.copy(self)
+        return self.copy("K")
 
     def __deepcopy__(self, memo: object) -> Array:
-        return treadle.copy(self)
+        return self.copy("K")
 
     def __divmod__(self, other: ArrayLike) -> tuple[Array, Array]:
         return self // other, self % other
@@ -277,6 +292,21 @@ class Array(Exported):
         if self.ndim > 0 or self.dtype.kind not in "iu":
             raise TypeError(f"an index is an integer array of no axes, not one of {self.dtype} and shape {self.shape}")
         return int(self)
+
+    def __hash__(self) -> int:
+        if not self._stands_for_scalar() or self.dtype.names is not None:
+            raise TypeError("unhashable type: 'Array'; only one number, such as a[3] or a.max(), can be a key")
+        value = self.item()
+        return hash(value) if value == value else 0
+
+    def __trunc__(self) -> int:
+        return int(self)
+
+    def __floor__(self) -> Any:
+        return math.floor(self._only_element("floor"))
+
+    def __ceil__(self) -> Any:
+        return math.ceil(self._only_element("ceil"))
 
     def __round__(self, ndigits: SupportsIndex | None = None) -> Any:
         return round(self._only_element("round")) if ndigits is None else self.round(ndigits)

@@ -11,6 +11,7 @@ from . import _core
 
 #: NumPy's modules, and the path to ours. Where both have a name, it means the same.
 _MODULES = {"numpy": (), "numpy.linalg": ("linalg",), "numpy.fft": ("fft",)}
+_NO_VALUE = getattr(np, "_NoValue", object())
 #: These dispatch on `like=`, which they do not pass on.
 _MAKERS = {
     "arange",
@@ -35,6 +36,8 @@ def call_function(
     module, name = function.__module__, function.__name__
     if name in _MAKERS and kwargs.get("device") is None:
         kwargs = {**kwargs, "device": array.device}
+    # Wrappers pass on NumPy's mark for an argument that was left out.
+    kwargs = {key: value for key, value in kwargs.items() if value is not _NO_VALUE}
     return _find(module, name)(*args, **kwargs)
 
 

@@ -41,7 +41,7 @@ class Flags:
 
     @property
     def writeable(self) -> bool:
-        """False for a broadcast array and its views, and for an element such as `a[3]`."""
+        """False for a broadcast array and its views, and for one number such as `a[3]`."""
         return _core.is_writeable(self._array)
 
     def __getitem__(self, key: str) -> bool:

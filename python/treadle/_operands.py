@@ -79,6 +79,8 @@ def require_casting(operation: str, given: np.dtype[Any], wanted: np.dtype[Any],
 def to_array(value: object, device: Device | None) -> Array:
     if isinstance(value, SourceBase):
         raise TypeError("an array is needed here, not a Source; store its values with evaluate()")
+    if isinstance(value, np.ndarray) and hasattr(value, "mask") and hasattr(value, "filled"):
+        raise TypeError("a masked array would lose its mask on a device; pass its filled() or compressed() values")
     return treadle.asarray(value, device=device)
 
 
@@ -124,7 +126,7 @@ def store(operation: str, result: Array, out: Any, casting: Casting = "same_kind
     if isinstance(out, tuple) and len(out) == 1:
         out = out[0]
     if out is None:
-        return result
+        return result._as_result()
     target = to_output(out, operation)
     require_casting(operation, result.dtype, target.dtype, casting)
     if result.ndim > target.ndim:

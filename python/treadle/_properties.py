@@ -4,6 +4,7 @@ from math import e, inf, nan, pi
 from typing import Any, Final
 
 import numpy as np
+from numpy import finfo, iinfo
 
 from . import _core, _dtypes
 from ._array import Array
@@ -12,9 +13,12 @@ from ._operands import ArrayLike, Casting
 __all__ = [
     "can_cast",
     "e",
+    "finfo",
+    "iinfo",
     "inf",
     "iscomplexobj",
     "isrealobj",
+    "isscalar",
     "may_share_memory",
     "nan",
     "ndim",
@@ -61,6 +65,11 @@ def iscomplexobj(x: ArrayLike) -> bool:
 def isrealobj(x: ArrayLike) -> bool:
     """Whether the type is not complex."""
     return not iscomplexobj(x)
+
+
+def isscalar(element: object) -> bool:
+    """Whether this is a scalar, or an Array that stands for one, such as `a[3]` or `a.sum()`."""
+    return element._stands_for_scalar() if isinstance(element, Array) else np.isscalar(element)
 
 
 def may_share_memory(a: ArrayLike, b: ArrayLike, /) -> bool:

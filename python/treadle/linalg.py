@@ -37,7 +37,7 @@ def norm(x: SourceLike, ord: Any = None, axis: Axes = None, keepdims: bool = Fal
     if len(axes) == 1 or ord in (None, "fro", "f"):
         is_euclidean = ord is None or len(axes) == 2
         return vector_norm(values, axis=axes, keepdims=keepdims, ord=2 if is_euclidean else ord)
-    return _extreme_line(values, ord, axes).reshape(reduced_shape(values.shape, axes, keepdims))
+    return _extreme_line(values, ord, axes).reshape(reduced_shape(values.shape, axes, keepdims))._as_result()
 
 
 def _extreme_line(values: Values, ord: Any, axes: tuple[int, ...]) -> Array:

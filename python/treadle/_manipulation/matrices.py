@@ -12,7 +12,7 @@ from .._array import Array
 from .._operands import ArrayLike, as_array
 from .views import axis_of
 
-__all__ = ["diag", "diagonal", "tril", "triu"]
+__all__ = ["diag", "diagonal", "fill_diagonal", "tril", "triu"]
 
 
 def diagonal(a: ArrayLike, offset: SupportsIndex = 0, axis1: SupportsIndex = 0, axis2: SupportsIndex = 1) -> Array:
@@ -33,6 +33,21 @@ def diag(v: ArrayLike, k: SupportsIndex = 0) -> Array:
     matrix = treadle.zeros((side, side), array.dtype, device=array.device)
     diagonal(matrix, k)[...] = array
     return matrix
+
+
+def fill_diagonal(a: Array, val: ArrayLike) -> None:
+    """Sets the elements [i, i, ...]. Too few values repeat."""
+    if not isinstance(a, Array):
+        raise TypeError(f"fill_diagonal: it writes to a treadle.Array, not {type(a).__name__}; convert it with asarray")
+    if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
+        raise ValueError(f"fill_diagonal: the shape is {a.shape}; it needs two axes, or more of one extent")
+    line = a
+    while line.ndim > 1:
+        line = diagonal(line)
+    if treadle.ndim(val) == 0:
+        line[...] = val
+    else:
+        treadle.put(line, treadle.arange(line.size, device=a.device), val)
 
 
 def tril(m: ArrayLike, k: SupportsIndex = 0) -> Array:
@@ -60,6 +75,5 @@ def _positions(operation: str, array: Array, offset: SupportsIndex) -> tuple[Arr
         raise ValueError(f"{operation}: the array has no axes")
     rows, columns = (array.shape * 2)[-2:]
     first = _clamped(offset, rows, columns)
-    return treadle.arange(first, first + rows, device=array.device)[:, None], treadle.arange(
-        columns, device=array.device
-    )
+    device = array.device
+    return treadle.arange(first, first + rows, device=device)[:, None], treadle.arange(columns, device=device)

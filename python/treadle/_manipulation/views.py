@@ -39,7 +39,7 @@ def reshape(a: ArrayLike, /, shape: ShapeLike, order: Order = "C", *, copy: bool
 
     It is a view where the strides allow one. `copy=True` always copies, and `copy=False` raises rather than copy.
     """
-    array = as_array(a)
+    array = _base(a)
     fortran = order != "C" and is_fortran(order, array)
     result = _core.reshape(_core.copy(array, fortran) if copy else array, shape, fortran)
     if copy is not None and not copy and array.size > 0 and not _core.may_overlap(result, array):
@@ -49,7 +49,7 @@ def reshape(a: ArrayLike, /, shape: ShapeLike, order: Order = "C", *, copy: bool
 
 def ravel(a: ArrayLike, order: Order = "C") -> Array:
     """The elements as one axis: a view if they are dense in that order, else a copy."""
-    array = as_array(a)
+    array = _base(a)
     axes = axes_in_memory(order or "C", array)
     ordered = array if axes is None else _core.transpose(array, axes)
     return _core.reshape(ordered if _core.is_contiguous(ordered) else _core.copy(ordered, False), array.size, False)
@@ -81,12 +81,13 @@ def moveaxis(a: ArrayLike, source: ShapeLike, destination: ShapeLike) -> Array:
 
 def squeeze(a: ArrayLike, axis: AxesLike = None) -> Array:
     """A view without these axes of extent 1; by default, without any."""
-    return _core.squeeze(as_array(a), axis)
+    array = as_array(a)
+    return array._derived(_core.squeeze(array, axis))
 
 
 def expand_dims(a: ArrayLike, axis: ShapeLike) -> Array:
     """A view with axes of extent 1 at these positions of the result."""
-    return _core.expand_dims(as_array(a), as_shape(axis))
+    return _core.expand_dims(_base(a), as_shape(axis))
 
 
 def broadcast_to(array: ArrayLike, shape: ShapeLike) -> Array:
@@ -156,6 +157,12 @@ def axis_of(operation: str, axis: Any, rank: int) -> int:
     return normalize_axis_index(axis, rank, operation)
 
 
+def _base(value: ArrayLike) -> Array:
+    """What a view is taken of. A write to the view must not change a scalar."""
+    array = as_array(value)
+    return _core.copy(array, False) if array._stands_for_scalar() else array
+
+
 def _with_axes(operation: str, value: ArrayLike, least: int) -> Array:
     array = as_array(value)
     if array.ndim < least:
@@ -164,5 +171,5 @@ def _with_axes(operation: str, value: ArrayLike, least: int) -> Array:
 
 
 def _raised(values: tuple[ArrayLike, ...], key_for_rank: list[tuple[Any, ...]]) -> Array | tuple[Array, ...]:
-    arrays = [a[key_for_rank[a.ndim]] if a.ndim < len(key_for_rank) else a for a in as_arrays(values)]
+    arrays = [_base(a)[key_for_rank[a.ndim]] if a.ndim < len(key_for_rank) else a for a in as_arrays(values)]
     return arrays[0] if len(arrays) == 1 else tuple(arrays)

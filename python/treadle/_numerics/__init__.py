@@ -1,5 +1,6 @@
 """The algorithms that NumPy has a name for, with its arguments."""
 
+from ._calculus import *
 from ._counting import *
 from ._indexing import *
 from ._moments import *

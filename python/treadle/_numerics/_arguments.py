@@ -11,7 +11,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._imported import to_output
-from .._operands import Casting, SourceBase, SourceLike, as_arrays, require_casting, to_source
+from .._operands import Casting, SourceBase, SourceLike, as_arrays, require_casting, to_array, to_source
 
 Axis: TypeAlias = SupportsIndex | None
 Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
@@ -24,7 +24,7 @@ def array_of(a: SourceLike | Values) -> Array:
     """Sources have no arithmetic and no views, so this stores their values."""
     if isinstance(a, Array):
         return a
-    return _core.array_of(a) if isinstance(a, SourceBase | _core.Source) else treadle.asarray(a)
+    return _core.array_of(a) if isinstance(a, SourceBase | _core.Source) else to_array(a, None)
 
 
 def arrays_of(*operands: SourceLike) -> list[Array]:
@@ -120,7 +120,7 @@ def check_out(name: str, out: Array, shape: tuple[int, ...], dtype: np.dtype[Any
 def deliver(name: str, result: Array, out: Array | None, casting: Casting = "unsafe") -> Array:
     """The result; or `out`, after it has been stored there."""
     if out is None:
-        return result
+        return result._as_result()
     target = to_output(out, name)
     check_out(name, target, result.shape, result.dtype, casting)
     _core.assign(target, converted(result, target.dtype))

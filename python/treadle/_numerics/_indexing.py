@@ -1,12 +1,15 @@
 """Reading and writing at indices. One that is out of bounds raises IndexError at the next synchronisation."""
 
+import math
+
 import numpy as np
 
 import treadle
 
 from .. import _core
 from .._array import Array
-from .._operands import SourceLike, to_values
+from .._layout import is_fortran
+from .._operands import Order, ShapeLike, SourceLike, as_shape, to_values
 from ._arguments import (
     Axis,
     Values,
@@ -20,7 +23,7 @@ from ._arguments import (
     values_of,
 )
 
-__all__ = ["put", "put_along_axis", "take", "take_along_axis"]
+__all__ = ["put", "put_along_axis", "take", "take_along_axis", "unravel_index"]
 
 
 def take(a: SourceLike, indices: SourceLike, axis: Axis = None, out: Array | None = None, mode: str = "raise") -> Array:
@@ -60,6 +63,18 @@ def put_along_axis(arr: Array, indices: SourceLike, values: SourceLike, axis: Ax
         _core.put(arr, positions, treadle.broadcast_to(array_of(stored), positions.shape))
     else:
         _core.put_along_axis(arr, positions, stored, checked_axis("put_along_axis", axis, arr.ndim))
+
+
+def unravel_index(indices: SourceLike, shape: ShapeLike, order: Order = "C") -> tuple[Array, ...]:
+    """For each axis of a shape, the positions of flat indices. The call waits to see that they are within bounds."""
+    flat, extents = array_of(integers_of(indices)), as_shape(shape)
+    if flat.dtype.kind not in "biu":
+        raise TypeError(f"unravel_index: the indices are of {flat.dtype}, but must be integers")
+    flat, size = converted(flat, np.int64), math.prod(extents)
+    if min(extents, default=0) < 0 or size >= 2**63 or treadle.any((flat < 0) | (flat >= size)):
+        raise ValueError(f"unravel_index: an index is out of bounds for the shape {extents}")
+    steps = (math.prod(extents[:k] if is_fortran(order) else extents[k + 1 :]) for k in range(len(extents)))
+    return tuple(flat // step % extent for step, extent in zip(steps, extents, strict=True))
 
 
 def _values_for(target: Array, values: SourceLike) -> Values:

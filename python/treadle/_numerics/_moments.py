@@ -104,7 +104,8 @@ def average(
         if not returned:
             return result
         shape = values_of(a).shape
-        return result, treadle.full_like(result, length_along(shape, checked_axes("average", axis, len(shape))))
+        count = length_along(shape, checked_axes("average", axis, len(shape)))
+        return result, treadle.full_like(result, count)._as_result()
 
     array, weights = arrays_of(a, weights)
     axes = checked_axes("average", axis, array.ndim)
@@ -116,7 +117,7 @@ def average(
     result = sum(array * weights, axes, keepdims=keepdims) / scale
     if not treadle.all(scale):
         raise ZeroDivisionError("average: the weights sum to zero")
-    return (result, treadle.broadcast_to(scale, result.shape).copy()) if returned else result
+    return (result, treadle.broadcast_to(scale, result.shape).copy()._as_result()) if returned else result
 
 
 def _spread_along(weights: Array, axis: Axes, axes: tuple[int, ...], shape: tuple[int, ...]) -> Array:

@@ -11,9 +11,9 @@ import treadle
 from .._array import Array
 from .._operands import SourceLike
 from . import _moments, _reductions
-from ._arguments import Axes, array_of, deliver, mask_of, values_of
+from ._arguments import Axes, array_of, converted, deliver, mask_of, values_of
 
-__all__ = ["nanmax", "nanmean", "nanmin", "nansum"]
+__all__ = ["nanmax", "nanmean", "nanmin", "nanstd", "nansum", "nanvar"]
 
 
 def nansum(
@@ -43,12 +43,40 @@ def nanmean(
 ) -> Array:
     """The mean of the values that are not NaN, or NaN if there are none."""
     array = array_of(values_of(a, where, out))
-    if array.dtype.kind in "fc":
-        for result_type in (dtype, getattr(out, "dtype", None)):
-            if result_type is not None and treadle.dtype(result_type).kind not in "fc":
-                raise TypeError(f"nanmean: the result may be NaN, so it cannot be of {treadle.dtype(result_type)}")
-        where = _counted("nanmean", array, where)
-    return _moments.mean(array, axis, dtype, out, keepdims, where=where)
+    return _moments.mean(array, axis, dtype, out, keepdims, where=_averaged("nanmean", array, dtype, out, where))
+
+
+def nanvar(
+    a: SourceLike,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: SourceLike = True,
+    mean: SourceLike = None,
+    correction: float | None = None,
+) -> Array:
+    """`var` of the values that are not NaN, or NaN if there are no more than `ddof`."""
+    return deliver("nanvar", _variance("nanvar", a, axis, dtype, out, ddof, keepdims, where, mean, correction), out)
+
+
+def nanstd(
+    a: SourceLike,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: SourceLike = True,
+    mean: SourceLike = None,
+    correction: float | None = None,
+) -> Array:
+    """The square root of `nanvar`."""
+    variance = _variance("nanstd", a, axis, dtype, out, ddof, keepdims, where, mean, correction)
+    return deliver("nanstd", converted(treadle.sqrt(variance), variance.dtype), out, "same_kind")
 
 
 def nanmin(
@@ -77,6 +105,37 @@ def nanmax(
 
 def _counted(name: str, array: Array, where: SourceLike) -> Any:
     return array == array if where is True else (array == array) & mask_of(name, where, array)
+
+
+def _averaged(name: str, array: Array, dtype: DTypeLike | None, out: Array | None, where: SourceLike) -> Any:
+    """The `where` of a mean or a variance."""
+    if array.dtype.kind not in "fc":
+        return where
+    for result_type in (dtype, getattr(out, "dtype", None)):
+        if result_type is not None and treadle.dtype(result_type).kind not in "fc":
+            raise TypeError(f"{name}: the result may be NaN, so it cannot be of {treadle.dtype(result_type)}")
+    return _counted(name, array, where)
+
+
+def _variance(
+    name: str,
+    a: SourceLike,
+    axis: Axes,
+    dtype: DTypeLike | None,
+    out: Array | None,
+    ddof: float,
+    keepdims: bool,
+    where: SourceLike,
+    mean: SourceLike,
+    correction: float | None,
+) -> Array:
+    array = array_of(values_of(a, where, mean, out))
+    mask = _averaged(name, array, dtype, out, where)
+    variance = _moments.var(array, axis, dtype, None, ddof, keepdims, where=mask, mean=mean, correction=correction)
+    lost = ddof if correction is None else correction
+    if array.dtype.kind not in "fc" or lost <= 0:
+        return variance
+    return treadle.where(_reductions.count_nonzero(mask, axis, keepdims=keepdims) > lost, variance, np.nan)
 
 
 def _extreme(

@@ -82,7 +82,7 @@ def interp(
         y = treadle.where(x < xp[0], fp.dtype.type(left), y)
     if right is not None:
         y = treadle.where(x > xp[-1], fp.dtype.type(right), y)
-    return y if xp.size == 1 else treadle.where(x == x, y, x)
+    return (y if xp.size == 1 else treadle.where(x == x, y, x))._as_result()
 
 
 def nonzero(a: SourceLike) -> tuple[Array, ...]:

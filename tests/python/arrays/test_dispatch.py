@@ -80,3 +80,14 @@ def test_a_name_that_numpy_dispatches_has_numpys_parameters(ours, numpys):
             continue
         for our_name, their_name in zip(positional_names(getattr(ours, name)), positional_names(theirs), strict=False):
             assert our_name == their_name or None in (our_name, their_name) or name == "reshape", name
+
+
+def test_a_mask_is_never_dropped():
+    masked = np.ma.masked_array([1, 2], [True, False])
+    for call in (tr.sum, tr.sort, tr.asarray([1, 2]).__add__):
+        with pytest.raises(TypeError, match="mask"):
+            call(masked)
+
+
+def test_numpys_mark_for_no_argument():
+    assert np.sum(tr.asarray([1, 2]), keepdims=np._NoValue).shape == ()

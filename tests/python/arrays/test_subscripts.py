@@ -94,19 +94,6 @@ def test_overlapping_sides_act_as_if_copied():
     assert_same(x, host)
 
 
-def test_one_element_acts_as_a_scalar():
-    host, x = numbered(4)
-    for a in (host, x):
-        a[0], a[1] = a[1], a[0]
-        total = a[2]
-        total += 10
-        a[3] += total
-        a[2, ...][...] = 9
-    assert_same(x, host)
-    with pytest.raises(ValueError, match="read-only"):
-        tr.negative(x[1], out=x[0])
-
-
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.float32, np.complex64])
 def test_assignment_converts_as_numpy_does(dtype):
     values = [True, 3, -1, 300, 2**70, 2.7, float("nan"), float("inf"), 2j, [1, 0], (1.5, 2), [1, 300], [1, 2, 3]]

@@ -143,3 +143,14 @@ def test_a_bad_index_is_raised_at_the_next_synchronisation():
 def test_refusals(error, words, call):
     with pytest.raises(error, match=words):
         call(tr.zeros(3))
+
+
+@pytest.mark.parametrize("indices", [7, [0, 23, 10], [24], [-1], [1.5]])
+@pytest.mark.parametrize("order", "CF")
+def test_unravel_index(indices, order):
+    agree("unravel_index", dense(indices), (2, 3, 4), order)
+
+
+@pytest.mark.parametrize(("shape", "values"), [((3, 4), 7), ((4, 3), [1, 2]), ((2, 2, 2), 7), ((2, 2, 3), 7), (3, 7)])
+def test_fill_diagonal(shape, values):
+    agree("fill_diagonal", dense(np.zeros(shape, np.float32)), values)

@@ -193,3 +193,9 @@ def test_given_means_and_corrections():
 def test_refusals(error, words, call):
     with pytest.raises(error, match=words):
         call(tr.zeros((2, 3), np.float32))
+
+
+@pytest.mark.parametrize("name", ["nanvar", "nanstd"])
+@pytest.mark.parametrize("keywords", [{}, {"axis": 1, "ddof": 1}, {"axis": 1, "ddof": 2}, {"dtype": int}])
+def test_variances_without_nan(name, keywords):
+    agree(name, dense(np.float32([[1, np.nan, 4], [np.nan] * 3, [2, 3, 7]])), **keywords, scale=10)
