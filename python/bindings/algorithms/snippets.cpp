@@ -1,6 +1,7 @@
 // Snippets, and the algorithms that are made of them.
 
 #include "algorithms.hpp"
+#include "scalars.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/scan.hpp"
 
@@ -86,7 +87,7 @@ void bind_snippets(nb::module_& module) {
             new (self) Reduction({dtype, parameters, map, combine, neutral, commutative, options});
           },
           unlocked)
-      .def("call", &call_over<Reduction>, unlocked);
+      .def("call", &call_over<Reduction>, unlocked, gives_scalars);
 
   nb::class_<Scan>(module, "Scan")
       .def(

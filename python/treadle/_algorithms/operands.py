@@ -126,7 +126,7 @@ def new_output(values: Array | _core.Source, shape: ShapeLike, *beside: object) 
 def split_parts(result: Array, values: Array | _core.Source) -> Result:
     """An array that was made from `values`, as views of the parts if those are a Source's tuples."""
     if isinstance(values, Array) or not is_tuple(result.dtype):
-        return result
+        return result._as_result()
     return tuple(split_parts(result[name], values) for name in result.dtype.names or ())
 
 

@@ -139,7 +139,8 @@ class Reduction(_Reusable[Array]):
         def run(call: Call) -> Array:
             values = call.source(piece).astype(dtype)
             resolved = to_operator(op, neutral, values)
-            return _core.reduce_to_array(values, resolved.commutative() if commutative else resolved, None, False)
+            total = _core.reduce_to_array(values, resolved.commutative() if commutative else resolved, None, False)
+            return total._as_result()
 
         self._define_by_functions(run, piece.own)
 

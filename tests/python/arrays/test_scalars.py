@@ -34,6 +34,13 @@ def test_in_place_operators_replace_scalars_and_write_to_arrays(text):
     assert_same(ours, expected)
 
 
+def test_general_reductions_give_scalars():
+    a = tr.asarray(HOST)
+    assert tr.isscalar(tr.reduce(a))
+    assert tr.isscalar(tr.Reduction(np.float32)(a))
+    assert tr.isscalar(tr.Reduction(np.float32, "const float *in")(a))
+
+
 def test_a_replaced_scalar_may_change_type_and_shape():
     count = tr.asarray(HOST).argmax().astype(np.int8)
     count *= tr.asarray(HOST)
