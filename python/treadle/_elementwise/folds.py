@@ -69,7 +69,9 @@ def at(name: str, array: Array, key: Any, values: ArrayLike) -> None:
         raise TypeError(f"{name}.at: only add and subtract have `at`; if no index repeats, assign to a[indices]")
     if not isinstance(array, Array):
         raise TypeError(f"{name}.at: it writes to a treadle.Array, not {type(array).__name__}; convert it with asarray")
-    if name == "subtract":
+    if name == "subtract" and type(values) in (float, complex):
+        values = -values
+    elif name == "subtract":
         terms = values if isinstance(values, Array) else treadle.asarray(values, device=array.device)
         # An unsigned integer must be widened before it wraps.
         values = -terms.astype(np.result_type(array.dtype, terms.dtype) if terms.dtype.kind in "bu" else terms.dtype)

@@ -103,7 +103,8 @@ def diff(
     a: ArrayLike, n: SupportsIndex = 1, axis: SupportsIndex = -1, prepend: ArrayLike = None, append: ArrayLike = None
 ) -> Array:
     """The differences of neighbours along an axis, taken `n` times, after values are added at its ends."""
-    array, times = as_array(a), operator.index(n)
+    ends = (end for end in (prepend, append) if isinstance(end, Array))
+    array, times = as_arrays((a, *ends))[0], operator.index(n)
     if times < 0:
         raise ValueError(f"diff: the order is {times}; it must not be negative")
     if times == 0:

@@ -63,7 +63,7 @@ def _derivative(array: Array, axis: int, spacing: ArrayLike, edge_order: int) ->
         slope[..., 1:-1] = (right * backward + left * forward) / (left + right)
         first_steps, last_steps = list(steps[:edge_order]), list(steps[::-1][:edge_order])
     slope[..., :1] = _one_sided(f, *first_steps)
-    slope[..., -1:] = -_one_sided(f[..., ::-1], *last_steps)
+    slope[..., -1:] = 0 - _one_sided(f[..., ::-1], *last_steps)  # a minus sign would give -0.0
     return result
 
 

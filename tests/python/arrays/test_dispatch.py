@@ -91,3 +91,10 @@ def test_a_mask_is_never_dropped():
 
 def test_numpys_mark_for_no_argument():
     assert np.sum(tr.asarray([1, 2]), keepdims=np._NoValue).shape == ()
+
+
+def test_host_operands_suit_a_device_without_float64():
+    host = np.float32([1, 4, 2])
+    x = tr.asarray(host, device="sim:minimal")
+    np.subtract.at(x, [0, 0], 0.5)
+    assert np.diff(host, prepend=x[0]).tolist() == [1, 3, -2]
