@@ -89,6 +89,7 @@ def test_a_write_to_a_reshaped_scalar_leaves_it_alone(view):
         assert scalar == 4
 
 
+@pytest.mark.every_device
 def test_a_scalar_subscript_gives_a_view():
     host, x = numbered((3, 3))
     for a in (host, x):
