@@ -54,7 +54,7 @@ def item(whole: Thing, index: Thing) -> Thing:
         return _look_up(whole, index)
     if isinstance(whole, tuple):
         return whole[fixed_integer(index, "the index of a tuple")]
-    if not is_on_host(whole):
+    if not is_on_host(whole) or whole is None:
         raise TypeError(f"{describe(whole)} cannot be indexed")
     return hosts.item(whole, index if is_on_host(index) else hosts.fix(index, "the index"))
 

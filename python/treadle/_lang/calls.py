@@ -71,7 +71,8 @@ class Parameters(NamedTuple):
         count = len(self.positional)
         if len(arguments) > count and not self.rest:
             raise TypeError(f"{label} takes {count} positional arguments, but got {len(arguments)}")
-        bound, others = dict(zip(self.positional, arguments, strict=False)), {}
+        bound = dict(zip(self.positional, arguments, strict=False))
+        others: Keywords = {}
         for name, value in keywords.items():
             is_own = name in self.positional[self.positional_only :] + self.keyword_only
             if name in bound if is_own else not self.keywords:

@@ -11,7 +11,7 @@ from .arithmetic import apply, both, choose, either, negation, truth
 from .conversion import fixed_integer, raw_as
 from .frames import Frame, assigned_names, kept
 from .iteration import items_of
-from .memory import to_number
+from .memory import Memory, to_number
 from .printing import Formatted, Text
 from .state import builder
 from .values import Number, Thing, is_number, is_on_host, type_of
@@ -215,7 +215,7 @@ def _is(a: Thing, b: Thing) -> Thing:
 def _contains(whole: Thing, part: Thing) -> Thing:
     if isinstance(whole, dict):
         return hosts.fix(part, "the key") in whole
-    if is_on_host((whole, part)) and not isinstance(part, Number) and not isinstance(to_number(whole), access.Memory):
+    if is_on_host((whole, part)) and not isinstance(part, Number) and not isinstance(to_number(whole), Memory):
         return hosts.fix(hosts.compute(operator.contains, whole, part))
     return functools.reduce(either, (apply("equal", part, one) for one in items_of(whole)), False)
 
@@ -232,7 +232,7 @@ def _spread(frame: Frame, nodes: list[ast.expr]) -> tuple[Thing, ...]:
 
 def _mapping(frame: Frame, keys: list[Thing], nodes: list[ast.expr]) -> dict[Thing, Thing]:
     """A key of None stands for `**`."""
-    mapping = {}
+    mapping: dict[Thing, Thing] = {}
     for key, node in zip(keys, nodes, strict=True):
         value = evaluate(frame, node)
         mapping.update(calls.keywords_of(value) if key is None else {key: value})

@@ -198,9 +198,9 @@ class Join:
         """Widens a name's variables to hold these things too."""
         state = current()
         layouts = state.facts.joins.setdefault(self.key, {})
-        known, found = layouts.get(name), [layout_of(thing) for thing in things]
+        known, found = layouts.get(name), [own for own in map(layout_of, things) if own is not None]
         what = name if name == RESULT else f"'{name}'"
-        if None in found:
+        if len(found) < len(things):
             others = " and ".join(dict.fromkeys(map(describe, things)))
             raise TypeError(
                 f"{what} depends on the path that the device takes, so it must always be a number, or a tuple of "

@@ -2,6 +2,7 @@
 
 import ctypes
 import operator
+import sys
 import weakref
 from collections.abc import Callable
 from types import BuiltinFunctionType, ModuleType
@@ -12,7 +13,7 @@ import numpy as np
 from .. import _core
 from .._array import Array
 from .._core import Check, Read
-from ..compat.compyle import _Position
+from ..compat import compyle
 from . import types
 from .errors import Abandoned
 from .state import current
@@ -36,28 +37,29 @@ def read(how: Read, sources: tuple[Thing, ...], key: Any, get: Callable[[], obje
     found = reads.objects[slot]
     if _is_fixed(found) and not (varies and isinstance(found, bool)):
         return found
-    if isinstance(found, _Position):
-        return PREDEFINED[attribute(Host(slot, found), "name")]()
+    if isinstance(found, compyle._Position):
+        return PREDEFINED[attribute(Host(slot, reads.objects), "name")]()
     if isinstance(found, np.generic):
         if isinstance(found, np.void):
-            attribute(Host(slot, found), "dtype")
+            attribute(Host(slot, reads.objects), "dtype")
         types.note_precision(_core.DType.of(found.dtype))
     elif not isinstance(found, CONSTANT_NUMBERS):
         if isinstance(found, Array):
             types.note_precision(_core.ArrayForm(found).type)
-        return Host(slot, found)
+        return Host(slot, reads.objects)
     elif type(found) not in CONSTANT_NUMBERS:
-        return compute(next(kind for kind in CONSTANT_NUMBERS if isinstance(found, kind)), Host(slot, found))
-    return Number(slot, found)
+        return compute(next(kind for kind in CONSTANT_NUMBERS if isinstance(found, kind)), Host(slot, reads.objects))
+    return Number(slot, reads.objects)
 
 
 def root(slot: int) -> Thing:
-    found = current().reads.objects[slot]
-    return read(Read.same, (Host(slot, found),), None, lambda: found)
+    host = Host(slot, current().reads.objects)
+    return read(Read.same, (host,), None, lambda: host.target)
 
 
 def attribute(host: Host, name: str) -> Thing:
-    return read(Read.attribute, (host,), name, lambda: getattr(host.target, name))
+    found = read(Read.attribute, (host,), name, lambda: getattr(host.target, name))
+    return _as_position(name, found) if isinstance(host.target, ModuleType) else found
 
 
 def item(host: Thing, key: Thing) -> Thing:
@@ -69,9 +71,10 @@ def item(host: Thing, key: Thing) -> Thing:
 def global_of(function: Host, name: str) -> Thing:
     """NotImplemented if the name is undefined."""
     own = function.target
-    return read(
+    found = read(
         Read.global_, (function,), name, lambda: own.__globals__.get(name, own.__builtins__.get(name, NotImplemented))
     )
+    return _as_position(name, found)
 
 
 def cell_of(function: Host, name: str) -> Thing:
@@ -84,7 +87,13 @@ def cell_of(function: Host, name: str) -> Thing:
         except ValueError:
             return NotImplemented
 
-    return read(Read.cell, (function,), position, get)
+    return _as_position(name, read(Read.cell, (function,), position, get))
+
+
+def _as_position(name: str, found: Thing) -> Thing:
+    """In the compyle package, `LID_0` and its kin are plain zeros, which only their names give away."""
+    is_named = isinstance(getattr(compyle, name, None), compyle._Position) and "compyle.low_level" in sys.modules
+    return PREDEFINED[name]() if is_named and isinstance(found, Number) and fix(found) == 0 else found
 
 
 def compute(function: Callable[..., Any], *operands: Thing) -> Thing:

@@ -121,7 +121,7 @@ def _count(frame: Frame, node: ast.For, key: Hashable, bounds: Range, item_at: C
     # The counter must also hold the value that ends the loop.
     overshoot = types.weak_integer(low + min(step.low, 0), high + max(step.high, 0))
     is_narrow = all(type.fits(types.INT32) for type in (overshoot, start, stop, step))
-    raws = [raw_as(end, types.INT32 if is_narrow else types.INT64) for end in ends]
+    first, last, by = (raw_as(end, types.INT32 if is_narrow else types.INT64) for end in ends)
     can_unroll = all(is_on_host(end) or end.counters for end in ends)
 
     def body(top: Join, raw: _core.Value) -> None:
@@ -134,7 +134,7 @@ def _count(frame: Frame, node: ast.For, key: Hashable, bounds: Range, item_at: C
         statements.run(frame, node.body, top.arrive)
 
     def trace(top: Join) -> None:
-        builder().count(*raws, lambda raw: flow.within_block(frame, lambda: body(top, raw)))  # type: ignore[call-arg]
+        builder().count(first, last, by, lambda raw: flow.within_block(frame, lambda: body(top, raw)))
 
     _loop(frame, node, [node.target, *node.body], trace)
 

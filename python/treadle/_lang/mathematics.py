@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable
 from types import FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ _BINARY = [
 # fmt: on
 
 
-def define(modules: Iterable[ModuleType], handlers: dict[str, Handler]) -> None:
+def define(modules: Iterable[ModuleType], handlers: dict[str, Any]) -> None:
     """Says how to compile those of these functions that each module has."""
     for module in modules:
         hosts.LIBRARY.update((id(vars(module)[name]), own) for name, own in handlers.items() if name in vars(module))
@@ -48,10 +49,11 @@ def operation(name: str) -> Handler:
     return lambda a, b, /: apply(name, a, b)
 
 
-def formula(function: FunctionType) -> Handler:
+def formula(function: Handler) -> Handler:
     @functools.wraps(function)
     def handler(*arguments: Thing, **keywords: Thing) -> Thing:
-        host = Host(current().reads.constant(function), function)
+        reads = current().reads
+        host = Host(reads.constant(function), reads.objects)
         return calls.call_function(host, tuple(map(to_number, arguments)), keywords)
 
     return handler
@@ -104,8 +106,12 @@ def _bitwise_count(x: Thing, /) -> Thing:
 
 
 _OPERATIONS = {name: operation(name) for name in _UNARY + _BINARY}
-_FORMULAS = {name: formula(own) for name, own in vars(formulas).items() if isinstance(own, FunctionType)}
-_SHARED = _OPERATIONS | _FORMULAS | {"fma": lambda a, b, c, /: apply("fma", a, b, c), "ldexp": _ldexp}
+_FORMULAS: dict[str, Handler] = {
+    name: formula(own) for name, own in vars(formulas).items() if isinstance(own, FunctionType)
+}
+_SHARED: dict[str, Handler] = (
+    _OPERATIONS | _FORMULAS | {"fma": lambda a, b, c, /: apply("fma", a, b, c), "ldexp": _ldexp}
+)
 
 define(
     [operator], {f"__{special}__": _OPERATIONS[name] for special, name in SPECIAL_NAMES.items()} | {"not_": negation}
@@ -115,7 +121,7 @@ define(
     _SHARED
     | {name: _OPERATIONS[name] for name in ("log", "hypot")}
     | {"deg2rad": _FORMULAS["radians"], "rad2deg": _FORMULAS["degrees"], "round": round_, "around": round_}
-    | {"where": lambda condition, x, y, /: choose(condition, x, y), "logical_not": negation}
+    | {"where": choose, "logical_not": negation}
     | {"complex": make_complex, "bitwise_count": _bitwise_count},
 )
 define(

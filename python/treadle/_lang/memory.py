@@ -20,6 +20,7 @@ from .state import Block, Leaf, builder, current
 from .values import Host, Number, Symbol, Thing, Value, is_valid, type_of, typed_value
 
 _LONGEST_SHORT_TABLE = 32
+_MOST_TABLE_AXES = 8
 _COPIED = "it is only a copy of what was passed, so the write would be lost; pass a treadle.Array"
 
 
@@ -198,7 +199,7 @@ def as_memory(thing: Thing) -> Thing:
 
 def uploaded(host: Host, refusal: str = _COPIED) -> Memory:
     """It is copied anew for each launch."""
-    arguments = Host(ARGUMENTS, current().reads.objects[ARGUMENTS])
+    arguments = Host(ARGUMENTS, current().reads.objects)
     return Memory(Passed(hosts.compute(_upload, host, arguments), refusal))
 
 
@@ -216,7 +217,10 @@ def is_long_table(thing: Thing) -> bool:
 
 def _is_long_table(sequence: Any) -> bool:
     size = 1
-    while type(sequence) in (list, tuple) and sequence:
+    # A list may contain itself.
+    for _ in range(_MOST_TABLE_AXES):
+        if type(sequence) not in (list, tuple) or not sequence:
+            break
         size, sequence = size * len(sequence), sequence[0]
     return size > _LONGEST_SHORT_TABLE and isinstance(sequence, int | float | complex | np.number)
 

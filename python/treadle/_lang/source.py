@@ -7,15 +7,17 @@ keeps a file that was edited after its import from giving the wrong code.
 import __future__
 
 import ast
+import contextlib
 import copy
 import functools
 import linecache
+import re
 import struct
 import warnings
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from types import CodeType, FunctionType
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from .. import _snapshots
 
@@ -29,21 +31,29 @@ class Definition:
     lines: tuple[str, ...]
 
 
+_MOST_DEFINITIONS = 1024
+
+#: By the identities of code objects, since those of different sources can be equal.
+_definitions: dict[int, tuple[CodeType, Definition | None]] = {}
+
+
 def find_definition(function: FunctionType) -> Definition | None:
     code = function.__code__
-    linecache.lazycache(code.co_filename, function.__globals__)
-    return _definition_of(code, id(code), function.__globals__.get("__cached__"))
+    known = _definitions.get(id(code))
+    if known is None:
+        if len(_definitions) >= _MOST_DEFINITIONS:
+            _definitions.clear()
+        known = _definitions[id(code)] = code, _search(code, function.__globals__)
+    return known[1]
 
 
-@functools.lru_cache(maxsize=1024)
-def _definition_of(code: CodeType, identity: int, compiled_file: str | None) -> Definition | None:
-    """Code objects of different sources can be equal, so their identity is a part of the key."""
+def _search(code: CodeType, module: dict[str, Any]) -> Definition | None:
     is_doubtful = False
-    for lines, written in _versions_of(code):
+    for lines, written in _versions_of(code, module):
         node = _find_in(lines, code)
         # Annotations within a function leave no mark on its code.
         has_annotations = node and any(isinstance(part, ast.AnnAssign) for part in ast.walk(node))
-        if node and not (has_annotations and _was_edited(written, compiled_file)):
+        if node and not (has_annotations and _was_edited(written, module.get("__cached__"))):
             return Definition(code, node, lines)
         is_doubtful |= bool(node)
     if is_doubtful:
@@ -51,14 +61,25 @@ def _definition_of(code: CodeType, identity: int, compiled_file: str | None) -> 
     return None
 
 
-def _versions_of(code: CodeType) -> Iterator[tuple[tuple[str, ...], float | None]]:
+def _versions_of(code: CodeType, module: dict[str, Any]) -> Iterator[_snapshots.Version]:
     """The texts that the code may have been compiled from, with the times when their files were last written."""
     file = code.co_filename
+    linecache.lazycache(file, module)
     yield from reversed(_snapshots.versions.get(file, ()))
     yield from [_snapshots.cached(file), _snapshots.read(file)][::-1]
     # From Python 3.13 on, this has what was typed at the prompt.
     if typed := getattr(linecache, "_getlines_from_code", None):
         yield tuple(typed(code)), None
+    if file.startswith(("<timed ", "<magic-timeit")):
+        yield from ((tuple(text.splitlines(keepends=True)), None) for text in _timed_in(module.get("_ih", [])))
+
+
+def _timed_in(history: list[str]) -> Iterator[str]:
+    """What IPython's `%time` and `%timeit` have run. Only its history has that, as the arguments of calls."""
+    for cell in reversed(history):
+        for match in re.finditer(r"\.run_(?:line|cell)_magic(\('time(?:it)?', .*\))$", cell, re.MULTILINE):
+            with contextlib.suppress(SyntaxError, ValueError):
+                yield re.sub(r"^(-[a-z] ?\d* +)*", "", ast.literal_eval(match[1])[-1])
 
 
 def _was_edited(written: float | None, compiled_file: str | None) -> bool:
@@ -126,7 +147,7 @@ def _compile(node: FunctionNode, class_name: str, imports: frozenset[str], model
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             flags = model.co_flags & __future__.annotations.compiler_flag
-            code = compile(module, model.co_filename, "exec", flags, dont_inherit=True)
+            code: CodeType = compile(module, model.co_filename, "exec", flags, dont_inherit=True)
     except SyntaxError:
         return None
     for _ in ("class", "outer function", "definition"):

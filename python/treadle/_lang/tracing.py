@@ -1,5 +1,6 @@
 """The passes over a function. The compiled module calls `rehearse`, and then `emit` with the run-time arguments."""
 
+import functools
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeAlias
@@ -31,6 +32,9 @@ class Tracing:
         self._precisions: set[_core.DType] = set()
         self._fixes_conditions = False
 
+    def __del__(self) -> None:
+        self.reads.objects.clear()
+
     def record(self) -> Record:
         return tuple(self.reads.steps), tuple(self._leaves)
 
@@ -39,7 +43,7 @@ class Tracing:
         before = len(self.reads.steps), len(self._leaves)
         for _ in range(_MOST_PASSES):
             state = self._new_state(None)
-            state.builder.rehearse(lambda: self._pass(state, inputs))  # noqa: B023
+            state.builder.rehearse(functools.partial(self._pass, state, inputs))  # type: ignore[arg-type]
             if self._is_last(state):
                 break
         else:

@@ -64,7 +64,12 @@ class Host(Symbol):
     """An object on the host, of which the trace knows the type and whatever else it has read."""
 
     slot: int
-    target: Any
+    #: The objects of all slots. They are let go with the trace, even while cycles of symbols wait to be collected.
+    objects: list[Any]
+
+    @property
+    def target(self) -> Any:
+        return self.objects[self.slot]
 
     def describe(self) -> str:
         return f"an object of type {type(self.target).__name__}"

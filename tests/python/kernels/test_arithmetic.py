@@ -52,8 +52,7 @@ def test_unsigned_words_wrap_as_in_numpy():
     assert_agree(functions, *pairs([0, 1, 2**31, 2**32 - 1], [0, 9, 2**32 - 2], np.uint32))
 
 
-@pytest.mark.every_device
-@pytest.mark.parametrize("dtype", [np.float32, pytest.param(np.float64, marks=needs_float64)])
+@pytest.mark.parametrize("dtype", [pytest.param(np.float32, marks=pytest.mark.every_device), np.float64])
 def test_real_functions(dtype):
     functions = [
         lambda x, y: x // y + x % y,

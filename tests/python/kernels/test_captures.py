@@ -245,9 +245,20 @@ def test_caches_keep_no_array_alive():
         tr.evaluate(tr.Source(3, lambda i: holder.get(i)))
         return weakref.ref(x)
 
+    def branching(x):
+        if x[0] > 0:
+            x[0] = abs(x[1]) if x[2] else 0
+
     reference = use()
     gc.collect()
     assert reference() is None
+    gc.disable()
+    try:
+        run_once(branching, x := tr.asarray(X))
+        reference, x = weakref.ref(x), None
+        assert reference() is None
+    finally:
+        gc.enable()
 
 
 def test_threads_share_a_function():

@@ -75,18 +75,20 @@ def test_the_functions_of_another_package_called_compyle(monkeypatch):
     module = types.ModuleType("compyle.low_level")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     exec(
-        "def declare(type, num=1): raise SystemExit\nclass _cast:\n def __call__(self): pass\ncast = _cast()",
+        "def declare(type, num=1): raise SystemExit\nclass _cast:\n __call__ = print\ncast = _cast()\nLDIM_0 = 0",
         vars(module),
     )
+
+    GDIM_0 = 0
 
     def f(a):
         k = module.declare("int")
         k = 3.5
-        a[0] = k + module.cast(2.5, "long")
+        a[0] = k + module.cast(2.5, "long") + module.LDIM_0 + GDIM_0
 
     a = tr.zeros(1)
-    run_once(f, a)
-    assert float(a[0]) == 5
+    tr.kernel(f).over(1, 1)(a)
+    assert float(a[0]) == 7
 
 
 def test_mistakes():

@@ -23,7 +23,7 @@ def first_assigned_in_a_branch(a, b):
     if a > b:
         size = a - b
     elif a == b:
-        size, other = 100, None
+        size, _ = 100, None
     else:
         size = b
     return size

@@ -100,7 +100,8 @@ def test_mistakes_of_a_whole_call():
         x[0] = v
         return v
 
-    x = tr.zeros(2)
+    x, cycle = tr.zeros(2), []
+    cycle.append(cycle)
     for function, message in [
         (partly, "the result depends on the path.*None"),
         (generator, "generator"),
@@ -110,6 +111,7 @@ def test_mistakes_of_a_whole_call():
         (lambda: 1, "takes 0 positional arguments, but got 1"),
         (lambda v: "text", "a number is needed"),
         (lambda v: tr.index(), "needs a Kernel"),
+        (lambda v: cycle[int(v)], "nested too deeply"),
         (print, "must return a value"),
         (open, "open cannot be called"),
     ]:

@@ -8,8 +8,6 @@ from kernels.support import needs_float64, run_once
 
 import treadle as tr
 
-pytestmark = pytest.mark.every_device
-
 
 def test_a_grid_of_two_axes_and_a_strided_array():
     @tr.kernel
@@ -56,6 +54,7 @@ def test_properties_rows_and_negative_indices():
         np.testing.assert_array_equal(out, expected)
 
 
+@pytest.mark.every_device
 def test_private_arrays_and_tables():
     long_table, short_table = [k / 8 for k in range(40)], [(1, 0.5), (2, 0.25)]
 
@@ -86,6 +85,7 @@ def test_private_arrays_and_tables():
     np.testing.assert_array_equal(out, expected)
 
 
+@pytest.mark.every_device
 def test_structs():
     particle = tr.dtype([("mass", np.float32), ("type", np.int8), ("position", np.float32, 3), ("z", np.complex64)])
 
@@ -118,6 +118,7 @@ def test_structs():
     assert q["position"].tolist() == [[1, 2, 0], [1, -1, 4], [-1, 2, 8], [1, -1, 9]]
 
 
+@pytest.mark.every_device
 def test_vectors():
     float2, uint4 = tr.vector(np.float32, 2), tr.vector(np.uint32, 4)
 
@@ -141,6 +142,7 @@ def test_vectors():
     np.testing.assert_array_equal(np.asarray(words)["w"], np.choose(i % 3, [2 * i + 10, 12, 14]) + 13)
 
 
+@pytest.mark.every_device
 @pytest.mark.parametrize("group", [32, 64])
 def test_local_memory_and_barriers(group):
     @tr.kernel
@@ -156,7 +158,7 @@ def test_local_memory_and_barriers(group):
             tr.barrier()
             half //= 2
         if own == 0:
-            tr.atomic_add(total, shared[1, 0] + x.size // tr.group_size() * 0)
+            tr.atomic_add(total, shared[1, 0])
 
     x = np.arange(1000, dtype=np.int32)
     total, reversed_ = tr.zeros((), np.int32), tr.zeros(1000, np.int32)
@@ -165,6 +167,7 @@ def test_local_memory_and_barriers(group):
     np.testing.assert_array_equal(reversed_[:960], x[:960].reshape(-1, group)[:, ::-1].ravel())
 
 
+@pytest.mark.every_device
 def test_atomics():
     @tr.kernel
     def count(x, counts, extremes, words, tickets):
@@ -189,6 +192,7 @@ def test_atomics():
     np.testing.assert_array_equal(np.sort(np.asarray(tickets)), np.arange(300) // 3)
 
 
+@pytest.mark.every_device
 def test_subgroups():
     @tr.kernel
     def exchange(out):

@@ -34,6 +34,18 @@ def test_notebooks_compile_each_statement_alone():
     assert_agree([names["f"], run_cell(text)["f"]], X)
 
 
+def test_the_timing_commands_of_notebooks():
+    body, line = "def f(x):\n    return x if x else 5\n", "g = lambda x: 6 if x else x"
+    history = [
+        f"get_ipython().run_cell_magic('time', '', {body!r})",
+        f"get_ipython().run_line_magic('timeit', '-n1 -r 1 {line}')",
+    ]
+    names = {"_ih": history}
+    exec(compile(body, "<timed exec>", "exec"), names)
+    exec(compile(line, "<magic-timeit>", "exec"), names)
+    assert_agree([names["f"], names["g"]], X)
+
+
 def test_doctest():
     text = ">>> def f(x):\n...     return x if x > 0 else 7\n>>> print(tr.ufunc(f)([-1, 2]))\n[7 2]\n"
     test = doctest.DocTestParser().get_doctest(text, {"tr": tr}, "example", None, 0)
