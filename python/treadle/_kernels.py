@@ -10,6 +10,7 @@ import numpy as np
 from . import _core, _snapshots
 from ._array import Array
 from ._core import Local
+from ._imported import to_output
 from ._operands import ShapeLike, alongside, is_array_like
 
 __all__ = ["Kernel", "Local", "Ufunc", "kernel", "ufunc"]
@@ -95,12 +96,10 @@ class Ufunc(_Wrapper):
 
         If there is no array, a Python function simply runs on the host.
         """
-        if out is not None and not isinstance(out, Array):
-            raise TypeError(f"{self.__name__}: out must be a treadle.Array, not {type(out).__name__}")
-        result = self._apply(arguments, keywords)
         if out is None:
-            return result
-        out[...] = result
+            return self._apply(arguments, keywords)
+        target = to_output(out, self.__name__)
+        target[...] = self._apply(arguments, keywords)
         return out
 
     def _apply(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

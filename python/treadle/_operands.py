@@ -3,7 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Literal, SupportsIndex, TypeAlias, cast
+from typing import Any, Literal, NoReturn, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 
@@ -29,8 +29,14 @@ _ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__dlpack__", "__cuda_ar
 class SourceBase(ABC):
     """Code from an index to a value, which is put together anew at each use so that it is never stale."""
 
+    #: It is no operand of NumPy's ufuncs, or of operators.
+    __array_ufunc__ = None
+
     @abstractmethod
     def _resolve(self) -> _core.Source: ...
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise TypeError("an array is needed here, not a Source; store its values with evaluate()")
 
 
 def is_array_like(value: object) -> bool:
@@ -77,8 +83,6 @@ def require_casting(operation: str, given: np.dtype[Any], wanted: np.dtype[Any],
 
 
 def to_array(value: object, device: Device | None) -> Array:
-    if isinstance(value, SourceBase):
-        raise TypeError("an array is needed here, not a Source; store its values with evaluate()")
     if isinstance(value, np.ndarray) and hasattr(value, "mask") and hasattr(value, "filled"):
         raise TypeError("a masked array would lose its mask on a device; pass its filled() or compressed() values")
     return treadle.asarray(value, device=device)

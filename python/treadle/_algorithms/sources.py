@@ -60,6 +60,11 @@ class Source(SourceBase):
         return self._resolve().shape
 
     @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self.shape)
+
+    @property
     def size(self) -> int:
         """The number of values."""
         return self._resolve().size

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 import treadle
 
 from .._array import Array
+from .._imported import to_output
 from .._manipulation.views import axis_of
 from .._operands import ArrayLike, AxesLike, as_array, store
 
@@ -67,8 +68,7 @@ def accumulate(name: str, values: ArrayLike, axis: Any, dtype: DTypeLike | None,
 def at(name: str, array: Array, key: Any, values: ArrayLike) -> None:
     if name not in ("add", "subtract"):
         raise TypeError(f"{name}.at: only add and subtract have `at`; if no index repeats, assign to a[indices]")
-    if not isinstance(array, Array):
-        raise TypeError(f"{name}.at: it writes to a treadle.Array, not {type(array).__name__}; convert it with asarray")
+    array = to_output(array, f"{name}.at")
     if name == "subtract" and type(values) in (float, complex):
         values = -values
     elif name == "subtract":

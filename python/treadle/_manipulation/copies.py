@@ -11,6 +11,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from .._devices import DeviceLike
+from .._imported import to_output
 from .._layout import axes_in_memory, restore_axes
 from .._operands import ArrayLike, AxesLike, Casting, Order, ShapeLike, as_array, as_arrays, as_shape, in_type
 from .views import atleast_1d, axis_of
@@ -29,8 +30,7 @@ def copy(a: ArrayLike, order: Order = "K") -> Array:
 
 def copyto(dst: Array, src: ArrayLike, casting: Casting = "same_kind", where: ArrayLike = True) -> None:
     """Writes values, broadcast to an array's shape, into those of its elements at which `where` holds."""
-    if not isinstance(dst, Array):
-        raise TypeError(f"copyto: it writes to a treadle.Array, not {type(dst).__name__}; use dst[...] = np.asarray(a)")
+    dst = to_output(dst, "copyto")
     values = in_type("copyto", src, dst.dtype, casting, dst.device)
     dst[...] = values if where is True else treadle.where(as_arrays((dst, where))[1], values, dst)
 

@@ -9,6 +9,7 @@ import treadle
 
 from .. import _core
 from .._array import Array
+from .._imported import to_output
 from .._operands import ArrayLike, as_array
 from .views import axis_of
 
@@ -37,8 +38,7 @@ def diag(v: ArrayLike, k: SupportsIndex = 0) -> Array:
 
 def fill_diagonal(a: Array, val: ArrayLike) -> None:
     """Sets the elements [i, i, ...]. Too few values repeat."""
-    if not isinstance(a, Array):
-        raise TypeError(f"fill_diagonal: it writes to a treadle.Array, not {type(a).__name__}; convert it with asarray")
+    a = to_output(a, "fill_diagonal")
     if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
         raise ValueError(f"fill_diagonal: the shape is {a.shape}; it needs two axes, or more of one extent")
     line = a

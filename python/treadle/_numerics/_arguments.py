@@ -105,13 +105,7 @@ def reduced_shape(shape: tuple[int, ...], axes: tuple[int, ...], keepdims: bool)
     return tuple(1 if k in axes else extent for k, extent in enumerate(shape) if keepdims or k not in axes)
 
 
-def require_array(name: str, target: object) -> None:
-    if not isinstance(target, Array):
-        raise TypeError(f"{name}: it writes to a treadle.Array, not a {type(target).__name__}; convert it with asarray")
-
-
 def check_out(name: str, out: Array, shape: tuple[int, ...], dtype: np.dtype[Any], casting: Casting) -> None:
-    require_array(name, out)
     if out.shape != shape:
         raise ValueError(f"{name}: `out` has the shape {out.shape}, but the result has {shape}")
     require_casting(name, dtype, out.dtype, casting)

@@ -8,6 +8,7 @@ import treadle
 
 from .. import _core
 from .._array import Array
+from .._imported import to_output
 from .._layout import is_fortran
 from .._operands import Order, ShapeLike, SourceLike, as_shape, to_values
 from ._arguments import (
@@ -19,7 +20,6 @@ from ._arguments import (
     deliver,
     integers_of,
     lenient_axis,
-    require_array,
     values_of,
 )
 
@@ -40,7 +40,7 @@ def take(a: SourceLike, indices: SourceLike, axis: Axis = None, out: Array | Non
 
 def put(a: Array, ind: SourceLike, v: SourceLike, mode: str = "raise") -> None:
     """`a.flat[ind] = v`, with the modes of `take`. Too few values repeat. Of those for one index, any may be stored."""
-    require_array("put", a)
+    a = to_output(a, "put")
     indices, values = _within("put", ind, a, a.size, mode), _values_for(a, v)
     if values.size > 0:
         _core.put(a, indices, values)
@@ -57,7 +57,7 @@ def take_along_axis(arr: SourceLike, indices: SourceLike, axis: Axis = -1) -> Ar
 
 def put_along_axis(arr: Array, indices: SourceLike, values: SourceLike, axis: Axis) -> None:
     """Stores the values in the elements that `take_along_axis` would read."""
-    require_array("put_along_axis", arr)
+    arr = to_output(arr, "put_along_axis")
     positions, stored = _indices_along("put_along_axis", indices, arr, axis), _values_for(arr, values)
     if axis is None:
         _core.put(arr, positions, treadle.broadcast_to(array_of(stored), positions.shape))

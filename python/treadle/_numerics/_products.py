@@ -35,8 +35,8 @@ def dot(a: SourceLike, b: SourceLike, out: Array | None = None) -> Array:
     if out is None:
         return _core.dot(left, right)
     dtype = np.result_type(left.dtype, right.dtype)
-    if isinstance(out, Array) and out.dtype != dtype:
-        raise ValueError(f"dot: `out` is of {out.dtype}, but must be of the result's {dtype}")
+    if (given := to_output(out, "dot").dtype) != dtype:
+        raise ValueError(f"dot: `out` is of {given}, but must be of the result's {dtype}")
     if left.shape and len(right.shape) in (1, 2):
         return _multiply_into("dot", left, right, out)
     return deliver("dot", _core.dot(left, right), out)

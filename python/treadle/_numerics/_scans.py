@@ -10,6 +10,7 @@ import treadle
 
 from .. import _core
 from .._array import Array
+from .._imported import to_output
 from .._operands import SourceLike
 from ._arguments import Axis, check_out, converted, deliver, device_of, lenient_axis, values_of
 from ._reductions import working_type
@@ -109,8 +110,9 @@ def _cumulative(
     if out is None:
         dtype = _widened(values.dtype) if dtype is None else dtype
         out = treadle.empty(shape, dtype, device=device_of(values))
-    check_out(name, out, shape, values.dtype, "unsafe")
+    target = to_output(out, name)
+    check_out(name, target, shape, values.dtype, "unsafe")
     before = (slice(None),) * along
-    _accumulate(name, operation, values, axis, dtype, out[(*before, slice(1, None))])
-    out[(*before, 0)] = operation.neutral
+    _accumulate(name, operation, values, axis, dtype, target[(*before, slice(1, None))])
+    target[(*before, 0)] = operation.neutral
     return out

@@ -152,3 +152,9 @@ def test_pickle_versions():
     assert_same(pickle.loads(stored(1)), np.array([3, 4]))
     with pytest.raises(ValueError, match="format 99"):
         pickle.loads(stored(99))
+
+
+@pytest.mark.parametrize("convert", [tr.asarray, np.asarray, lambda source: tr.array([source], tr.float32)])
+def test_a_source_must_be_evaluated(convert):
+    with pytest.raises(TypeError, match="evaluate"):
+        convert(tr.positions(3))

@@ -130,7 +130,7 @@ def test_mistakes_on_the_host():
         (lambda: tr.kernel(None), TypeError, "must be a function"),
         (lambda: tr.Kernel("__kernel void f() {}"), TypeError, "name"),
         (lambda: tr.Kernel("__kernel void f() {}", "g"), ValueError, "it has f"),
-        (lambda: tr.ufunc(abs)([1], out=[0]), TypeError, "out must be"),
+        (lambda: tr.ufunc(abs)([1], out=[0]), TypeError, "output must be"),
     ]:
         with pytest.raises(error, match=message):
             mistake()
