@@ -49,7 +49,7 @@ void rehearse(Self self, Body body) {
   if (frame) frame->local_bytes = local_bytes;
 }
 
-Value call_snippet(Self self, const Snippet& snippet, const nb::list& objects) {
+Value call_snippet(Self self, const Snippet& snippet, const nb::typed<nb::list, nb::object>& objects) {
   std::vector<detail::Traced> arguments;
   for (const nb::handle object : objects) {
     arguments.push_back(nb::isinstance<View>(object) ? detail::Traced(from_python<View>(object), self.where)
@@ -194,7 +194,7 @@ void bind_builder(nb::module_& module) {
     return value.dtype() ? std::optional(Boxed<DType>{value.dtype()}) : std::nullopt;
   });
   nb::class_<Ref>(module, "Ref").def_prop_ro("value", [](const Ref& place) { return Value(place); });
-  nb::class_<View>(module, "View");
+  const nb::class_<View> view(module, "View");
 
   BuilderClass type(module, "Builder");
   type.def(nb::init<>()).def("locate", [](Builder& self, const std::string& file, int line) {

@@ -96,23 +96,30 @@ void bind_kernels(nb::module_& module) {
   using Group = const std::optional<Shape>&;
   nb::class_<Kernel>(module, "Kernel")
       .def(nb::init<std::string, std::string, const std::vector<std::string>&>(), unlocked)
-      .def("launch", [](const Kernel& kernel, const Shape& grid, Group group, const nb::args& objects) {
-        Arguments arguments = from_python<Arguments>(objects);
-        const Unlocked launching;
-        kernel.over(grid, group.value_or(Shape())).call(arguments);
-      });
-  module.def("launch_function", [](nb::handle function, std::string_view name, const Shape& grid, Group group,
-                                   const nb::args& arguments, const nb::kwargs& keywords) {
-    FunctionLaunch(function, name, arguments, keywords).run(grid, group.value_or(Shape()));
-  });
+      .def(
+          "launch",
+          [](const Kernel& kernel, const Shape& grid, Group group, const nb::args& objects) {
+            Arguments arguments = from_python<Arguments>(objects);
+            const Unlocked launching;
+            kernel.over(grid, group.value_or(Shape())).call(arguments);
+          },
+          nb::sig("def launch(self, grid: object, group: object, /, *arguments: object) -> None"));
+  module.def(
+      "launch_function",
+      [](nb::handle function, std::string_view name, const Shape& grid, Group group, const nb::args& arguments,
+         const nb::kwargs& keywords) {
+        FunctionLaunch(function, name, arguments, keywords).run(grid, group.value_or(Shape()));
+      },
+      nb::sig("def launch_function(*arguments: object, **keywords: object) -> None"));
 
   nb::class_<Ufunc>(module, "Ufunc").def(nb::init<const Snippet&>()).def("call", &call_ufunc);
-  module.def("apply_function", [](nb::handle function, std::string name, nb::tuple arguments, nb::dict keywords,
-                                  const std::vector<ArrayOperand>& operands) {
-    const Ufunc ufunc(callable_with(function, std::move(arguments), std::move(keywords), operands.size()),
-                      std::move(name));
-    return call_ufunc(ufunc, operands);
-  });
+  module.def("apply_function",
+             [](nb::handle function, std::string name, nb::typed<nb::tuple, nb::object, nb::ellipsis> arguments,
+                nb::typed<nb::dict, nb::str, nb::object> keywords, const std::vector<ArrayOperand>& operands) {
+               const Ufunc ufunc(callable_with(function, std::move(arguments), std::move(keywords), operands.size()),
+                                 std::move(name));
+               return call_ufunc(ufunc, operands);
+             });
 }
 
 }  // namespace treadle::python
