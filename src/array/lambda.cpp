@@ -151,6 +151,31 @@ class IndexedSource final : public Code {
   Closure closure_;
 };
 
+class RangeSource final : public Code {
+ public:
+  RangeSource(const Range& range, const Callable& lambda)
+      : Code(Form::other, DType(), range.size()),
+        range_(range),
+        closure_(lambda, "source", "the lambda of a Source", std::array{int64}, true) {
+    dtype = value_type_of(closure_, lambda);
+  }
+
+  void bind(Call& call, const Binding& binding) const override {
+    if (binding.in_space) require_call_shape(*this, call);
+    bind_range(call, range_);
+    // The lambda's index is not the call's.
+    closure_.bind(call, {.in_space = false}, &range_);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
+    return closure_.emit(cursor, {emit_range(cursor, range_, index.flat).index});
+  }
+
+ private:
+  Range range_;
+  Closure closure_;
+};
+
 class MappedSource final : public Code {
  public:
   MappedSource(const Shape& shape, const Callable& lambda, std::span<const DType> types,
@@ -263,6 +288,10 @@ std::vector<Traced> input_parameters(Trace& trace, std::span<const DType> inputs
 
 CodePointer indexed_source(const Shape& shape, const Callable& lambda) {
   return std::make_shared<const IndexedSource>(shape, lambda);
+}
+
+CodePointer range_source(const Range& range, const Callable& lambda) {
+  return std::make_shared<const RangeSource>(range, lambda);
 }
 
 CodePointer mapped_source(const Callable& lambda, std::vector<CodePointer> sources) {

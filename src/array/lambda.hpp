@@ -9,6 +9,9 @@ namespace treadle::detail {
 /// `lambda(i)` or `lambda(i, j, ...)` over a shape.
 CodePointer indexed_source(const Shape& shape, const Callable& lambda);
 
+/// `lambda(i)` for each integer of a range.
+CodePointer range_source(const Range& range, const Callable& lambda);
+
 /// `lambda(values...)` of other Sources.
 CodePointer mapped_source(const Callable& lambda, std::vector<CodePointer> sources);
 

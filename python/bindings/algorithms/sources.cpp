@@ -2,6 +2,7 @@
 
 #include "algorithms.hpp"
 #include "array/call.hpp"
+#include "array/lambda.hpp"
 #include "core/composite.hpp"
 #include "core/promotion.hpp"
 #include "module.hpp"
@@ -37,8 +38,18 @@ void bind_sources(nb::module_& module) {
       "function_source", [](const Shape& shape, const detail::Callable& function) { return Source(shape, function); },
       unlocked);
   module.def(
+      "range_source",
+      [](const Range& range, const detail::Callable& function) {
+        return Source(detail::range_source(range, function));
+      },
+      unlocked);
+  module.def(
       "function_sink", [](const detail::Callable& function) { return Sink(function); }, unlocked);
-  module.def("map_sources", &detail::map, unlocked);
+  module.def("map_sources", [](nb::handle function, nb::tuple arguments, std::vector<Source> sources) {
+    const detail::Callable callable = callable_with(function, std::move(arguments), nb::dict(), sources.size());
+    const Unlocked tracing;
+    return detail::map(callable, std::move(sources));
+  });
   module.def("constant_tuple", [](nb::handle parts) { return Source(nested_scalar(parts, 16)); });
   module.def("zip_sources", &zip, unlocked);
   module.def("unzip_sinks", &unzip, unlocked);

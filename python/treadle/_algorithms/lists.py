@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from .. import _core
 from .._array import Array
-from .operands import Input, Result, split_parts, to_input
+from .operands import Input, Result, split_parts, to_input, to_integers
 from .snippets import Declaration, parse, require_text
 
 __all__ = ["List", "ListBuilder", "ListDefinition", "build_lists", "group_by_key"]
@@ -112,7 +112,7 @@ def group_by_key(keys: Input, values: Input, key_count: int, *, index_type: DTyp
 
     The keys are integers along one axis, and one out of range raises IndexError at the next synchronisation.
     """
-    keys = to_input(keys, values)
+    keys = to_integers(keys, values)
     values = to_input(values, keys)
     lists, starts, count = _core.group_by_key(keys, values, key_count, index_type)
     return List(split_parts(lists, values), starts, count)

@@ -40,18 +40,17 @@ class Piece:
         self.own = [one for one in parameters if one.name not in (*_OFFERED, "N")]
 
     def bound(self, given: dict[str, object], indices: range) -> Function:
-        """A function of the position among the indices, and of as many of a scan's values as it needs."""
+        """A function of the index, and of as many of a scan's values as it needs."""
         named = {one.name: given[one.name] for one in self.own}
         if self._wants_length:
             named["N"] = len(indices)
         function, wanted = functools.partial(self._function, **named), self._wanted
-        start, step = indices.start, indices.step
-        if self._fits_library and (start, step) == (0, 1):
+        if self._fits_library:
             return function
         needed = 1 + max(map(_OFFERED.index, wanted), default=0)
         takes = [name in wanted for name in _OFFERED]
         unneeded: dict[str, Any] = dict.fromkeys(_OFFERED[needed:])
-        return functools.partial(_call_by_name, function, start, step, *takes, **unneeded)
+        return functools.partial(_call_by_name, function, *takes, **unneeded)
 
 
 class Call:
@@ -64,7 +63,10 @@ class Call:
         self.indices: range = indices if isinstance(indices, range) else range(indices)
 
     def source(self, piece: Piece) -> _core.Source:
-        return _core.function_source(len(self.indices), piece.bound(self.given, self.indices))
+        function, count = piece.bound(self.given, self.indices), len(self.indices)
+        if self.indices == range(count):
+            return _core.function_source(count, function)
+        return _core.range_source(self.indices, function)
 
 
 def parameters_of(function: Any, label: str) -> list[inspect.Parameter]:
@@ -90,13 +92,17 @@ def input_element(i: Any, input: Any) -> Any:
     return input[i]
 
 
+def is_sum(combine: object) -> bool:
+    return isinstance(combine, str) and combine.replace(" ", "") == "a+b"
+
+
 def operator_of(dtype: DTypeLike, combine: Any, neutral: Any, options: dict[str, Any]) -> tuple[OperatorLike, Any]:
     """An operator and its neutral value, either of which may be C text. `options` are those of that text."""
     if isinstance(neutral, str):
         neutral = 0 if neutral == "0" else Source((), Snippet("", neutral, dtype, **options), [])
     if isinstance(combine, str):
-        is_sum = combine.replace(" ", "") == "a+b" and treadle.dtype(dtype) != np.bool_
-        combine = operator.add if is_sum else Snippet("", combine, dtype, **options)
+        is_native = is_sum(combine) and treadle.dtype(dtype) != np.bool_
+        combine = operator.add if is_native else Snippet("", combine, dtype, **options)
     if neutral is None and not has_neutral(combine):
         neutral = np.zeros((), treadle.dtype(dtype))[()]
     return combine, neutral
@@ -114,8 +120,6 @@ def _length_of_first(label: str, arguments: Sequence[object]) -> int:
 
 def _call_by_name(
     function: Function,
-    start: int,
-    step: int,
     takes_i: bool,
     takes_item: bool,
     takes_prev_item: bool,
@@ -127,7 +131,7 @@ def _call_by_name(
 ) -> Any:
     """This is compiled for the device."""
     return function(
-        **({"i": start + i * step} if takes_i else {}),
+        **({"i": i} if takes_i else {}),
         **({"item": item} if takes_item else {}),
         **({"prev_item": prev_item} if takes_prev_item else {}),
         **({"last_item": last_item} if takes_last_item else {}),

@@ -6,13 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-import treadle
-
 from .. import _core
 from .._array import Array
 from .._core import Device
 from .._imported import share_gpu
-from .._operands import ShapeLike, SourceBase, is_array_like
+from .._operands import ShapeLike, SourceBase, is_array_like, to_array
 from .snippets import is_bare
 
 #: An array, a Source, a function of the index, or a tuple of those.
@@ -48,7 +46,13 @@ def to_input(value: Input, *like: object, beside: object = None) -> Array | _cor
         return _core.function_source(_shape_among(like), value)
     if not is_array_like(value):
         raise TypeError(f"an input is an array, a Source, a function or a tuple of those, not {type(value).__name__}")
-    return treadle.asarray(value, device=device_among(like, beside))
+    return to_array(value, device_among(like, beside))
+
+
+def to_integers(value: Input, *like: object, beside: object = None) -> Array | _core.Source:
+    """The same, but an empty list is one of integers."""
+    is_empty = isinstance(value, list | tuple | range) and not value
+    return to_input(np.empty(0, np.int64) if is_empty else value, *like, beside=beside)
 
 
 def to_sink(output: Output) -> _core.Sink:
@@ -76,7 +80,7 @@ def to_argument(value: object, device: Device | None) -> object:
     if not is_array_like(value):
         raise TypeError(f"an argument is an array, a number, a Source or a Sink, not {type(value).__name__}")
     shared = share_gpu(value)
-    return _core.Source.of(treadle.asarray(value, device=device)) if shared is None else shared
+    return _core.Source.of(to_array(value, device)) if shared is None else shared
 
 
 def is_zipped(value: object) -> bool:

@@ -56,6 +56,8 @@ class _BuiltIn(NamedTuple):
     native: _core.Operator | None
     #: None for the ends of a type's range, and -1 for all bits set.
     neutral: int | None
+    #: Whether combining a value twice is the same as combining it once.
+    is_idempotent: bool
 
 
 def to_operator(op: OperatorLike, neutral: Input = None, values: Array | _core.Source | None = None) -> _core.Operator:
@@ -79,6 +81,23 @@ def to_operator(op: OperatorLike, neutral: Input = None, values: Array | _core.S
     return _core.Operator.of_function(op, _to_neutral(neutral, values))
 
 
+def to_reducer(op: OperatorLike, neutral: Input, values: Array | _core.Source) -> _core.Operator:
+    """A reduction combines the neutral value as often as suits the device, so one that would show is refused."""
+    combine, given = (op._combine, op._neutral) if isinstance(op, Operator) else (op, neutral)
+    built_in = _built_ins().get(id(combine))
+    if (
+        built_in
+        and not built_in.is_idempotent
+        and isinstance(given, int | float | complex | np.number)
+        and given != built_in.neutral
+    ):
+        raise ValueError(
+            f"the neutral value of this operator is {built_in.neutral}, not {given}; "
+            "a reduction has no initial value, so combine that with its result"
+        )
+    return to_operator(op, neutral, values)
+
+
 def has_neutral(op: OperatorLike) -> bool:
     return isinstance(op, Operator) or id(op) in _built_ins()
 
@@ -95,13 +114,13 @@ def _to_neutral(neutral: Input, values: Array | _core.Source | None) -> Array | 
 def _built_ins() -> dict[int, _BuiltIn]:
     """By the identity of each spelling, since users' callable objects need not be hashable."""
     spellings = [
-        (operator.add, "add", _BuiltIn(lambda a, b: a + b, _core.Operator.plus(), 0)),
-        (operator.mul, "multiply", _BuiltIn(lambda a, b: a * b, _core.Operator.times(), 1)),
-        (min, "minimum", _BuiltIn(lambda a, b: np.minimum(a, b), _core.Operator.minimum(), None)),
-        (max, "maximum", _BuiltIn(lambda a, b: np.maximum(a, b), _core.Operator.maximum(), None)),
-        (operator.and_, "bitwise_and", _BuiltIn(lambda a, b: a & b, None, -1)),
-        (operator.or_, "bitwise_or", _BuiltIn(lambda a, b: a | b, None, 0)),
-        (operator.xor, "bitwise_xor", _BuiltIn(lambda a, b: a ^ b, None, 0)),
+        (operator.add, "add", _BuiltIn(lambda a, b: a + b, _core.Operator.plus(), 0, False)),
+        (operator.mul, "multiply", _BuiltIn(lambda a, b: a * b, _core.Operator.times(), 1, False)),
+        (min, "minimum", _BuiltIn(lambda a, b: np.minimum(a, b), _core.Operator.minimum(), None, True)),
+        (max, "maximum", _BuiltIn(lambda a, b: np.maximum(a, b), _core.Operator.maximum(), None, True)),
+        (operator.and_, "bitwise_and", _BuiltIn(lambda a, b: a & b, None, -1, True)),
+        (operator.or_, "bitwise_or", _BuiltIn(lambda a, b: a | b, None, 0, True)),
+        (operator.xor, "bitwise_xor", _BuiltIn(lambda a, b: a ^ b, None, 0, False)),
     ]
     return {
         id(function): built_in

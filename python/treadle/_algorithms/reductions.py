@@ -7,7 +7,7 @@ from .. import _core
 from .._array import Array
 from .._operands import AxesLike
 from .operands import Input, Output, Result, new_output, pair_of, split_parts, to_input, trim
-from .operators import OperatorLike, to_operator
+from .operators import OperatorLike, to_reducer
 
 __all__ = ["ReducedRuns", "reduce", "reduce_by_key", "segmented_reduce"]
 
@@ -39,7 +39,7 @@ def reduce(
     `op` must be associative and `neutral` its identity, which is also the result for no values.
     """
     source = to_input(values, beside=out)
-    combine = to_operator(op, neutral, source)
+    combine = to_reducer(op, neutral, source)
     if out is None:
         return split_parts(_core.reduce_to_array(source, combine, axis, bool(keepdims)), source)
     _core.reduce_to_sink(source, combine, axis, bool(keepdims), out)
@@ -55,7 +55,7 @@ def segmented_reduce(
     """
     source = to_input(values, beside=(offsets, out))
     bounds = to_input(offsets, beside=(source, out))
-    combine = to_operator(op, neutral, source)
+    combine = to_reducer(op, neutral, source)
     if out is None:
         return split_parts(_core.segmented_reduce_to_array(source, combine, bounds), source)
     _core.segmented_reduce_to_sink(source, combine, bounds, out)
@@ -74,5 +74,5 @@ def reduce_by_key(
     if out is None:
         out = new_output(keys, keys.size, values), new_output(values, keys.size, keys)
     run_keys, totals = pair_of(out, "reduce_by_key", "keys and the totals")
-    count = _core.reduce_by_key(keys, values, to_operator(op, neutral, values), run_keys, totals)
+    count = _core.reduce_by_key(keys, values, to_reducer(op, neutral, values), run_keys, totals)
     return ReducedRuns(run_keys, totals, count)

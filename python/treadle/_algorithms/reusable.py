@@ -11,8 +11,8 @@ from numpy.typing import DTypeLike
 
 from .. import _core
 from .._array import Array
-from .named import Call, Piece, input_element, merged, operator_of, parameters_of
-from .operators import to_operator
+from .named import Call, Piece, input_element, is_sum, merged, operator_of, parameters_of
+from .operators import has_neutral, to_operator, to_reducer
 from .snippets import Declaration, Declared, parse, require_text
 
 __all__ = ["Elementwise", "Reduction", "Scan"]
@@ -105,7 +105,7 @@ class Reduction(_Reusable[Array]):
     With `parameters`, all its code is OpenCL C that sees them: `map` is the value at `i`, by default `in[i]`, and
     `combine` that of `a` and then `b`. Without them, `map` is a function, by default `input[i]`, whose parameters `i`
     and `N` (the length) are supplied and whose others are the call's; `combine` may then also be any operator, and
-    `neutral` a value. By default, `combine` adds and `neutral` is 0, or a built-in operator's own.
+    `neutral` a value. By default `combine` adds. Only sums and built-in operators need no `neutral`.
     """
 
     def __init__(
@@ -121,6 +121,8 @@ class Reduction(_Reusable[Array]):
         preamble: str = "",
         options: Iterable[str] = (),
     ) -> None:
+        if neutral is None and not is_sum(combine) and not has_neutral(combine):
+            raise TypeError("Reduction: this operator has no neutral value of its own; give one with neutral=")
         if parameters is not None:
             reduction = _core.Reduction(
                 dtype,
@@ -138,7 +140,7 @@ class Reduction(_Reusable[Array]):
 
         def run(call: Call) -> Array:
             values = call.source(piece).astype(dtype)
-            resolved = to_operator(op, neutral, values)
+            resolved = to_reducer(op, neutral, values)
             total = _core.reduce_to_array(values, resolved.commutative() if commutative else resolved, None, False)
             return total._as_result()
 
@@ -158,7 +160,7 @@ class Scan(_Reusable[None]):
 
     Without `parameters`, those three are functions, and `input` is by default `input[i]`. Their parameters `i`, `N`,
     `item`, `prev_item` and `last_item` are supplied, and their others are the call's, merged by name. `combine` and
-    `neutral` are as for a Reduction.
+    `neutral` are as for a Reduction, but any operator may leave out a neutral value of 0.
     """
 
     def __init__(

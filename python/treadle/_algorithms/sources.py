@@ -6,12 +6,10 @@ from typing import Any, SupportsIndex, overload
 import numpy as np
 from numpy.typing import DTypeLike
 
-import treadle
-
 from .. import _core
 from .._array import Array
-from .._operands import ArrayLike, ShapeLike, SourceBase
-from .operands import Input, Output, Result, SinkBase, device_among, new_output, to_input
+from .._operands import ArrayLike, ShapeLike, SourceBase, to_array
+from .operands import Input, Output, Result, SinkBase, device_among, new_output, to_input, to_integers
 from .snippets import Snippet, arguments_for
 
 __all__ = [
@@ -47,6 +45,8 @@ class Source(SourceBase):
     def __init__(self, shape: ShapeLike, snippet: Snippet, arguments: Sequence[object], /) -> None: ...
     def __init__(self, shape: Any, code: Any, arguments: Any = (), /) -> None:
         if isinstance(shape, Snippet):
+            if arguments != ():
+                raise TypeError("Source: the arguments of a Snippet go in one list")
             shape, code, arguments = None, shape, code
         arguments = arguments_for(code, arguments, "Source")
         if isinstance(code, Snippet):
@@ -100,9 +100,12 @@ class Sink(SinkBase):
 
 
 def map(function: Callable[..., Any], /, *sources: Input) -> Source:
-    """`function(values...)` of the elements of inputs that broadcast together."""
+    """`function(values...)` of the elements of inputs that broadcast together, and of Python's numbers."""
     arguments_for(function, (), "map")
-    return _source(lambda: _core.map_sources(function, [to_input(source, sources) for source in sources]))
+    # As in NumPy, 0.5 must not widen float32.
+    marked = tuple(source if type(source) in (int, float, complex) else ... for source in sources)
+    inputs = [source for source in sources if type(source) not in (int, float, complex)]
+    return _source(lambda: _core.map_sources(function, marked, [to_input(source, sources) for source in inputs]))
 
 
 def zip(*sources: Input) -> Source:
@@ -121,14 +124,14 @@ def unzip(*sinks: Output) -> Sink:
 
 def gather(values: Input, indices: Input, axis: int | None = None) -> Source:
     """`take` as a Source, which fuses into what reads it: `min(gather(x, subset))`."""
-    return _source(lambda: _core.gather(to_input(values, beside=indices), to_input(indices, beside=values), axis))
+    return _source(lambda: _core.gather(to_input(values, beside=indices), to_integers(indices, beside=values), axis))
 
 
 def scatter(array: Array | tuple[Array, ...], indices: Input, axis: int | None = None) -> Sink:
     """`put` as a Sink, in the shape that `take` would give. A tuple of arrays takes tuples."""
     if isinstance(array, tuple):
         return unzip(*(scatter(part, indices, axis) for part in array))
-    return _sink(lambda: _core.scatter(array, to_input(indices, beside=array), axis))
+    return _sink(lambda: _core.scatter(array, to_integers(indices, beside=array), axis))
 
 
 def positions(shape: ShapeLike, axis: int = -1) -> Source:
@@ -162,13 +165,15 @@ def multi_take_put(
     from_offsets: Sequence[int] | None = None,
 ) -> None:
     """`to[k][to_indices[i]] = from_[k][from_indices[i] + from_offsets[k]]`, with several arrays in each kernel."""
+    if not isinstance(to, list | tuple) or not isinstance(from_, list | tuple):
+        raise TypeError("multi_take_put: the arrays on each side go in a list, even if there is only one")
     to = tuple(to)
     device = device_among(to)
     _core.multi_take_put(
         to,
-        to_input(to_indices, from_indices, beside=to),
-        [array if isinstance(array, Array) else treadle.asarray(array, device=device) for array in from_],
-        to_input(from_indices, to_indices, beside=to),
+        to_integers(to_indices, from_indices, beside=to),
+        [array if isinstance(array, Array) else to_array(array, device) for array in from_],
+        to_integers(from_indices, to_indices, beside=to),
         () if from_offsets is None else from_offsets,
     )
 

@@ -79,6 +79,28 @@ def test_a_reduction_supplies_the_index_and_length():
     assert_allclose(mean_product.over(slice(10, None, 3))(2.0, y=x, x=x), 2 * np.mean(x[10::3] ** 2), rtol=1e-6)
 
 
+@pytest.mark.every_device
+def test_indices_are_checked_against_the_arrays():
+    x = tr.arange(5, dtype=np.int32)
+    total = tr.Reduction(np.int32)
+    assert int(total.over(range(4, 0, -2))(x)) == 6
+    for indices in (range(1, 6), range(-1, 3), range(6, 0, -2)):
+        with pytest.raises(IndexError, match="5 elements"):
+            total.over(indices)(x)
+
+    def store(item, i, out):
+        out[i] = item
+
+    with pytest.raises(IndexError, match="3 elements"):
+        tr.Scan(np.int32, output=store)(x, x[:3])
+
+
+@pytest.mark.parametrize("parameters", [None, "const int *in"])
+def test_a_reduction_guesses_no_neutral_value(parameters):
+    with pytest.raises(TypeError, match="neutral="):
+        tr.Reduction(np.int32, parameters, combine="a * b")
+
+
 def test_operators_may_be_text_or_functions():
     x = np.int32([-5, -2, -9])
     assert int(tr.Reduction(np.int32, combine=max)(x)) == -2

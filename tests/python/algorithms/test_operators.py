@@ -45,6 +45,14 @@ def test_a_built_in_operator_takes_another_neutral_value():
     assert_array_equal(tr.exclusive_scan(flags, operator.add, 0, out=tr.empty(3, np.int64)), [0, 1, 1])
 
 
+@pytest.mark.parametrize("op", [(operator.add, 10), (np.multiply, np.int64(2)), (tr.Operator(operator.xor, 1),)])
+def test_a_neutral_value_is_no_initial_value(op):
+    x = tr.arange(3)
+    for reduce, operands in [(tr.reduce, [x]), (tr.segmented_reduce, [x, [0, 3]]), (tr.reduce_by_key, [x, x])]:
+        with pytest.raises(ValueError, match="no initial value"):
+            reduce(*operands, *op)
+
+
 @pytest.mark.every_device
 def test_operands_are_never_swapped():
     for size in SIZES:

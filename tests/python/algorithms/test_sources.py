@@ -150,3 +150,26 @@ def test_multi_take_put(count):
 def test_bad_input_is_refused(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.every_device
+def test_numbers_in_a_map_widen_nothing():
+    x = np.float32([1, 2, 3])
+    for scale in (0.1, 0.7):
+        assert_array_equal(tr.evaluate(tr.map(lambda a, b: a * b, scale, x)), scale * x, strict=True)
+    assert tr.map(lambda a, b: a * b, np.int8([1]), np.int64(2)).dtype == np.int64
+    assert tr.map(lambda a, b: a * b, 2, 3).shape == ()
+
+
+def test_an_empty_list_is_one_of_indices():
+    x = tr.arange(3)
+    assert tr.evaluate(tr.gather(x, [])).shape == (0,)
+    tr.multi_take_put([x], [], [x], [])
+    assert x.tolist() == [0, 1, 2]
+
+
+def test_a_mask_is_never_lost():
+    masked = np.ma.array([1, 2], mask=[False, True])
+    for call in (tr.reduce, tr.Elementwise("const long *x", "")):
+        with pytest.raises(TypeError, match="mask"):
+            call(masked)
