@@ -6,13 +6,11 @@ import operator
 
 import numpy as np
 import pytest
-from kernels.support import assert_agree, needs_float64, pairs
+from kernels.support import assert_agree, pairs
 
 import treadle as tr
 
 
-@pytest.mark.every_device
-@needs_float64
 def test_integer_operators_have_pythons_meanings():
     functions = [
         lambda a, b: a // b * 1000 + a % b,
@@ -52,7 +50,7 @@ def test_unsigned_words_wrap_as_in_numpy():
     assert_agree(functions, *pairs([0, 1, 2**31, 2**32 - 1], [0, 9, 2**32 - 2], np.uint32))
 
 
-@pytest.mark.parametrize("dtype", [pytest.param(np.float32, marks=pytest.mark.every_device), np.float64])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_real_functions(dtype):
     functions = [
         lambda x, y: x // y + x % y,

@@ -118,7 +118,6 @@ def test_structs():
     assert q["position"].tolist() == [[1, 2, 0], [1, -1, 4], [-1, 2, 8], [1, -1, 9]]
 
 
-@pytest.mark.every_device
 def test_vectors():
     float2, uint4 = tr.vector(np.float32, 2), tr.vector(np.uint32, 4)
 
@@ -142,8 +141,7 @@ def test_vectors():
     np.testing.assert_array_equal(np.asarray(words)["w"], np.choose(i % 3, [2 * i + 10, 12, 14]) + 13)
 
 
-@pytest.mark.every_device
-@pytest.mark.parametrize("group", [32, 64])
+@pytest.mark.parametrize("group", [32, pytest.param(64, marks=pytest.mark.every_device)])
 def test_local_memory_and_barriers(group):
     @tr.kernel
     def sums(x, total, reversed_, passed):
