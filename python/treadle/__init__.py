@@ -22,3 +22,9 @@ from ._properties import *
 from ._ranges import *
 
 __version__ = _core.version
+
+# A star import of a subpackage brings its modules along.
+for _name, _value in list(globals().items()):
+    if isinstance(_value, type(io)) and _value.__name__.startswith("treadle._") and not _name.startswith("_"):
+        del globals()[_name]
+del _name, _value

@@ -21,9 +21,9 @@ def test_every_public_function_class_and_method_has_a_docstring():
     assert [name for name, value in items.items() if not inspect.getdoc(value)] == []
 
 
-def test_no_foreign_module_is_public():
+def test_no_foreign_or_private_module_is_public():
     modules = [value.__name__ for value in PUBLIC.values() if inspect.ismodule(value)]
-    assert [name for name in modules if not name.startswith("treadle.")] == []
+    assert [name for name in modules if not name.startswith("treadle.") or "._" in name] == []
 
 
 def test_the_package_is_typed():
