@@ -27,7 +27,8 @@ bool can_merge(const Access& a, const Access& b) {
 }  // namespace
 
 void refuse_mixed_devices(std::string_view operation, Device first, Device second) {
-  fail<ValueError>("{}: one array is on {} and another on {}; move one with to()", operation, first.id(), second.id());
+  fail<ValueError>("{}: one array is on {} and another on {}; copy one to the other device", operation, first.id(),
+                   second.id());
 }
 
 void refuse_impure(std::string_view label, std::string_view code, std::string_view array) {

@@ -52,6 +52,10 @@ void bind_reductions(nb::module_& module) {
              nb::overload_cast<Source, Source, const Operator&, const Sink&, const Sink&>(&reduce_by_key), unlocked);
 
   module.def(
+      "matmul_to_sink", [](Source a, Source b, const Sink& result) { matmul(std::move(a), std::move(b), result); },
+      unlocked);
+
+  module.def(
       "scan",
       [](Source values, const Operator& op, const Sink& output, bool is_exclusive, const Axes& axes,
          std::optional<Source> segment_starts, bool sequential) {

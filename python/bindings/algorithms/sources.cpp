@@ -45,7 +45,8 @@ void bind_sources(nb::module_& module) {
       unlocked);
   module.def(
       "function_sink", [](const detail::Callable& function) { return Sink(function); }, unlocked);
-  module.def("map_sources", [](nb::handle function, nb::tuple arguments, std::vector<Source> sources) {
+  module.def("map_sources", [](nb::handle function, nb::typed<nb::tuple, nb::object, nb::ellipsis> arguments,
+                               std::vector<Source> sources) {
     const detail::Callable callable = callable_with(function, std::move(arguments), nb::dict(), sources.size());
     const Unlocked tracing;
     return detail::map(callable, std::move(sources));

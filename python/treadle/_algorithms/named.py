@@ -12,7 +12,9 @@ from numpy.typing import DTypeLike
 import treadle
 
 from .. import _core
-from .operands import shape_of
+from .._core import Device
+from .._operands import to_array
+from .operands import device_among, shape_of
 from .operators import OperatorLike, has_neutral
 from .snippets import Snippet
 from .sources import Source
@@ -57,7 +59,7 @@ class Call:
     """The arguments of one call by name, and its indices."""
 
     def __init__(self, label: str, names: Sequence[str], arguments: Sequence[object], indices: Any) -> None:
-        self.given = dict(zip(names, arguments, strict=True))
+        self.given = dict(zip(names, _on_one_device(arguments), strict=True))
         if indices is None or isinstance(indices, slice):
             indices = range(_length_of_first(label, arguments))[indices or slice(None)]
         self.indices: range = indices if isinstance(indices, range) else range(indices)
@@ -106,6 +108,19 @@ def operator_of(dtype: DTypeLike, combine: Any, neutral: Any, options: dict[str,
     if neutral is None and not has_neutral(combine):
         neutral = np.zeros((), treadle.dtype(dtype))[()]
     return combine, neutral
+
+
+def _on_one_device(arguments: Sequence[object]) -> Sequence[object]:
+    """A function would take host arrays to the current device. These copies are read-only, as writes would be lost."""
+    if not any(isinstance(argument, np.ndarray) for argument in arguments):
+        return arguments
+    device = device_among(*arguments)
+    if device in (None, Device.current()):
+        return arguments
+    return [
+        treadle.broadcast_to(to_array(one, device), one.shape) if isinstance(one, np.ndarray) and one.ndim else one
+        for one in arguments
+    ]
 
 
 def _length_of_first(label: str, arguments: Sequence[object]) -> int:

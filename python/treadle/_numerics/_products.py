@@ -1,8 +1,8 @@
 """Products of vectors, matrices and tensors. Sums are made in the operands' common type."""
 
 import operator
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 import treadle
 
 from .. import _core
+from .._algorithms.operands import SinkBase
 from .._array import Array
 from .._imported import to_output
 from .._operands import SourceLike
@@ -27,6 +28,8 @@ from ._arguments import (
 from ._reductions import sum
 
 __all__ = ["cross", "dot", "inner", "matmul", "outer", "tensordot", "vdot", "vecdot"]
+
+_Code = TypeVar("_Code", bound=SinkBase | Callable[..., object])
 
 
 def dot(a: SourceLike, b: SourceLike, out: Array | None = None) -> Array:
@@ -47,9 +50,19 @@ def vdot(a: SourceLike, b: SourceLike, /) -> Array:
     return _core.vdot(values_of(a, b), values_of(b, a))
 
 
-def matmul(x1: SourceLike, x2: SourceLike, /, out: Array | None = None, *, dtype: DTypeLike | None = None) -> Array:
-    """The matrix product over the last two axes; those before them broadcast. A vector is a row or a column."""
+@overload
+def matmul(x1: SourceLike, x2: SourceLike, /, out: Array | None = None, *, dtype: DTypeLike | None = None) -> Array: ...
+@overload
+def matmul(x1: SourceLike, x2: SourceLike, /, out: _Code, *, dtype: DTypeLike | None = None) -> _Code: ...
+def matmul(x1: SourceLike, x2: SourceLike, /, out: Any = None, *, dtype: DTypeLike | None = None) -> Any:
+    """The matrix product over the last two axes; those before them broadcast. A vector is a row or a column.
+
+    A Sink or a function as `out` gets each element once, after its row-major index.
+    """
     left, right = _in_type("matmul", values_of(x1, x2, out), dtype), _in_type("matmul", values_of(x2, x1, out), dtype)
+    if isinstance(out, SinkBase) or callable(out):
+        _core.matmul_to_sink(left, right, out)
+        return out
     return _core.matmul(left, right) if out is None else _multiply_into("matmul", left, right, out)
 
 

@@ -35,6 +35,19 @@ def test_host_arrays_are_read_but_never_written():
         axpy(2, y, np.zeros(2, np.float32))
 
 
+def test_host_arrays_join_the_device_of_the_others():
+    @tr.Elementwise
+    def assign(i, y, x):
+        y[i] = x[i]
+
+    host, y = np.int32([1, 2]), tr.zeros(2, np.int32, device="sim")
+    with tr.use("cpu"):
+        assign(y, host)
+        with pytest.raises((TypeError, ValueError), match=r"read-only|cannot be written"):
+            assign(host, y)
+    assert_array_equal(y, host)
+
+
 def test_bad_calls_are_refused():
     y = tr.zeros(2, np.float32)
     with pytest.raises(TypeError, match=r"takes \(a, x, y, b\)"):

@@ -173,3 +173,14 @@ def test_a_mask_is_never_lost():
     for call in (tr.reduce, tr.Elementwise("const long *x", "")):
         with pytest.raises(TypeError, match="mask"):
             call(masked)
+
+
+@pytest.mark.every_device
+def test_a_matrix_product_goes_to_a_function():
+    a, out = np.arange(12, dtype=np.float32).reshape(3, 4) - 6, tr.empty(9, np.float32)
+
+    def rectify(i, value):
+        out[i] = max(value, 0)
+
+    assert tr.matmul(a, a.T, out=rectify) is rectify
+    assert_array_equal(out, np.maximum(a @ a.T, 0).ravel())
