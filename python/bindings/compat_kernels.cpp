@@ -1,10 +1,9 @@
-// Memory and kernel arguments without types, as OpenCL has them, for treadle.compat.pyopencl.
-
-#include <nanobind/ndarray.h>
+// For treadle.compat.pyopencl: kernels whose arguments have no types, as in OpenCL, and the effects of snippets.
 
 #include "array.hpp"
-#include "array/stored.hpp"
+#include "compat_memory.hpp"
 #include "lang/c/code.hpp"
+#include "lang/snippet.hpp"
 #include "module.hpp"
 #include "treadle/array/kernel.hpp"
 
@@ -12,31 +11,7 @@ namespace treadle::python {
 namespace {
 
 using detail::CKernel;
-using detail::Stored;
 using detail::StoredPointer;
-
-/// The memory from an array's first element to its end, as whole elements of another type.
-Array view_as(const Array& array, DType dtype) {
-  const StoredPointer memory = detail::stored(array.code());
-  if (memory->offset % dtype.alignment() != 0) {
-    fail<ValueError>("memory that starts at byte {} is not aligned for {}", memory->offset, dtype);
-  }
-  const Shape shape = (memory->end - memory->offset) / dtype.size();
-  return Array(
-      std::make_shared<const Stored>(memory->storage, memory->offset, dtype, shape, Strides{1}, memory->is_writeable));
-}
-
-void write_bytes(const Output& bytes, const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& host) {
-  const Unlocked copying;
-  const StoredPointer memory = detail::stored(bytes.code());
-  const int64_t size = memory->size * memory->dtype.size();
-  if (!memory->is_contiguous || size != host.nbytes()) {
-    fail<ValueError>("{} bytes from the host do not fill dense memory of {}", host.nbytes(), size);
-  }
-  if (!memory->is_writeable) detail::refuse_write("enqueue_copy", *memory);
-  memory->storage->evaluate_readers();
-  memory->storage->buffer.write(host.data(), size, memory->offset);
-}
 
 /// For a struct that only the program knows, this is any type of the right size.
 Scalar scalar_of(const nb::bytes& bytes, const CKernel::Parameter& parameter) {
@@ -67,7 +42,11 @@ class UntypedKernel {
     const Unlocked launching;
     for (size_t k = 0; k < arguments.size(); ++k) {
       const DType dtype = parameters_[k].dtype ? parameters_[k].dtype : uint8;
-      if (arguments[k].code) arguments[k] = view_as(Array(arguments[k].code), dtype);
+      if (!arguments[k].code) continue;
+      const StoredPointer memory = detail::stored(arguments[k].code);
+      // A program may cast `const` away, and knows nothing of lazy arrays.
+      memory->storage->evaluate_readers();
+      arguments[k] = retyped(*memory, 0, dtype, (memory->end - memory->offset) / dtype.size(), Strides{1});
     }
     const Kernel::Launch launch = kernel_.over(std::move(grid), std::move(group), std::move(offset));
     only_compiles ? launch.compile(arguments) : launch.call(arguments);
@@ -83,6 +62,10 @@ class UntypedKernel {
   std::vector<CKernel::Parameter> parameters_;
   Kernel kernel_;
 };
+
+bool may_write(const Snippet& snippet) {
+  return std::ranges::any_of(snippet.state()->parameters, [](const auto& one) { return one.use.is_written; });
+}
 
 }  // namespace
 
@@ -109,8 +92,7 @@ void bind_compat_kernels(nb::module_& module) {
   nb::class_<UntypedKernel>(module, "UntypedKernel")
       .def(nb::init<std::string, const std::vector<std::string>&, const CKernel&>(), unlocked)
       .def("run", &UntypedKernel::run);
-
-  module.def("write_bytes", &write_bytes);
+  module.def("may_write", &may_write, "Whether the code assigns to an array, or passes on one that is not const.");
 }
 
 }  // namespace treadle::python

@@ -13,7 +13,7 @@ NB_MODULE(_core, module) {
   bind_exchange(module);
   bind_dlpack(module);
   bind_array(module);
-  bind_compat_arrays(module);
+  bind_compat_memory(module);
   bind_creation(module);
   bind_manipulation(module);
   bind_elementwise(module);

@@ -12,7 +12,7 @@ void bind_interpreter(nanobind::module_& module);
 void bind_exchange(nanobind::module_& module);
 void bind_dlpack(nanobind::module_& module);
 void bind_array(nanobind::module_& module);
-void bind_compat_arrays(nanobind::module_& module);
+void bind_compat_memory(nanobind::module_& module);
 void bind_creation(nanobind::module_& module);
 void bind_manipulation(nanobind::module_& module);
 void bind_elementwise(nanobind::module_& module);

@@ -1,14 +1,17 @@
-// What PyOpenCL's arrays need: an offset and strides, in bytes, within a buffer; and to know a snippet's effects.
+// For treadle.compat.pyopencl: memory without a type, as OpenCL has it, and arrays that are placed in it by bytes.
+
+#include "compat_memory.hpp"
+
+#include <nanobind/ndarray.h>
 
 #include "array.hpp"
-#include "array/stored.hpp"
-#include "lang/snippet.hpp"
 #include "module.hpp"
 
 namespace treadle::python {
 namespace {
 
 using detail::Stored;
+using detail::StoredPointer;
 
 Array whole_storage(const Output& array) {
   const auto storage = detail::stored(array.code())->storage;
@@ -30,7 +33,7 @@ bool fits(const Shape& shape, const Strides& strides, int64_t element_size, int6
 
 Array placed(const Output& bytes, DType dtype, const Shape& shape, const std::vector<int64_t>& byte_strides,
              int64_t offset) {
-  const detail::StoredPointer memory = detail::stored(bytes.code());
+  const StoredPointer memory = detail::stored(bytes.code());
   if (!memory->is_contiguous || !dtype || dtype.kind() == Kind::array) {
     fail<TypeError>("an array of {} cannot be placed in this memory", dtype);
   }
@@ -45,33 +48,45 @@ Array placed(const Output& bytes, DType dtype, const Shape& shape, const std::ve
     fail<ValueError>("an array of {} with the shape {}, strides {} and offset {} does not fit in a buffer of {} bytes",
                      dtype, shape, strides, offset, room);
   }
-  const auto splits_elements = [&](int64_t stride) { return stride % dtype.size() != 0; };
-  if ((memory->offset + offset) % dtype.alignment() != 0 || std::ranges::any_of(strides, splits_elements)) {
-    fail<ValueError>(
-        "an array of {} needs an offset that is a multiple of {} and strides that are multiples of {}, "
-        "not {} and {}",
-        dtype, dtype.alignment(), dtype.size(), offset, strides);
+  if (std::ranges::any_of(strides, [&](int64_t stride) { return stride % dtype.size() != 0; })) {
+    fail<ValueError>("an array of {} needs strides that are multiples of {}, not {}", dtype, dtype.size(), strides);
   }
   for (int64_t& stride : strides) stride /= dtype.size();
-  return Array(std::make_shared<const Stored>(memory->storage, memory->offset + offset, dtype, shape,
-                                              std::move(strides), memory->is_writeable));
+  return retyped(*memory, offset, dtype, shape, std::move(strides));
 }
 
 void zero_bytes(const Output& bytes) {
-  const detail::StoredPointer memory = detail::stored(bytes.code());
+  const StoredPointer memory = detail::stored(bytes.code());
   if (!memory->is_contiguous || memory->end - memory->begin != memory->storage->buffer.size()) return bytes.assign(0);
   memory->storage->evaluate_readers();
   memory->storage->buffer.zero();
 }
 
-bool may_write(const Snippet& snippet) {
-  return std::ranges::any_of(snippet.state()->parameters, [](const auto& one) { return one.use.is_written; });
+void write_bytes(const Output& bytes, const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& host) {
+  const Unlocked copying;
+  const StoredPointer memory = detail::stored(bytes.code());
+  const int64_t size = memory->size * memory->dtype.size();
+  if (!memory->is_contiguous || size != host.nbytes()) {
+    fail<ValueError>("{} bytes from the host do not fill dense memory of {}", host.nbytes(), size);
+  }
+  if (!memory->is_writeable) detail::refuse_write("enqueue_copy", *memory);
+  memory->storage->evaluate_readers();
+  memory->storage->buffer.write(host.data(), size, memory->offset);
 }
 
 }  // namespace
 
-void bind_compat_arrays(nb::module_& module) {
-  module.def("may_write", &may_write, "Whether the code assigns to an array, or passes on one that is not const.");
+Array retyped(const Stored& memory, int64_t offset, DType dtype, const Shape& shape, Strides strides) {
+  const int64_t start = memory.offset + offset;
+  if (start % dtype.alignment() != 0) {
+    fail<ValueError>("memory at the offset {} is not aligned for {}, which needs a multiple of {}", start, dtype,
+                     dtype.alignment());
+  }
+  return Array(
+      std::make_shared<const Stored>(memory.storage, start, dtype, shape, std::move(strides), memory.is_writeable));
+}
+
+void bind_compat_memory(nb::module_& module) {
   module.def("whole_storage", &whole_storage, unlocked, "All bytes of the memory that an array is a view of.");
   module.def(
       "storage_offset", [](const Output& array) { return detail::stored(array.code())->offset; }, unlocked,
@@ -82,6 +97,7 @@ void bind_compat_arrays(nb::module_& module) {
         return detail::stored(a.code())->storage == detail::stored(b.code())->storage;
       },
       unlocked);
+  module.def("write_bytes", &write_bytes);
   module.def("zero_bytes", &zero_bytes, unlocked, "Needs no kernel if they are all of their memory.");
   module.def("placed", &placed, unlocked, "A view of bytes, with a dtype, a shape, strides and an offset.");
 }
