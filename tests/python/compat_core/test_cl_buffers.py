@@ -106,6 +106,24 @@ def test_a_mapping_updates_the_host_memory_that_a_buffer_uses(cl, queue):
     mapped.base.release(queue).wait()
 
 
+def test_an_unchanged_mapping_does_not_undo_later_commands(cl, queue):
+    buffer = buffer_of(cl, queue, np.int32([1, 2]))
+    mapped, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ | cl.map_flags.WRITE, 0, 2, np.int32)
+    cl.enqueue_copy(queue, buffer, np.int32([3, 4]))
+    mapped.base.release(queue)
+    assert contents(cl, queue, buffer, np.int32) == [3, 4]
+
+    mapped, _ = cl.enqueue_map_buffer(queue, buffer, cl.map_flags.WRITE_INVALIDATE_REGION, 4, 1, np.int32)
+    with mapped.base:
+        mapped[0] = 5
+    assert contents(cl, queue, buffer, np.int32) == [3, 5]
+
+
+def test_a_buffer_that_uses_read_only_memory_can_be_mapped(cl, queue):
+    buffer = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR | cl.mem_flags.READ_ONLY, hostbuf=b"abcd")
+    assert cl.enqueue_map_buffer(queue, buffer, cl.map_flags.READ, 1, 2, np.uint8)[0].tobytes() == b"bc"
+
+
 def test_bad_sizes_are_refused(cl, queue):
     flags, buffer = cl.mem_flags, buffer_of(cl, queue, np.zeros(4, np.uint8))
     assert failure(cl, cl.Buffer, queue.context, flags.READ_ONLY, 0) == ("LogicError", "INVALID_BUFFER_SIZE")

@@ -27,20 +27,22 @@ class MemoryMap:
     def __init__(self, queue: CommandQueue, buffer: Buffer, flags: int, offset: int, size: int) -> None:
         self._is_mapped = False
         self._queue = queue
-        self._is_written = flags != map_flags.READ
+        self._flags = flags
+        #: What a mapping that may be written held at first.
+        self._original: NDArray[np.uint8] | None = None
         self._on_device = buffer._range(offset, size, "enqueue_map_buffer")
-        if buffer.hostbuf is None:
-            self._on_host = np.empty(size, np.uint8)
-        else:
-            self._on_host = host_bytes(buffer.hostbuf, "enqueue_map_buffer", is_written=True)[offset : offset + size]
+        own = None if buffer.hostbuf is None else host_bytes(buffer.hostbuf, "enqueue_map_buffer")
+        self._on_host = (
+            own[offset : offset + size] if own is not None and own.flags.writeable else np.empty(size, np.uint8)
+        )
         self.__array_interface__: dict[str, Any] = {}
 
     def release(self, queue: CommandQueue | None = None, wait_for: WaitList = None) -> Event:
-        """Ends the mapping. Unless it was only for reading, the buffer gets what the array holds now."""
+        """Ends the mapping. If it was for writing and the array has changed, the buffer gets what that holds now."""
         if not self._is_mapped:
             raise LogicError("the mapping has already been released", status_code.INVALID_VALUE, "MemoryMap.release")
         event = (queue or self._queue)._enqueue(self._write_back, wait_for, command_type.UNMAP_MEM_OBJECT)
-        self._is_mapped = False
+        self._is_mapped, self._original = False, None
         return event
 
     def __enter__(self) -> "MemoryMap":
@@ -54,11 +56,16 @@ class MemoryMap:
             self.release()
 
     def _read(self) -> None:
-        _core.download(self._on_device, self._on_host)
+        if self._flags != map_flags.WRITE_INVALIDATE_REGION:
+            _core.download(self._on_device, self._on_host)
+            if self._flags != map_flags.READ:
+                self._original = self._on_host.copy()
         self._is_mapped = True
 
     def _write_back(self) -> None:
-        if self._is_written:
+        # Programs leave `map_to_host()` to the collector, which must not undo what kernels have written since.
+        is_unchanged = self._original is not None and np.array_equal(self._on_host, self._original)
+        if self._flags != map_flags.READ and not is_unchanged:
             _core.write_bytes(self._on_device, self._on_host)
 
     def _as_array(self, shape: Sequence[int], dtype: np.dtype[Any], order: Any, strides: Any) -> NDArray[Any]:
