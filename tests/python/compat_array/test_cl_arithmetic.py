@@ -85,6 +85,40 @@ def test_a_lazy_array_keeps_its_values(ours):
     check(real, X)
 
 
+def test_a_kernel_that_casts_const_away_leaves_lazy_arrays_alone(both):
+    program = both.cl.Program(both.context, "kernel void k(global const float *x) { *(global float *)x = 99; }")
+    x = both.put(X)
+    doubled = 2 * x
+    program.build().k(both.queue, (1,), None, x.data)
+    check(doubled, 2 * X)
+    assert x.get()[0] == 99
+
+
+@pytest.mark.every_device
+@pytest.mark.parametrize("is_profiling", [False, True])
+@pytest.mark.parametrize("end", ["finish", "flush", "marker", "event"])
+def test_waiting_for_a_queue_computes_its_live_results(ours, is_profiling, end):
+    cl = ours.cl
+    queue = cl.CommandQueue(ours.context, properties=is_profiling * cl.command_queue_properties.PROFILING_ENABLE)
+    x = ours.array.to_device(queue, X)
+    results = [2 * (2 * x) for _ in range(3)]
+    del results[0]
+    event = cl.enqueue_copy(queue, np.empty_like(X), x.data)
+    ends = {
+        "finish": queue.finish,
+        "flush": queue.flush,
+        "marker": lambda: cl.enqueue_marker(queue),
+        "event": event.wait,
+    }
+    assert launches(ends[end]) == 2
+    assert launches(lambda: check(results[0], 4 * X)) == 0
+    assert launches(queue.finish) == 0
+
+
+def test_running_counts_do_not_wrap(ours):
+    check(ours.array.cumsum(ours.put(np.ones(300, np.int8))), np.arange(1, 301))
+
+
 @pytest.mark.every_device
 @pytest.mark.skipif(tr.Device.current().capabilities.has_float64, reason="the device has float64")
 def test_single_precision_stands_in_for_double(ours):

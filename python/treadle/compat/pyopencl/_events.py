@@ -8,7 +8,7 @@ import treadle as tr
 
 from ._constants import command_execution_status, command_type, event_info, profiling_info, status_code
 from ._context import Context
-from ._errors import Error, LogicError, RuntimeError, require_instance
+from ._errors import DEVICE_FAILURES, Error, LogicError, RuntimeError, require_instance, translated
 from ._info import HasInfo, answer
 
 if TYPE_CHECKING:
@@ -73,18 +73,18 @@ class Event(HasInfo):
         return int(answer(self.profile, profiling_info, param))
 
     def wait(self) -> None:
-        """Blocks until the command is done."""
-        if self._end is None:
+        """Blocks until the command is done, and the lazy arrays of its queue are, which may have come before it."""
+        if self._end is None or self.command_queue._lazy:
             self.command_queue.finish()
         else:
-            self._end.wait()
+            self._wait_for_end()
 
     def set_callback(self, type: int, cb: Callable[[int], object]) -> None:
         """Calls `cb(status)` on another thread once the command is done, which is also after any earlier status."""
 
         def notify() -> None:
             try:
-                self.wait()
+                self._wait_for_end()
             except Error as error:
                 cb(error.code)
             else:
@@ -98,6 +98,12 @@ class Event(HasInfo):
         if self._end is None:
             self._end = self.command_queue._queue.record()
         return self._end
+
+    def _wait_for_end(self) -> None:
+        try:
+            self._mark().wait()
+        except DEVICE_FAILURES as error:
+            raise translated(error, "clWaitForEvents") from None
 
     def _hold_back(self, queue: "CommandQueue") -> None:
         """Makes later work on a queue wait for this."""
@@ -144,6 +150,8 @@ class UserEvent(Event):
         if self._status < 0:
             what = f"a UserEvent has the status {self._status}"
             raise RuntimeError(what, status_code.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "clWaitForEvents")
+
+    _wait_for_end = wait
 
     def _hold_back(self, queue: "CommandQueue") -> None:
         if not self._is_set.is_set():

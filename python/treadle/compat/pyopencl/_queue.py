@@ -2,7 +2,9 @@
 
 import functools
 import time
+import weakref
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import treadle as tr
 from treadle import _core
@@ -28,6 +30,10 @@ def _epoch(device: tr.Device) -> tuple[tr.Event, int]:
     return mark, time.monotonic_ns()
 
 
+class _Lazy(Protocol):
+    def settle(self) -> None: ...
+
+
 class CommandQueue(HasInfo):
     """Runs commands in order, also if it may do otherwise. A `with` block finishes it at its end."""
 
@@ -50,19 +56,25 @@ class CommandQueue(HasInfo):
             raise LogicError(what, status_code.INVALID_VALUE, "CommandQueue")
         self.properties = properties
         self._queue = tr.Queue(context._device)
+        #: The results that are still alive and may not be computed yet, oldest first.
+        self._lazy: weakref.WeakKeyDictionary[_Lazy, None] = weakref.WeakKeyDictionary()
         self._is_profiling = bool(properties & _PROFILING)
         if self._is_profiling:
             _epoch(context._device)
 
     def finish(self) -> None:
-        """Blocks until all commands so far are done, and raises any error that the device found in them."""
+        """Blocks until all commands and lazy arrays so far are done, and raises any error that the device found."""
+        self.flush()
         try:
             self._queue.synchronize()
         except DEVICE_FAILURES as error:
             raise translated(error, "clFinish") from None
 
     def flush(self) -> None:
-        """Does nothing, since commands go to the device as they are enqueued."""
+        """Starts computing the lazy arrays that are still alive. Commands go to the device as they are enqueued."""
+        for reference in self._lazy.keyrefs():
+            if (result := reference()) is not None:
+                result.settle()
 
     def __enter__(self) -> "CommandQueue":
         return self
@@ -110,6 +122,7 @@ def enqueue_barrier(queue: CommandQueue, wait_for: WaitList = None) -> Event:
 
 def _enqueue_mark(queue: CommandQueue, wait_for: WaitList, command: int) -> Event:
     require_instance(queue, CommandQueue, "enqueue_marker")
+    queue.flush()
     event = queue._enqueue(lambda: None, wait_for, command)
     event._mark()
     return event

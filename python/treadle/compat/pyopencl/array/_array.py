@@ -169,7 +169,7 @@ class Array(ArrayBase):
 
     def view(self, dtype: DTypeLike | None = None) -> Self:
         """The same bytes as another dtype. If its size differs, the axis of the smallest stride is rescaled."""
-        self._settle()
+        self._memory.settle()
         alias = self._alias()
         if dtype is not None:
             alias.dtype = np.dtype(dtype)

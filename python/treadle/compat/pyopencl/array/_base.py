@@ -34,12 +34,27 @@ class ArrayHasOffsetError(ValueError):
 class _Memory:
     """What an array shares with its views."""
 
-    __slots__ = ("buffer", "events", "is_lazy")
+    __slots__ = ("__weakref__", "buffer", "events", "lazy", "queue")
 
-    def __init__(self, buffer: cl.Buffer | None = None, is_lazy: bool = False) -> None:
+    def __init__(self, buffer: cl.Buffer | None = None) -> None:
         self.buffer = buffer
         self.events: list[cl.Event] = []
-        self.is_lazy = is_lazy
+        #: Elements that may not be computed yet, and the queue that owes them.
+        self.lazy: tr.Array | None = None
+        self.queue: cl.CommandQueue | None = None
+
+    def defer(self, lazy: tr.Array, queue: cl.CommandQueue | None) -> None:
+        self.lazy, self.queue = lazy, queue
+        if queue is not None:
+            queue._lazy[self] = None
+
+    def settle(self) -> None:
+        """Enqueues lazy elements. If that fails, the queue is rid of them, and their next use tries again."""
+        lazy, queue = self.lazy, self.queue
+        if lazy is not None and queue is not None:
+            queue._lazy.pop(self, None)
+            self.events.append(queue._enqueue(lazy.evaluate))
+        self.lazy = self.queue = None
 
 
 def required(queue: cl.CommandQueue | None) -> cl.CommandQueue:
@@ -122,8 +137,10 @@ class ArrayBase:
         array.context, array.queue, array.allocator = context, queue, allocator
         array.dtype = laid_out.dtype if dtype is None else dtype
         array._laid_out, array._is_fortran = laid_out, is_fortran
-        array._memory = _Memory(is_lazy=event is None)
-        if event is not None:
+        array._memory = _Memory()
+        if event is None:
+            array._memory.defer(laid_out, queue)
+        else:
             array._memory.events.append(event)
         return array
 
@@ -185,12 +202,6 @@ class ArrayBase:
         alias._lay_out(view)
         return alias
 
-    def _settle(self) -> None:
-        """Computes a lazy array on its own queue."""
-        if self._memory.is_lazy and self.queue is not None:
-            self._update(self._laid_out.evaluate)
-        self._memory.is_lazy = False
-
     @property
     def _array(self) -> tr.Array:
         """The same elements, as Treadle's array."""
@@ -202,7 +213,7 @@ class ArrayBase:
 
     @property
     def _stored(self) -> tr.Array:
-        self._settle()
+        self._memory.settle()
         return self._laid_out.transpose() if self._is_fortran else self._laid_out
 
     @property
@@ -213,7 +224,7 @@ class ArrayBase:
     @property
     def strides(self) -> tuple[int, ...]:
         """The step along each axis, in bytes."""
-        if self._memory.is_lazy:
+        if self._memory.lazy is not None:
             return _layout.dense_strides(self.shape, self.dtype.itemsize, "F" if self._is_fortran else "C")
         return self._laid_out.strides[::-1] if self._is_fortran else self._laid_out.strides
 
@@ -247,7 +258,7 @@ class ArrayBase:
     @property
     def offset(self) -> int:
         """How many bytes of `base_data` come before the first element."""
-        if self._memory.is_lazy or not self.size:
+        if self._memory.lazy is not None or not self.size:
             return 0
         buffer = self._memory.buffer
         return _core.storage_offset(self._laid_out) - (0 if buffer is None else _core.storage_offset(buffer._bytes))
@@ -264,7 +275,7 @@ class ArrayBase:
     @property
     def events(self) -> list[cl.Event]:
         """The events of the latest work on this array and its views."""
-        self._settle()
+        self._memory.settle()
         return self._memory.events
 
     def add_event(self, evt: cl.Event) -> None:

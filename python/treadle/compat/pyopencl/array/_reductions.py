@@ -155,7 +155,10 @@ def cumsum(
     wait_for: WaitList = None,
     return_event: bool = False,
 ) -> Any:
-    """The running sums, by default in the array's own type. With `return_event`, the event comes before them."""
-    dtype = a.dtype if output_dtype is None else output_dtype
+    """The running sums. With `return_event`, the event comes before them.
+
+    By default they have the array's own type, or NumPy's if that has under 4 bytes, as truth values do.
+    """
+    dtype = a.dtype if output_dtype is None and a.dtype.itemsize >= 4 else output_dtype
     result = a._compute(lambda: tr.cumsum(a._array, dtype=dtype), queue, wait_for)
     return (result.events[-1], result) if return_event else result
