@@ -76,9 +76,9 @@ class Kernel(HasInfo):
         """Sets one argument."""
         self._arguments[index] = to_argument(arg, self._parameter(index)._replace(passed_as=None), self.context)
 
-    def set_scalar_arg_dtypes(self, arg_dtypes: Sequence[DTypeLike | None]) -> None:
+    def set_scalar_arg_dtypes(self, arg_types: Sequence[DTypeLike | None]) -> None:
         """Gives each argument a dtype that calls and `set_args` convert it to, or None."""
-        dtypes = [None if dtype is None else np.dtype(dtype) for dtype in arg_dtypes]
+        dtypes = [None if dtype is None else np.dtype(dtype) for dtype in arg_types]
         self._require_count(dtypes)
         self._parameters = [old._replace(passed_as=dtype) for old, dtype in zip(self._parameters, dtypes, strict=True)]
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeAlias
 
 import treadle as tr
 from treadle import _core
@@ -20,6 +20,15 @@ __all__ = ["Program"]
 # The standard's build statuses.
 _SUCCESS, _NONE, _ERROR = 0, -1, -2
 _SPIRV = (b"\x07\x23\x02\x03", b"\x03\x02\x23\x07")
+
+Options: TypeAlias = str | bytes | Sequence[str | bytes] | None
+
+
+def options_of(options: Options) -> list[str]:
+    """One command line, as PyOpenCL makes it, so that an item may hold several options, or a part of one."""
+    items = [options] if isinstance(options, str | bytes) else list(options or ())
+    items.append(os.environ.get("PYOPENCL_BUILD_OPTIONS", ""))
+    return [" ".join(item.decode() if isinstance(item, bytes) else item for item in items).strip()]
 
 
 class Program(HasInfo):
@@ -72,7 +81,7 @@ class Program(HasInfo):
 
     def build(
         self,
-        options: str | Sequence[str] | None = None,
+        options: Options = None,
         devices: Sequence[Device] | None = None,
         cache_dir: str | None = None,
     ) -> "Program":
@@ -80,10 +89,7 @@ class Program(HasInfo):
 
         PYOPENCL_BUILD_OPTIONS adds to the options. Builds go to Treadle's cache, whatever `cache_dir` is.
         """
-        items = [options] if isinstance(options, str | bytes) else list(options or ())
-        items.append(os.environ.get("PYOPENCL_BUILD_OPTIONS", ""))
-        # PyOpenCL joins the items too, so that one may hold several options, or a part of one.
-        self._options = [" ".join(item.decode() if isinstance(item, bytes) else item for item in items).strip()]
+        self._options = options_of(options)
         self._status, self._log, self._kernels = _ERROR, "", {}
         try:
             self._signatures = {kernel.name: kernel for kernel in _core.kernel_signatures(self._source, self._options)}

@@ -1,7 +1,6 @@
 """PyOpenCL's parameter lists, arguments and keywords, as Treadle's snippets take them."""
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,7 +15,6 @@ from .array import Array
 from .tools import DtypedArgument, VectorArg, dtype_to_ctype, parse_c_arg
 
 Declarations: TypeAlias = str | Sequence[str | DtypedArgument]
-Options: TypeAlias = str | Sequence[str] | None
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
@@ -45,11 +43,6 @@ def parameters_of(declarations: Declarations) -> list[Parameter]:
         is_const = is_array and isinstance(item, str) and mentions(item.partition("*")[0], "const")
         parameters.append(Parameter(declared.dtype, declared.name, is_array, is_const))
     return parameters
-
-
-def options_of(options: Options) -> list[str]:
-    """PyOpenCL joins a list into one command line, so an item may hold several words."""
-    return shlex.split(options if isinstance(options, str) else " ".join(options or ()))
 
 
 def mentions(code: str, name: str) -> bool:

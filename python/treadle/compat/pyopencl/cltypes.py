@@ -1,6 +1,6 @@
 """OpenCL C's types as NumPy's.
 
-Each vector type, such as `float4`, comes with `make_float4(x, y, z, w)`, `filled_float4(value)`, `zeros_float4()` and
+Each vector type, such as `float4`, comes with `make_float4(x, y, z, w)`, `filled_float4(val)`, `zeros_float4()` and
 `ones_float4()`, which give arrays without axes.
 """
 
@@ -38,8 +38,8 @@ def _make(dtype: np.dtype[Any], /, *lanes: Any, **named_lanes: Any) -> NDArray[A
     return vector
 
 
-def _filled(dtype: np.dtype[Any], value: Any) -> NDArray[Any]:
-    return _make(dtype, *[value] * vec_type_to_scalar_and_count[dtype][1])
+def _filled(dtype: np.dtype[Any], val: Any) -> NDArray[Any]:
+    return _make(dtype, *[val] * vec_type_to_scalar_and_count[dtype][1])
 
 
 def _define_vector(lane_name: str, lanes: builtins.int) -> None:

@@ -9,6 +9,7 @@ import treadle as tr
 from . import _snippets
 from ._context import Context
 from ._events import Event, WaitList
+from ._program import Options, options_of
 from ._queue import CommandQueue
 from ._templates import Renderer, Template
 
@@ -27,7 +28,7 @@ class ElementwiseKernel:
         arguments: _snippets.Declarations,
         operation: str,
         name: str = "elwise_kernel",
-        options: _snippets.Options = None,
+        options: Options = None,
         *,
         preamble: str = "",
         loop_prep: str = "",
@@ -42,7 +43,7 @@ class ElementwiseKernel:
         if loop_prep:
             statements = f"{loop_prep}\n; {{ {statements}\n; }}"
         self._kernel = tr.Elementwise(
-            self._parameters, statements, name=name, preamble=preamble, options=_snippets.options_of(options)
+            self._parameters, statements, name=name, preamble=preamble, options=options_of(options)
         )
 
     def __call__(

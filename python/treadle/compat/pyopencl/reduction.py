@@ -12,6 +12,7 @@ from . import _snippets
 from ._context import Context
 from ._events import WaitList
 from ._first_pass import STORED_VALUE, FirstPass
+from ._program import Options, options_of
 from ._queue import CommandQueue
 from ._templates import Renderer, Template
 from .array import Array
@@ -35,7 +36,7 @@ class ReductionKernel:
         map_expr: str | None = None,
         arguments: _snippets.Declarations | None = None,
         name: str = "reduce_kernel",
-        options: _snippets.Options = None,
+        options: Options = None,
         preamble: str = "",
     ) -> None:
         if arguments is None:
@@ -43,7 +44,7 @@ class ReductionKernel:
         self.dtype_out = np.dtype(dtype_out)
         self._name = name
         self._parameters = parameters = _snippets.parameters_of(arguments)
-        common: dict[str, Any] = {"name": name, "preamble": preamble, "options": _snippets.options_of(options)}
+        common: dict[str, Any] = {"name": name, "preamble": preamble, "options": options_of(options)}
         map_expr = map_expr or "in[i]"
         self._first_pass = None
         if _snippets.has_effects(parameters, map_expr, preamble, common["options"]):

@@ -12,6 +12,7 @@ from . import _snippets
 from ._context import Context
 from ._events import Event, WaitList
 from ._first_pass import STORED_VALUE, FirstPass
+from ._program import Options, options_of
 from ._queue import CommandQueue
 from ._templates import Renderer, Template
 from .array import Array, empty_like
@@ -56,7 +57,7 @@ class GenericScanKernel:
         input_fetch_exprs: Sequence[tuple[str, str, int]] | None = None,
         index_dtype: DTypeLike | None = None,
         name_prefix: str = "scan",
-        options: _snippets.Options = None,
+        options: Options = None,
         preamble: str = "",
         devices: Any = None,
     ) -> None:
@@ -68,7 +69,7 @@ class GenericScanKernel:
 
         code = "\n".join((preamble, input_expr, scan_expr, neutral, output_statement, segment_start))
         flags = [f"-D{name}={value}" for name, value in _MACROS.items() if _snippets.mentions(code, name)]
-        flags += _snippets.options_of(options)
+        flags += options_of(options)
         common: dict[str, Any] = {"name": name_prefix, "preamble": preamble, "options": flags}
 
         self._first_pass = None
@@ -126,7 +127,7 @@ class _ArrayScanKernel:
         scan_expr: str,
         neutral: str | None = None,
         name_prefix: str = "scan",
-        options: _snippets.Options = None,
+        options: Options = None,
         preamble: str = "",
         devices: Any = None,
     ) -> None:

@@ -12,6 +12,7 @@ import treadle as tr
 from .. import _snippets
 from .._context import Context
 from .._events import Event, WaitList
+from .._program import Options, options_of
 from .._queue import CommandQueue
 from ..array import Array
 from ..array._base import Allocator, enqueued
@@ -51,7 +52,7 @@ class ListOfListsBuilder:
         count_sharing: Mapping[str, str] | None = None,
         devices: Any = None,
         name_prefix: str = "plb_build_list",
-        options: _snippets.Options = None,
+        options: Options = None,
         preamble: str = "",
         debug: bool = False,
         complex_kernel: bool = False,
@@ -78,7 +79,7 @@ class ListOfListsBuilder:
             generate_template,
             name=name_prefix,
             preamble=preamble,
-            options=_snippets.options_of(options),
+            options=options_of(options),
         )
 
     def __call__(

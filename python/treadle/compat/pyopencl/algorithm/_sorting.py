@@ -11,6 +11,7 @@ import treadle as tr
 from .. import _snippets
 from .._context import Context
 from .._events import Event, WaitList
+from .._program import Options, options_of
 from .._queue import CommandQueue
 from ..array import Array
 from ..array._base import Allocator, enqueued
@@ -35,7 +36,7 @@ class RadixSort:
         index_dtype: DTypeLike = np.int32,
         key_dtype: DTypeLike = np.uint32,
         scan_kernel: object = None,
-        options: _snippets.Options = None,
+        options: Options = None,
     ) -> None:
         self.sort_arg_names, self.key_dtype = sort_arg_names, np.dtype(key_dtype)
         self._parameters = _snippets.parameters_of(arguments)
@@ -51,7 +52,7 @@ class RadixSort:
             self.key_dtype,
             name="radix_sort",
             preamble=_snippets.typedefs({"key_t": self.key_dtype, "index_t": index_dtype}, key_expr),
-            options=_snippets.options_of(options),
+            options=options_of(options),
         )
 
     def __call__(
