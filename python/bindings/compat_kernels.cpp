@@ -31,7 +31,8 @@ class UntypedKernel {
       : parameters_(kernel.parameters), kernel_(std::move(program), kernel.name, options) {}
 
   /// Each value is an Array for a global pointer, a size in bytes for a local one, or else `bytes`.
-  void run(Shape grid, Shape group, Shape offset, const nb::tuple& values, bool only_compiles) const {
+  void run(Shape grid, Shape group, Shape offset, const nb::typed<nb::tuple, nb::object, nb::ellipsis>& values,
+           bool only_compiles) const {
     if (values.size() != parameters_.size()) {
       fail<TypeError>("the kernel takes {} arguments, not {}", parameters_.size(), values.size());
     }

@@ -62,7 +62,7 @@ void zero_bytes(const Output& bytes) {
   memory->storage->buffer.zero();
 }
 
-void write_bytes(const Output& bytes, const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& host) {
+void write_bytes(const Output& bytes, const nb::ndarray<const uint8_t, nb::c_contig, nb::device::cpu>& host) {
   const Unlocked copying;
   const StoredPointer memory = detail::stored(bytes.code());
   const int64_t size = memory->size * memory->dtype.size();
