@@ -61,6 +61,7 @@ void launch(const Program& program, const Launch& work) {
       stream.launch(*program.module, work.groups, work.local_bytes, values);
     }
   });
+  if (program.may_print) queue.has_output = true;
   if (may_fault) queue.faults.note_launch();
   counters.launches.fetch_add(1, std::memory_order_relaxed);
 }

@@ -1,5 +1,7 @@
 #include "runtime/program.hpp"
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 #include "runtime/compile_error.hpp"
 #include "runtime/compiling.hpp"
@@ -29,6 +31,12 @@ void check_limits(const DeviceState& device, const KernelText& kernel, std::stri
     fail<ValueError>("{}: the arguments take {} bytes, but {} allows {}; pass fewer, or put large values in an array",
                      label, bytes, device.id, limits.max_argument_bytes);
   }
+}
+
+bool may_print(const KernelText& kernel) {
+  const auto mentions_printf = [](const UserText& own) { return own.text.find("printf") != std::string::npos; };
+  return kernel.source.find("printf(\"") != std::string::npos ||
+         std::ranges::any_of(kernel.user_texts, mentions_printf);
 }
 
 /// Covers all of a kernel that its binary can depend on.
@@ -91,7 +99,7 @@ const Program& build_program(Device device, const KernelText& kernel, std::strin
   dump_source(kernel, state.backend->dialect, code, label);
   auto module = load_or_compile(*state.backend, kernel, code, label);
   start_observers();
-  return state.programs.add(key, {state, std::move(module), kernel.parameters.size()});
+  return state.programs.add(key, {state, std::move(module), kernel.parameters.size(), may_print(kernel)});
 }
 
 }  // namespace treadle::detail

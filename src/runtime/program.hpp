@@ -14,6 +14,7 @@ class Program {
   DeviceState& device;
   std::unique_ptr<Module> module;
   size_t parameter_count;
+  bool may_print;
 };
 
 /// The programs that one device has loaded. Threads that miss together each compile, and the first result is kept:

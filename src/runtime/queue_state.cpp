@@ -1,6 +1,7 @@
 #include "runtime/queue_state.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 #include "runtime/device_state.hpp"
@@ -21,6 +22,13 @@ std::shared_ptr<const Buffer> QueueState::signal_memory(int64_t bytes) {
   fresh->zero();
   replace_signal_memory(fresh);
   return fresh;
+}
+
+void QueueState::flush_output() {
+  has_output = false;
+  // A driver passes a kernel's output on only in a blocking wait, which polling is not.
+  stream->record()->wait();
+  std::fflush(stdout);
 }
 
 void QueueState::drop_signal_memory() { replace_signal_memory(nullptr); }

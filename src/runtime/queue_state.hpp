@@ -33,6 +33,7 @@ class QueueState {
     run([&](Stream& stream) {
       faults.raise(stream);
       action(stream);
+      if (has_output.load(std::memory_order_relaxed)) flush_output();
     });
   }
 
@@ -50,12 +51,15 @@ class QueueState {
   DeviceState& device;
   const std::unique_ptr<Stream> stream;
   FaultLog faults;
+  /// Whether a kernel may have printed since the last synchronisation.
+  std::atomic<bool> has_output = false;
   /// Whether no handle refers to it.
   std::atomic<bool> is_spare = false;
 
  private:
   static constexpr int64_t most_signal_uses = int64_t{1} << 28;
 
+  void flush_output();
   void replace_signal_memory(std::shared_ptr<const Buffer> buffer);
 
   ForkSafeMutex signal_mutex_;
