@@ -123,7 +123,7 @@ TR_COMMON_1(sin); TR_COMMON_1(cos); TR_COMMON_1(exp); TR_COMMON_1(log);
 TR_RARER_1(cbrt); TR_RARER_1(exp2); TR_RARER_1(expm1); TR_RARER_1(log2); TR_RARER_1(log10); TR_RARER_1(log1p);
 TR_RARER_1(tan); TR_RARER_1(asin); TR_RARER_1(acos); TR_RARER_1(atan); TR_RARER_1(erf); TR_RARER_1(erfc);
 TR_RARER_1(sinh); TR_RARER_1(cosh); TR_RARER_1(tanh); TR_RARER_1(asinh); TR_RARER_1(acosh); TR_RARER_1(atanh);
-TR_RARER_2(atan2); TR_RARER_2(hypot);
+TR_RARER_2(atan2);
 TR_PLAIN_1(fabs); TR_PLAIN_1(sqrt); TR_PLAIN_1(floor); TR_PLAIN_1(ceil); TR_PLAIN_1(trunc); TR_PLAIN_1(rint);
 TR_PLAIN_1(tgamma); TR_PLAIN_1(lgamma);
 TR_PLAIN_2(fmod); TR_PLAIN_2(remainder); TR_PLAIN_2(copysign); TR_PLAIN_2(nextafter);
@@ -132,11 +132,19 @@ TR_PLAIN_2(fmod); TR_PLAIN_2(remainder); TR_PLAIN_2(copysign); TR_PLAIN_2(nextaf
 TR_PLAIN_1(exp10); TR_PLAIN_1(rsqrt); TR_PLAIN_1(round); TR_PLAIN_1(sinpi); TR_PLAIN_1(cospi);
 TR_PLAIN_2(fmin); TR_PLAIN_2(fmax);
 // clang-format on
+// CUDA's own may round the largest number up to infinity, however small the other operand.
+template <class T, class U, class Real = tr_real<T, U>>
+TR_FUNCTION Real hypot(T x, U y) {
+  const Real a = fabs((Real)x), b = fabs((Real)y);
+  if (a < b * (Real)0x1p-30 || b < a * (Real)0x1p-30) return fmax(a, b);
+  TR_CALL(hypot, Real, a, b);
+}
 #define tr_popcount(word) (sizeof(word) == 8 ? __popcll(word) : __popc(word))
 #define tr_clz(word) (sizeof(word) == 8 ? __clzll(word) : __clz(word) - (32 - 8 * (int)sizeof(word)))
 TR_FUNCTION long tr_mul_hi(long x, long y) { return __mul64hi(x, y); }
 TR_FUNCTION ulong tr_mul_hi(ulong x, ulong y) { return __umul64hi(x, y); }
 #else
+TR_RARER_2(hypot);
 #ifdef __clang__
 extern "C" float tr_exp10f(float) __asm__("exp10f");
 extern "C" double tr_exp10(double) __asm__("exp10");
