@@ -46,6 +46,8 @@ __all__ = [
     "vector",
 ]
 
+_USER_DEFINED = 2
+
 
 def dtype(like: DTypeLike) -> np.dtype[Any]:
     """The dtype that an array of `like` has on a device.
@@ -84,6 +86,9 @@ def numpy_dtype(like: Any) -> np.dtype[Any]:
     except TypeError:
         if not isinstance(like, str) or (named := DType.find(like)) is None:
             raise
+        return named.dtype
+    # JAX teaches NumPy other meanings of names such as "int4".
+    if isinstance(like, str) and found.isbuiltin == _USER_DEFINED and (named := DType.find(like)) is not None:
         return named.dtype
     return found
 
