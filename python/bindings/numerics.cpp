@@ -14,9 +14,6 @@
 namespace treadle::python {
 namespace {
 
-/// Sink's own constructors would take an Output for a lambda.
-Sink sink_of(const Array& out) { return out; }
-
 void bind_reductions(nb::module_& module) {
   using Reducer = Array (*)(Source, const Axes&);
   const std::pair<const char*, Reducer> reductions[] = {
@@ -40,8 +37,7 @@ void bind_scans(nb::module_& module) {
   module.def("cumsum", &cumsum, unlocked);
   module.def("cumprod", &cumprod, unlocked);
   const auto into = [](const Operator& op) {
-    return
-        [op](Source values, const Axes& axes, const Output& out) { scan(std::move(values), op, sink_of(out), {axes}); };
+    return [op](Source values, const Axes& axes, const Output& out) { scan(std::move(values), op, out, {axes}); };
   };
   module.def("cumsum_into", into(Operator::plus()), unlocked);
   module.def("cumprod_into", into(Operator::times()), unlocked);
@@ -120,8 +116,7 @@ void bind_products(nb::module_& module) {
   module.def(
       "matmul", [](Source a, Source b) { return matmul(std::move(a), std::move(b)); }, unlocked, gives_scalars);
   module.def(
-      "matmul_into", [](Source a, Source b, const Output& out) { matmul(std::move(a), std::move(b), sink_of(out)); },
-      unlocked);
+      "matmul_into", [](Source a, Source b, const Output& out) { matmul(std::move(a), std::move(b), out); }, unlocked);
 }
 
 }  // namespace

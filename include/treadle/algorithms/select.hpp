@@ -17,7 +17,7 @@ class Predicate {
   Predicate(Array mask) : code_(std::move(mask).code()) {}
   /// `lambda(a)` or `lambda(a, b)`.
   template <detail::Traceable Lambda>
-  requires(!std::is_same_v<Lambda, Array>) Predicate(Lambda lambda, Location where = Location())
+  requires(!std::is_base_of_v<Array, Lambda>) Predicate(Lambda lambda, Location where = Location())
       : Predicate(detail::Callable(std::move(lambda), where)) {}
   explicit Predicate(detail::Callable lambda);
   /// A snippet with a value, which sees `i`, `n`, `a` and `b`.

@@ -52,7 +52,7 @@ class Sink {
   Sink(const Array& array);
   /// `lambda(i, values...)`, which may leave out trailing values.
   template <detail::Traceable Lambda>
-  requires(!std::is_same_v<Lambda, Array>) Sink(Lambda lambda, Location where = Location())
+  requires(!std::is_base_of_v<Array, Lambda>) Sink(Lambda lambda, Location where = Location())
       : Sink(detail::Callable(std::move(lambda), where)) {}
   explicit Sink(detail::Callable lambda);
   /// Statements, which see `i`, `n`, and the values as `item`, `prev_item` and `last_item`.
