@@ -11,7 +11,7 @@ from . import _core, _snapshots
 from ._array import Array
 from ._core import Local
 from ._imported import to_output
-from ._operands import ShapeLike, alongside, is_array_like
+from ._operands import ShapeLike, alongside, is_array_like, store
 
 __all__ = ["Kernel", "Local", "Ufunc", "kernel", "ufunc"]
 
@@ -96,10 +96,12 @@ class Ufunc(_Wrapper):
 
         If there is no array, a Python function simply runs on the host.
         """
+        result = self._apply(arguments, keywords)
         if out is None:
-            return self._apply(arguments, keywords)
-        target = to_output(out, self.__name__)
-        target[...] = self._apply(arguments, keywords)
+            return result
+        if isinstance(result, Array):
+            return store(self.__name__, result, out)
+        to_output(out, self.__name__)[...] = result
         return out
 
     def _apply(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

@@ -6,6 +6,7 @@
 #include "callable.hpp"
 #include "lang/plan.hpp"
 #include "module.hpp"
+#include "scalars.hpp"
 #include "treadle/array/ufunc.hpp"
 
 namespace treadle::python {
@@ -112,14 +113,16 @@ void bind_kernels(nb::module_& module) {
       },
       nb::sig("def launch_function(*arguments: object, **keywords: object) -> None"));
 
-  nb::class_<Ufunc>(module, "Ufunc").def(nb::init<const Snippet&>()).def("call", &call_ufunc);
-  module.def("apply_function",
-             [](nb::handle function, std::string name, nb::typed<nb::tuple, nb::object, nb::ellipsis> arguments,
-                nb::typed<nb::dict, nb::str, nb::object> keywords, const std::vector<ArrayOperand>& operands) {
-               const Ufunc ufunc(callable_with(function, std::move(arguments), std::move(keywords), operands.size()),
-                                 std::move(name));
-               return call_ufunc(ufunc, operands);
-             });
+  nb::class_<Ufunc>(module, "Ufunc").def(nb::init<const Snippet&>()).def("call", &call_ufunc, gives_scalars);
+  module.def(
+      "apply_function",
+      [](nb::handle function, std::string name, nb::typed<nb::tuple, nb::object, nb::ellipsis> arguments,
+         nb::typed<nb::dict, nb::str, nb::object> keywords, const std::vector<ArrayOperand>& operands) {
+        const Ufunc ufunc(callable_with(function, std::move(arguments), std::move(keywords), operands.size()),
+                          std::move(name));
+        return call_ufunc(ufunc, operands);
+      },
+      gives_scalars);
 }
 
 }  // namespace treadle::python

@@ -10,8 +10,20 @@ from . import folding, hosts, types
 from .conversion import fixed_integer, is_sequence, parts_of, raw_as, value_as
 from .memory import Memory, to_number
 from .state import builder, current
-from .types import BOOL, INT32, INTEGER, REAL, Type
-from .values import Host, Number, Symbol, Thing, Value, describe, is_number, is_on_host, is_python_number, type_of
+from .types import BOOL, INT32, INTEGER, REAL, UINT64, Type
+from .values import (
+    Host,
+    Number,
+    Symbol,
+    Thing,
+    Value,
+    describe,
+    is_number,
+    is_on_host,
+    is_python_number,
+    type_of,
+    typed_value,
+)
 
 COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
 #: The operations by the names of Python's special methods.
@@ -38,10 +50,14 @@ def apply(name: str, *operands: Thing) -> Thing:
     operands = tuple(map(to_number, operands))
     if not all(map(is_number, operands)):
         return _on_objects(name, *operands)
+    if name in COMPARISONS and any(type_of(operand).dtype.kind == Kind.record for operand in operands):
+        return _compare_tuples(name, *map(parts_of, operands))
     if all(map(is_python_number, operands)) and (function := folding.on_host(name)):
         return hosts.compute(function, *operands)
     if name == "pow" and type(operands[1]) is float and operands[1] == 0.5:
         return apply("sqrt", operands[0])
+    if name == "mod" and type(operands[1]) is int and operands[1] == 1 << 64:
+        return apply("bitwise_and", operands[0], operands[1] - 1)
 
     own = [type_of(operand) for operand in operands]
     shared = functools.reduce(types.common, own)
@@ -50,6 +66,8 @@ def apply(name: str, *operands: Thing) -> Thing:
             shared = types.common(shared, types.weak_floating())
         elif name in COMPARISONS:
             return _compare_integers(name, operands, own)
+        elif shared.dtype == UINT64:
+            return _on_words(name, operands, own, shared.is_weak)
         elif shared.is_weak or (shared.dtype == BOOL and name in ("add", "subtract", "multiply", "negative")):
             return _on_weak_integers(name, operands, own)
 
@@ -129,7 +147,9 @@ def to_integer(thing: Thing) -> Thing:
         raise TypeError(f"{describe(thing)} does not convert to an integer")
     if is_on_host(thing):
         return hosts.compute(folding.to_integer, thing)
-    if own.dtype == types.UINT64 or (own.is_weak and own.category == INTEGER):
+    if own.dtype == UINT64 and not own.fits(types.INT64):
+        return value_as(thing, own._replace(is_weak=True))
+    if own.is_weak and own.category == INTEGER and own.dtype != UINT64:
         return thing
     return value_as(thing, types.weak_integer(own.low, own.high) if own.category < REAL else types.ANY_INTEGER)
 
@@ -165,6 +185,24 @@ def _on_weak_integers(name: str, operands: tuple[Thing, ...], own: list[Type]) -
     if all(operand.counters for operand in varying):
         counters = counters.union(*(operand.counters for operand in varying))
     return Value(builder().cast(raw, result.dtype), result, counters=counters)
+
+
+def _on_words(name: str, operands: tuple[Thing, ...], own: list[Type], is_weak: bool) -> Thing:
+    """They wrap at 64 bits. A Python integer is signed again once it is surely small enough, as `h % 3` is."""
+    raw = builder().apply(_truncating(name, own, types.typed(UINT64)), [raw_as(one, UINT64) for one in operands])
+    if raw.type != UINT64:
+        return typed_value(raw)
+    # The host refuses a negative number, but the device wraps it.
+    word = types.typed(UINT64)
+    a, b = (one if one.low >= 0 else one._replace(low=0) if one.is_checked else word for one in (own[0], own[-1]))
+    high = {
+        "mod": b.high,
+        "bitwise_and": min(a.high, b.high),
+        "right_shift": a.high >> b.low,
+        "floor_divide": a.high // max(b.low, 1),
+    }.get(name, word.high)
+    result = Value(raw, word._replace(high=high))
+    return to_integer(result) if is_weak else result
 
 
 def _bounds_of(name: str, a: Type, b: Type) -> Type:

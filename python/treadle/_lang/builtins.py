@@ -106,7 +106,7 @@ def _filled(array: Memory, values: list[Thing]) -> Memory:
 def _element_type(values: list[Thing]) -> np.dtype[Any]:
     """NumPy's choice, except that Python's floats have the kernel's precision."""
     type = functools.reduce(types.joined, (type_of(to_number(value)) for value in values))
-    return (types.INT64 if type.is_weak and type.category == types.INTEGER else type.dtype).dtype
+    return (types.INT64 if type.is_weak and type.dtype == types.INT32 else type.dtype).dtype
 
 
 def _full(shape: Thing, fill_value: Thing, dtype: Thing = None) -> Memory:

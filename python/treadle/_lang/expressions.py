@@ -14,7 +14,7 @@ from .iteration import items_of
 from .memory import Memory, to_number
 from .printing import Formatted, Text
 from .state import builder
-from .values import Number, Thing, is_number, is_on_host, type_of
+from .values import Number, Thing, Value, is_number, is_on_host, type_of
 
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -115,6 +115,8 @@ def _evaluate(frame: Frame, node: ast.expr) -> Thing:
         case ast.Slice():
             ends = (end and evaluate(frame, end) for end in (node.lower, node.upper, node.step))
             return slice(*(end if end is None else fixed_integer(end, "the end of a slice") for end in ends))
+        case ast.NamedExpr() if isinstance(frame.node, ast.ListComp | ast.GeneratorExp):
+            raise TypeError(":= is not supported within a comprehension; use a for loop")
         case ast.NamedExpr():
             statements.assign(frame, node.target, evaluate(frame, node.value))
             return frame.look_up(node.target.id)
@@ -138,10 +140,18 @@ def _chain(frame: Frame, last: ast.BinOp) -> Thing:
     result = evaluate(frame, links[-1].left)
     for link in reversed(links):
         try:
-            result = operate(link.op, result, evaluate(frame, link.right))
+            right = evaluate(frame, link.right)
+            if _is_reciprocal(link) and isinstance(right, Value) and type_of(to_number(result)).category < types.REAL:
+                result = apply("multiply", result, 1.0)
+            result = operate(link.op, result, right)
         except Exception as error:
             raise frame.failure(error, link) from None
     return result
+
+
+def _is_reciprocal(node: ast.BinOp) -> bool:
+    """`2 ** -k` asks for a fraction, whatever is known of `k`."""
+    return isinstance(node.op, ast.Pow) and isinstance(node.right, ast.UnaryOp) and isinstance(node.right.op, ast.USub)
 
 
 def _is_cheap(*nodes: ast.expr) -> bool:

@@ -123,7 +123,6 @@ class Merged(Deferred):
 
 
 def read(bound: Thing) -> Thing:
-    current().unread.pop(id(bound), None)
     return bound.read() if isinstance(bound, Deferred) else bound
 
 
@@ -269,7 +268,7 @@ def _is_same(a: Layout, b: Layout) -> bool:
 def _unbounded(layout: Layout, before: Layout) -> Layout:
     """Bounds that have grown once may grow in every pass."""
     if isinstance(layout, Type):
-        is_growing = layout.is_weak and layout.category == types.INTEGER and not _is_same(layout, before)
+        is_growing = layout.is_weak and layout.dtype in (types.INT32, types.INT64) and not _is_same(layout, before)
         return types.ANY_INTEGER if is_growing else layout
     if isinstance(before, Parts):
         layout[:] = map(_unbounded, layout, before)

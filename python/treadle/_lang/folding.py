@@ -78,6 +78,6 @@ def on_host(name: str) -> Callable[..., Any] | None:
 
 def to_integer(number: Any) -> int:
     """It saturates, and takes NaN as 0."""
-    if isinstance(number, int):
+    if isinstance(number, int | np.integer):
         return int(number)
     return 0 if number != number else int(max(-(1 << 63), min((1 << 63) - 1, number)))

@@ -45,6 +45,8 @@ class Frame:
     #: None where no path leads.
     names: dict[str, Thing] | None = field(default_factory=dict)
     declared: dict[str, "Annotation"] = field(default_factory=dict)
+    #: The names of arguments and of arrays' elements, which NumPy would share and a kernel copies.
+    copies: set[str] = field(default_factory=set)
     loops: list[Loop] = field(default_factory=list)
     #: The joins that some of the paths which reach this point have jumped to.
     escapes: set[Join] = field(default_factory=set)
@@ -152,6 +154,18 @@ def _assigned(root: ast.AST, with_parts: bool) -> Iterator[str]:
                 yield target.id
         if not isinstance(node, _SCOPES):
             pending += [node.iter, *node.ifs] if isinstance(node, ast.comprehension) else ast.iter_child_nodes(node)
+
+
+def whole_uses(root: ast.AST, name: str) -> list[ast.Name]:
+    """Where a name is read, other than for one of its parts or as an argument."""
+    partial: set[ast.AST] = set()
+    for node in ast.walk(root):
+        if isinstance(node, ast.Attribute | ast.Subscript | ast.keyword):
+            partial.add(node.value)
+        elif isinstance(node, ast.Call):
+            partial.update(node.args)
+    names = (node for node in ast.walk(root) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load))
+    return [node for node in names if node.id == name and node not in partial]
 
 
 def target_root(node: ast.AST) -> ast.AST:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import hosts, types
 from .access import item
@@ -29,10 +29,12 @@ class Range(Symbol):
 
 @dataclass(eq=False, repr=False)
 class Indexed(Symbol):
-    """Items that the device can count through."""
+    """Items that are read only when their turn comes, since a loop's body may change them."""
 
     length: Thing
     at: Callable[[Thing], Thing]
+    #: Whether `at` takes only constants, so that the device cannot count through them.
+    is_unrolled: bool = False
 
     def describe(self) -> str:
         return "an iterator"
@@ -58,7 +60,7 @@ def as_counted(thing: Thing) -> Range | Indexed | None:
         return Range(*(hosts.attribute(thing, name) for name in ("start", "stop", "step")))
     if isinstance(thing, Memory) and thing.ndim > 0:
         return Indexed(thing.extent_along(0), functools.partial(item, thing))
-    return thing if isinstance(thing, Range | Indexed) else None
+    return thing if isinstance(thing, Range) or (isinstance(thing, Indexed) and not thing.is_unrolled) else None
 
 
 def as_indexed(thing: Thing) -> Indexed:
@@ -67,22 +69,32 @@ def as_indexed(thing: Thing) -> Indexed:
         start, stop, step = map(to_integer, (counted.start, counted.stop, counted.step))
         length = apply("maximum", apply("negative", apply("floor_divide", apply("subtract", start, stop), step)), 0)
         return Indexed(length, lambda k: apply("add", start, apply("multiply", k, step)))
-    if counted is not None:
-        return counted
+    if isinstance(indexed := counted or thing, Indexed):
+        return indexed
     if isinstance(thing, Host) and is_sequence(thing):
         return Indexed(hosts.compute(len, thing), functools.partial(item, thing))
     items = items_of(thing)
     return Indexed(len(items), functools.partial(item, items))
 
 
+def as_unrolled(thing: Thing) -> Indexed:
+    """Its length is a constant."""
+    thing = as_counted(thing) or thing
+    if isinstance(thing, Indexed):
+        return Indexed(len(_limited(range(hosts.fix(thing.length, "the number of items")))), thing.at, True)
+    items = _listed(thing)
+    return Indexed(len(items), items.__getitem__, True)
+
+
 def items_of(thing: Thing) -> tuple[Thing, ...]:
     """All items, whose number must be known while compiling."""
-    counted = as_counted(thing)
-    if isinstance(counted, Range):
-        rounds = range(*hosts.fix((counted.start, counted.stop, counted.step), "the range"))
-        return tuple(_limited(rounds))
-    if isinstance(counted, Indexed):
-        return tuple(map(counted.at, _limited(range(hosts.fix(counted.length, "the number of items")))))
+    unrolled = as_unrolled(thing)
+    return tuple(map(unrolled.at, range(unrolled.length)))
+
+
+def _listed(thing: Thing) -> tuple[Thing, ...]:
+    if isinstance(thing, Range):
+        return tuple(_limited(range(*hosts.fix((thing.start, thing.stop, thing.step), "the range"))))
     if isinstance(thing, Host) and isinstance(thing.target, dict):
         thing = hosts.compute(tuple, thing)
     if isinstance(thing, Host) and is_sequence(thing):
@@ -102,38 +114,27 @@ def _limited(rounds: range) -> range:
     return rounds
 
 
-def zipped(*things: Thing, strict: bool = False) -> Thing:
+def zipped(*things: Thing, strict: bool = False) -> Indexed:
     """It is unrolled if its shortest input might be a tuple, or if their lengths must be compared."""
-    counted = [as_counted(thing) for thing in things]
-    if None in counted or strict or not things:
-        count = min(
-            (len(items_of(thing)) for thing, own in zip(things, counted, strict=True) if own is None), default=0
-        )
-        columns = (
-            items_of(thing) if own is None or strict else _first(own, count)
-            for thing, own in zip(things, counted, strict=True)
-        )
-        return tuple(zip(*columns, strict=strict))
-    indexed = list(map(as_indexed, things))
-    length = functools.reduce(functools.partial(apply, "minimum"), (one.length for one in indexed))
-    return Indexed(length, lambda k: tuple(one.at(k) for one in indexed))
+    columns = [as_unrolled(thing) if strict else _in_turn(thing) for thing in things]
+    lengths = [column.length for column in columns] or [0]
+    if strict and len(set(lengths)) > 1:
+        raise ValueError(f"zip is strict, but the lengths are {lengths}")
+    length = functools.reduce(functools.partial(apply, "minimum"), lengths)
+    is_unrolled = any(column.is_unrolled for column in columns)
+    return Indexed(length, lambda k: tuple(column.at(k) for column in columns), is_unrolled)
 
 
-def _first(counted: Range | Indexed, count: int) -> tuple[Thing, ...]:
-    indexed = as_indexed(counted)
-    return items_of(Indexed(apply("minimum", indexed.length, count), indexed.at))
+def enumerated(iterable: Thing, start: Thing = 0) -> Indexed:
+    items = _in_turn(iterable)
+    return replace(items, at=lambda k: (apply("add", start, k), items.at(k)))
 
 
-def enumerated(iterable: Thing, start: Thing = 0) -> Thing:
-    if as_counted(iterable) is None:
-        return tuple((apply("add", start, k), one) for k, one in enumerate(items_of(iterable)))
-    indexed = as_indexed(iterable)
-    return Indexed(indexed.length, lambda k: (apply("add", start, k), indexed.at(k)))
+def backwards(thing: Thing) -> Indexed:
+    items = _in_turn(thing)
+    last = apply("subtract", items.length, 1)
+    return replace(items, at=lambda k: items.at(apply("subtract", last, k)))
 
 
-def backwards(thing: Thing) -> Thing:
-    if as_counted(thing) is None:
-        return items_of(thing)[::-1]
-    indexed = as_indexed(thing)
-    last = apply("subtract", indexed.length, 1)
-    return Indexed(indexed.length, lambda k: indexed.at(apply("subtract", last, k)))
+def _in_turn(thing: Thing) -> Indexed:
+    return as_unrolled(thing) if as_counted(thing) is None else as_indexed(thing)

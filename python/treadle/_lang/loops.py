@@ -10,7 +10,7 @@ from .arithmetic import negation
 from .conversion import raw_as
 from .flow import Join
 from .frames import Frame, Loop, assigned_names
-from .iteration import Range, as_counted, items_of
+from .iteration import Indexed, Range, as_counted, as_unrolled
 from .memory import is_long_table, table_of
 from .state import builder, current
 from .values import Thing, Value, describe, is_on_host, type_of
@@ -23,7 +23,7 @@ def for_(frame: Frame, node: ast.For) -> None:
         iterable = table_of(iterable)
     counted = None if key in current().facts.unrolled else as_counted(iterable)
     if counted is None:
-        _unroll(frame, node, items_of(iterable))
+        _unroll(frame, node, as_unrolled(iterable))
     elif isinstance(counted, Range):
         _count(frame, node, key, counted, lambda counter: counter)
     else:
@@ -139,20 +139,20 @@ def _count(frame: Frame, node: ast.For, key: Hashable, bounds: Range, item_at: C
     _loop(frame, node, [node.target, *node.body], trace)
 
 
-def _unroll(frame: Frame, node: ast.For, items: tuple[Thing, ...]) -> None:
+def _unroll(frame: Frame, node: ast.For, items: Indexed) -> None:
     exit, outer_rounds = Join(frame, node), frame.rounds
 
-    def body(item: Thing, next: Join) -> None:
-        statements.assign(frame, node.target, item)
+    def body(round: int, next: Join) -> None:
+        statements.assign(frame, node.target, items.at(round))
         statements.run(frame, node.body, next.arrive)
 
     try:
-        for round, item in enumerate(items):
+        for round in range(items.length):
             if frame.names is None:
                 break
             frame.rounds = (*outer_rounds, round)
             with frame.within(Loop(exit, next := Join(frame, node), is_unrolled=True)):
-                flow.unless_escaped(frame, functools.partial(body, item, next))
+                flow.unless_escaped(frame, functools.partial(body, round, next))
             next.go_on()
     finally:
         frame.rounds = outer_rounds

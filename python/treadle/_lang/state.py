@@ -73,8 +73,6 @@ class State:
     #: How often such a function has branched on a number from the host, and how many have been called from none.
     decisions: int = 0
     roots: int = 0
-    #: Changed copies of array elements that nothing has read yet.
-    unread: dict[int, tuple[object, Failure]] = field(default_factory=dict)
 
     @property
     def real(self) -> DType:

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from . import access, calls, expressions, flow, hosts, loops, types
 from .annotations import Declaration
 from .conversion import on_device, raw_as
-from .errors import Failure
-from .frames import Frame, kept, target_root
+from .frames import Frame, kept, target_root, whole_uses
 from .iteration import items_of
 from .memory import Memory, Place, as_memory
-from .state import builder, current
+from .state import builder
 from .values import Thing, Value, is_number
 
 _UNSUPPORTED: dict[type[ast.stmt], str] = {
@@ -126,12 +125,11 @@ def assign(frame: Frame, target: ast.expr, value: Thing) -> None:
 
 
 def bind(frame: Frame, name: str, value: Thing) -> None:
-    while name not in frame.own_names and frame.parent is not None:
-        frame = frame.parent
     if isinstance(value, Declaration):
         frame.declared[name], value = value.annotation, 0
     if name in frame.declared:
         value = frame.declared[name].convert(value, f"'{name}'")
+    (frame.copies.add if isinstance(value, Value) and value.is_copy else frame.copies.discard)(name)
     frame.live_names()[name] = kept(value)
 
 
@@ -159,11 +157,19 @@ def _update(frame: Frame, target: ast.expr, new_value: Callable[[Thing], Thing])
     original = on_device(whole)
     copy = access.in_variable(original)
     _store(frame, target, new_value, Value(original.raw, original.type, Place(builder().refer(copy))))
-    changed = Value(builder().refer(copy).value, original.type, is_copy=original.is_copy)
-    frame.live_names()[root.id] = changed
-    if changed.is_copy:
-        advice = f"'{root.id}' is a copy of an element, so this change is lost; store it back, or change the element"
-        current().unread[id(changed)] = changed, frame.with_callers(Failure(TypeError(advice), frame.show(target)))
+    frame.live_names()[root.id] = Value(builder().refer(copy).value, original.type)
+    if root.id in frame.copies:
+        _refuse_lost_change(frame, root)
+
+
+def _refuse_lost_change(frame: Frame, name: ast.Name) -> None:
+    """In NumPy the change would reach the original, so it is a mistake unless the copy goes somewhere afterwards."""
+    uses = whole_uses(frame.node, name.id)
+    if not any(frame.loops or (use.lineno, use.col_offset) > (name.lineno, name.col_offset) for use in uses):
+        raise TypeError(
+            f"'{name.id}' is a copy of an element or argument, so this change is lost; store or return '{name.id}', "
+            "change the element itself, or take a .copy() first"
+        )
 
 
 def _store(frame: Frame, target: ast.expr, new_value: Callable[[Thing], Thing], root: Thing = None) -> None:

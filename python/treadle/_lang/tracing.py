@@ -88,7 +88,6 @@ class Tracing:
             for key, dtype in state.facts.variables.items():
                 state.addresses[key] = state.builder.variable(dtype, False)
             result = self._call([typed_value(one) if isinstance(one, _core.Value) else _emitter(one) for one in inputs])
-            state.failures += (failure for _, failure in state.unread.values())
             return None if result is None or state.is_kernel else raw_result(memory.to_number(result))
         except Abandoned:
             pass

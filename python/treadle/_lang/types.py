@@ -77,6 +77,8 @@ def weak_integer(low: int, high: int) -> Type:
 
 
 ANY_INTEGER = weak_integer(*limits(INT64))
+#: A Python integer that may be too large for int64, and so is never negative.
+ANY_WORD = typed(UINT64)._replace(is_weak=True)
 
 
 def weak_floating(wanted: int = REAL) -> Type:
@@ -100,13 +102,13 @@ def common(a: Type, b: Type) -> Type:
         return _promoted(a.dtype, b.dtype)
     if a.category == INTEGER and (b.dtype == BOOL or (b.is_weak and b.category == INTEGER)):
         is_unsigned = UINT64 in (a.dtype, b.dtype)
-        return typed(UINT64) if is_unsigned else weak_integer(min(a.low, b.low), max(a.high, b.high))
+        return ANY_WORD if is_unsigned else weak_integer(min(a.low, b.low), max(a.high, b.high))
     if b.is_weak or (b.category < REAL <= a.category and b.dtype.kind != Kind.vector):
         return weak_floating(max(a.category, b.category))
     if a.category > b.category:
         return _promoted(b.dtype, _COMPLEX[FLOAT32] if a.category == COMPLEX else a.dtype)
     # Where NumPy would find at run time that an integer is too large, it widens the result. Unsigned words wrap.
-    if b.category == INTEGER and not (a.is_checked or a.fits(b.dtype) or _is_word(b.dtype)):
+    if b.category == INTEGER and not (a.is_checked or a.fits(b.dtype) or (_is_word(b.dtype) and a.dtype != UINT64)):
         return _promoted(a.dtype, b.dtype)
     return typed(b.dtype)
 

@@ -183,3 +183,31 @@ def test_an_integer_that_does_not_fit_is_refused():
     for number in (256, -1, 2**70):
         with pytest.raises(OverflowError):
             add(small, number)
+
+
+def test_pythons_integers_are_signed_again_after_a_64_bit_hash():
+    seed = np.uint64(2**63 + 5)
+
+    def mixed(word):
+        h = int(word)
+        for _ in range(3):
+            h = (h * 6364136223846793005 + int(seed)) % 2**64
+        return h
+
+    functions = [
+        lambda word: mixed(word) % 3 - 1 < 0,
+        lambda word: (mixed(word) >> 33) - 2**30 < 0,
+        lambda word: (mixed(word) & 255) - 128 < 0,
+        lambda word: int(word // 2**40) - 2**23 < 0,
+        lambda word: mixed(word) >> 1,
+    ]
+    assert_agree(functions, np.random.default_rng(0).integers(0, 2**64, 20, np.uint64))
+
+
+def test_a_negated_exponent_gives_a_fraction():
+    assert np.asarray(tr.ufunc(lambda k: tr.float32(2**-k))([0, 2, -1])).tolist() == [1, 0.25, 2]
+
+
+def test_the_tuples_of_an_operator_compare_in_order():
+    pairs = tr.zip(tr.asarray([3, 1, 1]), tr.asarray([0, 7, 5]))
+    assert tuple(map(int, tr.reduce(pairs, lambda a, b: a if a == b else min(a, b), (99, 0)))) == (1, 5)

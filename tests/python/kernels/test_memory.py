@@ -227,3 +227,25 @@ def test_opencl_c():
     a = tr.zeros(3, np.int32)
     tr.Kernel(program, "f", ["-DEXTRA=2"]).over(3)(a, 5, tr.Local(4, np.int32))
     assert np.asarray(a).tolist() == [7, 7, 7]
+
+
+def test_an_unrolled_loop_reads_each_element_in_its_turn():
+    def sweep(x):
+        for k, (value, weight) in enumerate(zip(x, (2, 3, 4), strict=False)):
+            x[k + 1] += value * weight
+
+    expected, x = np.arange(1, 6), tr.arange(1, 6)
+    sweep(expected)
+    run_once(sweep, x)
+    np.testing.assert_array_equal(x, expected)
+
+
+def test_a_change_that_the_caller_would_miss_is_refused():
+    point = np.dtype([("x", np.float32), ("v", np.float32)])
+
+    def push(p):
+        p.x += p.v
+        return p.x
+
+    with pytest.raises(TypeError, match="'p' is a copy of an element or argument"):
+        run_once(lambda: push(point(1, 2)))

@@ -88,3 +88,15 @@ def test_annotations_as_text_and_annotations_that_change():
             return x
 
         assert tr.ufunc(identity)([1]).dtype == dtype
+
+
+def test_scalars_give_a_scalar():
+    first = second = soften(tr.asarray(np.float32(-3)), 0)
+    second += 1
+    assert (float(first), float(second)) == (1, 2)
+
+
+def test_out_takes_no_fraction_as_an_integer():
+    with pytest.raises(TypeError, match="soften"):
+        soften(tr.ones(2, np.float32), out=tr.zeros(2, np.int32))
+    assert np.asarray(soften(-3.0, 0, out=tr.zeros(2, np.float32))).tolist() == [1, 1]
