@@ -115,7 +115,7 @@ def _evaluate(frame: Frame, node: ast.expr) -> Thing:
         case ast.Slice():
             ends = (end and evaluate(frame, end) for end in (node.lower, node.upper, node.step))
             return slice(*(end if end is None else fixed_integer(end, "the end of a slice") for end in ends))
-        case ast.NamedExpr() if isinstance(frame.node, ast.ListComp | ast.GeneratorExp):
+        case ast.NamedExpr() if frame.is_comprehension:
             raise TypeError(":= is not supported within a comprehension; use a for loop")
         case ast.NamedExpr():
             statements.assign(frame, node.target, evaluate(frame, node.value))

@@ -60,6 +60,10 @@ class Frame:
     call: ast.expr | None = None
     line: int = 0
 
+    @property
+    def is_comprehension(self) -> bool:
+        return isinstance(self.node, ast.ListComp | ast.GeneratorExp)
+
     @contextmanager
     def entered(self) -> Iterator[None]:
         state = current()
@@ -116,6 +120,8 @@ class Frame:
         builder().locate(self.definition.code.co_filename, line)
 
     def show(self, node: ast.expr | ast.stmt) -> str:
+        if self.is_comprehension and self.parent:
+            return self.parent.show(node)
         name = getattr(self.node, "name", "<lambda>" if self.parent else self.definition.code.co_name)
         return show_node(self.definition.code.co_filename, self.definition.lines, name, node)
 

@@ -99,28 +99,32 @@ class Tracing:
 
     def _call(self, inputs: list[Thing]) -> Thing:
         function = hosts.root(FUNCTION)
-        if self.reads.objects[ARGUMENTS] is not None:
-            remaining = iter(inputs)
-            arguments, keywords = parts_of(hosts.root(ARGUMENTS)), calls.keywords_of(hosts.root(KEYWORDS))
-
-            def fill(thing: Thing) -> Thing:
-                return next(remaining, thing) if thing is ... else thing
-
-            return calls.call(
-                function, tuple(map(fill, arguments)), {name: fill(one) for name, one in keywords.items()}
-            )
-        hosts.root(ARGUMENTS)
+        arguments, keywords = _filled(inputs)
         inner = unwrapped(self.reads.objects[FUNCTION])
-        if inner.keywords and isinstance(inner.function, FunctionType):
+        # Where a partial gives an early parameter by keyword, the later ones must go by keyword too.
+        if inner.keywords and isinstance(inner.function, FunctionType) and not keywords:
             names, code = open_parameters(inner), inner.function.__code__
-            leading = code.co_varnames[inner.positional : inner.positional + len(inputs)]
-            if len(names) == len(inputs) and names != leading:
-                return calls.call(function, (), dict(zip(names, inputs, strict=True)))
-        return calls.call(function, tuple(inputs), {})
+            leading = code.co_varnames[inner.positional : inner.positional + len(arguments)]
+            if len(names) == len(arguments) and names != leading:
+                return calls.call(function, (), dict(zip(names, arguments, strict=True)))
+        return calls.call(function, arguments, keywords)
 
     def _place(self) -> str:
         own = outline(self.reads.objects[FUNCTION])
         return show_line(own.file, own.line, getattr(own.origin, "co_name", "")) if own.line else f"  In {own.file}"
+
+
+def _filled(inputs: list[Thing]) -> tuple[tuple[Thing, ...], calls.Keywords]:
+    """The arguments and keywords of the call, with an input for each ellipsis; without any, the inputs alone."""
+    if (given := hosts.root(ARGUMENTS)) is None:
+        return tuple(inputs), {}
+    remaining = iter(inputs)
+
+    def fill(thing: Thing) -> Thing:
+        return next(remaining, thing) if thing is ... else thing
+
+    arguments, keywords = parts_of(given), calls.keywords_of(hosts.root(KEYWORDS))
+    return tuple(map(fill, arguments)), {name: fill(one) for name, one in keywords.items()}
 
 
 def _emitter(emit: Callable[..., _core.Value]) -> calls.Native:
