@@ -1,6 +1,7 @@
 #include "lang/grid.hpp"
 
 #include "lang/access.hpp"
+#include "treadle/lang/math.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -10,7 +11,10 @@ std::vector<Value> unravel(const Value& flat, const std::vector<Value>& extents,
   std::vector<Value> coordinates(extents.size(), flat);
   Value rest = cast(flat, narrow);
   for (size_t axis = extents.size(); axis-- > 0 && extents.size() > 1;) {
-    const Value extent = cast(extents[axis], narrow);
+    // A CPU's compiler moves the division out of its loop over work-items, which it can then vectorise, only if it sees
+    // that the divisor is not 0.
+    const Value given = cast(extents[axis], narrow);
+    const Value extent = Trace::literal(extents[axis]) != nullptr ? given : maximum(given, 1);
     coordinates[axis] = cast(axis > 0 ? rest % extent : rest, flat.dtype());
     rest = rest / extent;
   }

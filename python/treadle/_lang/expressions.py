@@ -154,8 +154,19 @@ def _is_reciprocal(node: ast.BinOp) -> bool:
     return isinstance(node.op, ast.Pow) and isinstance(node.right, ast.UnaryOp) and isinstance(node.right.op, ast.USub)
 
 
-def _is_cheap(*nodes: ast.expr) -> bool:
-    return all(isinstance(part, _CHEAP + _CHEAP_OPERATORS) for node in nodes for part in ast.walk(node))
+def _is_cheap(*nodes: ast.AST) -> bool:
+    """Whether these may be evaluated where Python would skip them, which spares a branch."""
+    return all(
+        _is_extent(node) or (isinstance(node, _CHEAP + _CHEAP_OPERATORS) and _is_cheap(*ast.iter_child_nodes(node)))
+        for node in nodes
+    )
+
+
+def _is_extent(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(ast.Name(), "size") | ast.Subscript(ast.Attribute(ast.Name(), "shape"), ast.Constant()):
+            return True
+    return False
 
 
 def _decide(frame: Frame, node: ast.expr, test: Thing, is_cheap: bool, *sides: Callable[[], Thing]) -> Thing:
