@@ -74,7 +74,7 @@ TEST_F(Errors, MismatchedShapesAreBothNamed) {
 TEST_F(Errors, AnArrayOfAnotherDeviceIsRefused) {
   const std::string here = Device::current().id(), there = here == "cpu" ? "sim" : "cpu";
   const Array far = x.to(Device(there));
-  EXPECT_ERROR(ValueError, y + far, here, there, "to()");
+  EXPECT_ERROR(ValueError, y + far, here, there, "copy one");
   EXPECT_ERROR(ValueError, y.assign(far), here, there);
   EXPECT_ERROR(ValueError, axpy(2, far, y), here, there);
   EXPECT_ERROR(ValueError, for_each(3, [&](Value i) { y[i] = far[i]; }), here, there);

@@ -176,10 +176,9 @@ void Translation::yield_to_registered_struct(Range declaration) {
 }
 
 void Translation::require_same_size(Range declaration, std::string_view own, std::string_view registered) {
-  replace(
-      declaration.end,
-      fmt::format("; typedef char tr_{1}_must_match_the_registered_struct_{2}[sizeof({0}) == sizeof({1}) ? 1 : -1];",
-                  own, registered, declaration.end));
+  replace(declaration.end,
+          fmt::format("; TR_REQUIRE(sizeof({0}) == sizeof({1}), tr_{1}_must_match_the_registered_struct_{2});", own,
+                      registered, declaration.end));
 }
 
 }  // namespace treadle::detail::c

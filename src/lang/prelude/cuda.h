@@ -7,6 +7,7 @@ typedef unsigned int uint;
 typedef unsigned long ulong;
 
 #define TR_FUNCTION static __forceinline__
+#define TR_REQUIRE(condition, name) static_assert(condition, #name)
 #define TR_GLOBAL
 #define TR_LOCAL
 #define TR_CONSTANT_DATA __constant__ const

@@ -26,6 +26,7 @@ static int tr_site;
 #define TR_AFTER_ATOMIC(pointer, wrote)
 #endif
 
+#define TR_REQUIRE(condition, name) static_assert(condition, #name)
 #define TR_GLOBAL
 #define TR_LOCAL
 #define TR_CONSTANT_DATA static const

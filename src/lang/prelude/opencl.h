@@ -10,6 +10,7 @@
 #endif
 
 #define TR_FUNCTION static inline __attribute__((always_inline))
+#define TR_REQUIRE(condition, name) typedef char name[(condition) ? 1 : -1]
 #define TR_GLOBAL __global
 #define TR_LOCAL __local
 #define TR_CONSTANT_DATA __constant
