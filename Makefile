@@ -58,6 +58,7 @@ python:
 	bash tools/make-venv.sh python
 	$(call configure,PYTHON)
 	$(compile) treadle_python
+	.venv/bin/python -m compileall -q python/treadle
 	echo "Treadle is ready in .venv. To use it: source .venv/bin/activate"
 
 test:
