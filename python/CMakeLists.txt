@@ -13,12 +13,15 @@ foreach(function PyImport_ImportModule PyObject_GetAttr PyObject_Vectorcall PyOb
 endforeach()
 set_source_files_properties(bindings/module.cpp PROPERTIES COMPILE_DEFINITIONS TREADLE_VERSION="${PROJECT_VERSION}")
 
-# The stub generator imports the package that a signature names. The real one needs the module, so it gets an empty one.
+# The generator imports any package that a signature names, but ours cannot be imported yet. Without site-packages, it
+# finds this empty one instead.
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/treadle)
 file(TOUCH ${CMAKE_CURRENT_BINARY_DIR}/treadle/__init__.py ${CMAKE_CURRENT_BINARY_DIR}/treadle/_array.py)
 set(stub ${CMAKE_CURRENT_BINARY_DIR}/_core.pyi)
-nanobind_add_stub(_core_stub MODULE _core OUTPUT ${stub} PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core
-  INCLUDE_PRIVATE)
+add_custom_command(OUTPUT ${stub} DEPENDS _core
+  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}:${nanobind_ROOT}/../..
+          ${Python_EXECUTABLE} -S -m nanobind.stubgen --quiet --include-private --module _core --output-file ${stub})
+add_custom_target(_core_stub ALL DEPENDS ${stub})
 
 if(SKBUILD)
   include(${PROJECT_SOURCE_DIR}/cmake/Wheel.cmake)
