@@ -25,4 +25,5 @@ NB_MODULE(_core, module) {
   bind_builder(module);
   bind_plans(module);
   bind_kernels(module);
+  bind_random(module);
 }

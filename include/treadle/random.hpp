@@ -1,0 +1,4 @@
+#pragma once
+
+#include "treadle/random/distributions.hpp"
+#include "treadle/random/generator.hpp"

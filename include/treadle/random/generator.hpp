@@ -1,0 +1,80 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "treadle/array/source.hpp"
+#include "treadle/random/distributions.hpp"
+
+namespace treadle::random {
+
+/// What makes the random bits. The digit of RANLUX is its luxury level.
+enum class Engine : uint8_t {
+  philox4x32,
+  philox4x64,
+  threefry4x32,
+  threefry4x64,
+  ranlux0,
+  ranlux1,
+  ranlux2,
+  ranlux3,
+  ranlux4,
+};
+
+/// All that decides a generator's next values.
+struct State {
+  bool operator==(const State&) const = default;
+
+  Engine engine = Engine::philox4x32;
+  uint64_t seed = 0;
+  /// Each seed has this many independent sequences, such as one for each process.
+  uint32_t subsequence = 0;
+  /// How many of the engine's blocks have been used.
+  uint64_t position = 0;
+};
+
+/// Random values that take no memory: each is computed where it is read, and is the same each time.
+class Stream : public Source {
+ public:
+  /// In traced code, the element at a position in row-major order. The position is not checked.
+  Value operator()(const Operand& flat) const;
+
+ private:
+  friend class Generator;
+  explicit Stream(detail::CodePointer code) : Source(std::move(code)) {}
+};
+
+/// A place in a sequence of random bits. Each call takes the next stretch, unless it throws. The values depend on the
+/// state, the distribution and the type, and never on the device or the launch. Copies go on independently, and so
+/// repeat each other. Threads must not share one without a lock.
+class Generator {
+ public:
+  /// Seeded by the system.
+  Generator();
+  explicit Generator(uint64_t seed) : state_{.seed = seed} {}
+  explicit Generator(const State& state);
+
+  /// A new array.
+  [[nodiscard]] Array draw(const Distribution& distribution, const Shape& shape, DType dtype,
+                           Device device = Device::current());
+  /// Writes what `draw` would give, whatever the strides.
+  void fill(const Distribution& distribution, const Array& array);
+  /// What `draw` would give, as a Stream.
+  [[nodiscard]] Stream stream(const Distribution& distribution, const Shape& shape, DType dtype);
+
+  /// The integers below `count` in a random order, as int64.
+  [[nodiscard]] Array permutation(int64_t count, Device device = Device::current());
+  /// Puts the slices along an axis in a random order, in place.
+  void shuffle(const Array& array, int axis = 0);
+
+  const State& state() const { return state_; }
+  /// The state as one line of text, which starts with the version of its format.
+  std::string save() const;
+  /// Throws ValueError unless `save` could have written the text.
+  static Generator restore(std::string_view text);
+
+ private:
+  State state_;
+};
+
+}  // namespace treadle::random

@@ -1,0 +1,100 @@
+#include "treadle/random/generator.hpp"
+
+#include <random>
+#include <sstream>
+
+#include "core/fail.hpp"
+#include "random/draws.hpp"
+#include "treadle/algorithms/indexing.hpp"
+#include "treadle/algorithms/sort.hpp"
+
+namespace treadle::random {
+
+using detail::Draws;
+using detail::fail;
+
+namespace {
+
+constexpr std::string_view format_name = "treadle.random";
+constexpr int format_version = 1;
+
+}  // namespace
+
+Value Stream::operator()(const Operand& flat) const {
+  const auto& draws = dynamic_cast<const Draws&>(*code());
+  return detail::drawn_element(draws.draw_form, detail::Words(draws.arguments.begin(), draws.arguments.end()), flat);
+}
+
+Generator::Generator() {
+  std::random_device entropy;
+  state_.seed = std::uniform_int_distribution<uint64_t>()(entropy);
+}
+
+Generator::Generator(const State& state) : state_(state) {
+  if (static_cast<size_t>(state.engine) >= detail::engine_names.size()) {
+    fail<ValueError>("Generator: there is no engine {}", static_cast<int>(state.engine));
+  }
+}
+
+Array Generator::draw(const Distribution& distribution, const Shape& shape, DType dtype, Device device) {
+  const Draws draws(state_, distribution, shape, dtype);
+  Array array = empty(shape, dtype, device);
+  draws.fill(array);
+  state_.position = draws.end;
+  return array;
+}
+
+void Generator::fill(const Distribution& distribution, const Array& array) {
+  const Draws draws(state_, distribution, array.shape(), array.dtype());
+  draws.fill(array);
+  state_.position = draws.end;
+}
+
+Stream Generator::stream(const Distribution& distribution, const Shape& shape, DType dtype) {
+  auto draws = std::make_shared<const Draws>(state_, distribution, shape, dtype);
+  state_.position = draws->end;
+  return Stream(std::move(draws));
+}
+
+Array Generator::permutation(int64_t count, Device device) {
+  if (count < 0) fail<ValueError>("permutation: count is {}, but must not be negative", count);
+  // Two given keys tie, and keep their order, once in 2^64 times.
+  Generator next = *this;
+  Array order = argsort(next.draw(Integers{0, UINT64_MAX, Endpoint::included}, count, uint64, device));
+  *this = next;
+  return order;
+}
+
+void Generator::shuffle(const Array& array, int axis) {
+  if (axis < -array.ndim() || axis >= array.ndim()) {
+    fail<IndexError>("shuffle: there is no axis {} in an array of shape {}", axis, array.shape());
+  }
+  Generator next = *this;
+  array.assign(take(array, next.permutation(array.shape(axis), array.device()), axis));
+  *this = next;
+}
+
+std::string Generator::save() const {
+  return fmt::format("{} {} {} {} {} {}", format_name, format_version,
+                     detail::engine_names[static_cast<int>(state_.engine)], state_.seed, state_.subsequence,
+                     state_.position);
+}
+
+Generator Generator::restore(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  std::istringstream fields{std::string(text)};
+  fields.imbue(std::locale::classic());
+  std::string name, engine;
+  int version = 0;
+  State state;
+  if (fields >> name >> version && name == format_name && version != format_version) {
+    fail<ValueError>("restore: the state has version {}, but this Treadle reads version {}", version, format_version);
+  }
+  if (fields >> engine >> state.seed >> state.subsequence >> state.position && name == format_name) {
+    state.engine = detail::engine_named(engine);
+    if (const Generator generator(state); generator.save() == text) return generator;
+  }
+  fail<ValueError>("restore: \"{}\" is not the state of a Generator", text.substr(0, 100));
+}
+
+}  // namespace treadle::random

@@ -1,0 +1,116 @@
+#include "random/sampling.hpp"
+
+#include <numbers>
+
+#include "core/fail.hpp"
+#include "core/promotion.hpp"
+#include "treadle/lang.hpp"
+
+namespace treadle::detail {
+namespace {
+
+using Parameters = std::span<const Value>;
+using std::numbers::pi;
+
+int words_in(DType dtype) {
+  if (!dtype) fail<TypeError>("Generator: dtype is no type");
+  return real_type(dtype).size() == 8 ? 2 : 1;
+}
+
+/// The cosine and sine of 2π unit_real(bits). The quadrant comes from the bits, which leaves only a short series.
+std::pair<Value, Value> direction_of(const Value& bits) {
+  const int width = static_cast<int>(8 * bits.dtype().size());
+  const uint64_t eighth = uint64_t{1} << (width - 3);
+  const Value turned = bits + eighth, quadrant = cast(turned >> (width - 2), uint32);
+  const Value turns = unit_real(turned & (2 * eighth - 1)) - 0.125, square = turns * turns;
+
+  std::vector<double> terms = {1};
+  for (int k = 1; k < (width == 32 ? 10 : 17); ++k) terms.push_back(terms.back() * (k % 2 == 0 ? -2 : 2) * pi / k);
+  const auto series = [&](int parity) {
+    int k = static_cast<int>(terms.size()) - 1;
+    k -= (k + parity) % 2;
+    Value sum = terms[k];
+    for (k -= 2; k >= 0; k -= 2) sum = sum * square + terms[k];
+    return sum;
+  };
+  const Value cosine = series(0), sine = series(1) * turns, is_odd = (quadrant & 1) != 0;
+  const Value x = where(is_odd, -sine, cosine), y = where(is_odd, cosine, sine);
+  return {where(quadrant >= 2, -x, x), where(quadrant >= 2, -y, y)};
+}
+
+/// Two independent standard normals, by the method of Box and Muller.
+std::pair<Value, Value> normal_pair(const Value& radial, const Value& angular) {
+  // All 32 bits carry the tails to 6.76, where 23 would stop at 5.77.
+  const Value unit = radial.dtype() == uint32 ? fma(cast(radial, float32), 0x1p-32, 0x1p-33) : unit_real(radial);
+  const Value radius = sqrt(-2 * log(unit));
+  const auto [x, y] = direction_of(angular);
+  return {radius * x, radius * y};
+}
+
+Sample sample_uniform(Parameters parameters, const Words& bits) {
+  const Value &low = parameters[0], &width = parameters[1], &least = parameters[2], &greatest = parameters[3];
+  return {{fmin(fmax(fma(unit_real(bits[0]), width, low), least), greatest)}};
+}
+
+/// Lemire, "Fast random integer generation in an interval" (2019). A count of 0 stands for the full range.
+Sample sample_integer(Parameters parameters, const Words& bits, DType dtype) {
+  const Value &low = parameters[0], &count = parameters[1], &surplus = parameters[2];
+  return {{cast(low + where(count == 0, bits[0], mul_hi(bits[0], count)), dtype)}, bits[0] * count >= surplus};
+}
+
+Sample sample_normal(Parameters parameters, const Words& bits, DType dtype) {
+  const Value &first_mean = parameters[0], &second_mean = parameters[1], &deviation = parameters[2];
+  const auto [x, y] = normal_pair(bits[0], bits[1]);
+  const Value first = fma(x, deviation, first_mean), second = fma(y, deviation, second_mean);
+  return {dtype.kind() == Kind::complex ? Words{complex(first, second)} : Words{first, second}};
+}
+
+/// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000). Their bound is written as the rest
+/// of the series of log(1 + y), which does not cancel for a large shape.
+Sample sample_gamma(Parameters parameters, const Words& bits) {
+  const Value &d = parameters[0], &c = parameters[1], &scale = parameters[2], &exponent = parameters[3];
+  const Value y = c * normal_pair(bits[0], bits[1]).first, root = 1 + y;
+  const Value bound = d * (3 * (log1p(y) - y) + y * y * (1.5 - y));
+  Var value = d * root * root * root;
+  if_(exponent > 0, [&] { value *= pow(unit_real(bits[3]), exponent); });
+  return {{value * scale}, (root > 0) & (log(unit_real(bits[2])) < bound)};
+}
+
+/// Best and Fisher, "Efficient simulation of the von Mises distribution" (1979). Their wrapped Cauchy variable is
+/// kept as the tangent of half its angle, since a cosine would lose the small angles of a large kappa.
+Sample sample_vonmises(Parameters parameters, const Words& bits) {
+  const Value &mu = parameters[0], &spread = parameters[1], &least = parameters[2], &growth = parameters[3];
+  const auto [x, y] = direction_of(bits[0]);
+  const Value cauchy = y / x, tangent = spread * cauchy;
+  const Value c = least + growth * cauchy * cauchy / (1 + tangent * tangent), angle = mu + 2 * atan(tangent);
+  return {{where(abs(angle) > pi, angle - copysign(2 * pi, angle), angle)}, log(c / unit_real(bits[1])) + 1 >= c};
+}
+
+}  // namespace
+
+Value unit_real(const Value& bits) {
+  if (bits.dtype() == uint32) return bit_cast(bits >> 9 | 0x3F800000, float32) - (1 - 0x1p-24);
+  return bit_cast(bits >> 12 | 0x3FF0000000000000, float64) - (1 - 0x1p-53);
+}
+
+SampleSize::SampleSize(Family family, DType dtype)
+    : words(words_in(dtype)), takes_whole_blocks(family == Family::gamma || family == Family::vonmises) {
+  words *= family == Family::gamma ? 4 : family == Family::normal || family == Family::vonmises ? 2 : 1;
+  if (family == Family::normal && dtype.kind() == Kind::real) values = 2;
+}
+
+Sample sample(Family family, DType dtype, std::span<const Value> parameters, std::span<const Value> words) {
+  Words bits;
+  for (size_t k = 0; k < words.size(); k += words_in(dtype)) {
+    bits.push_back(words_in(dtype) == 1 ? words[k] : cast(words[k], uint64) | cast(words[k + 1], uint64) << 32);
+  }
+  switch (family) {
+    case Family::uniform: return sample_uniform(parameters, bits);
+    case Family::integers: return sample_integer(parameters, bits, dtype);
+    case Family::normal: return sample_normal(parameters, bits, dtype);
+    case Family::gamma: return sample_gamma(parameters, bits);
+    default: return sample_vonmises(parameters, bits);
+  }
+}
+
+}  // namespace treadle::detail

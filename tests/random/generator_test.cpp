@@ -1,0 +1,112 @@
+#include <set>
+
+#include "random/draws.hpp"
+#include "reference.hpp"
+
+namespace treadle::test {
+namespace {
+
+TEST(Generator, StartsEachCallOnAFreshBlock) {
+  const std::vector<float> all = Generator(1).draw(random::Uniform{}, 12, float32).to_vector<float>();
+  Generator generator(1);
+  EXPECT_TRUE(begins(generator.draw(random::Uniform{}, 5, float32), all));
+  EXPECT_EQ(generator.draw(random::Uniform{}, 0, float32).size(), 0);
+  EXPECT_EQ(generator.state().position, 2);
+  EXPECT_EQ(new_kernels_of([&] { EXPECT_EQ(generator.draw(random::Uniform{}, {}, float32).item<float>(), all[8]); }),
+            0);
+}
+
+TEST(Generator, GivesTheSameValuesForAnyLaunch) {
+  const int64_t size = is_sim() ? 40003 : 20000003;
+  const Override group(detail::draw_settings().group_size, is_sim() ? 32 : 256);
+  const Array all = Generator(1).draw(random::Uniform{}, size, float32);
+  EXPECT_TRUE(holds(all, evaluate(Generator(1).stream(random::Uniform{}, size, float32)).to_vector<float>()));
+}
+
+TEST(Generator, FillsViewsInRowMajorOrder) {
+  const Array whole = zeros({7, 10}, float32), view = whole.slice({.step = 2}, 1).transpose();
+  Generator(1).fill(random::Uniform{}, view);
+  EXPECT_TRUE(holds(view, Generator(1).draw(random::Uniform{}, 35, float32).to_vector<float>()));
+  EXPECT_EQ(std::ranges::count(whole.to_vector<float>(), 0), 35);
+
+  const Array line = zeros(12, float32);
+  Generator(1).fill(random::Uniform{}, line.slice({1, 10}));
+  EXPECT_TRUE(begins(line.slice({1, 10}), view.to_vector<float>()));
+  EXPECT_EQ(std::ranges::count(line.to_vector<float>(), 0), 3);
+}
+
+TEST(Generator, SavesAndRestores) {
+  Generator generator(State{Engine::threefry4x32, UINT64_MAX, 7});
+  (void)generator.stream(random::Uniform{}, 9, float32);
+  EXPECT_EQ(generator.save(), "treadle.random 1 threefry4x32 18446744073709551615 7 3");
+  EXPECT_EQ(Generator::restore(generator.save() + "\n").state(), generator.state());
+  EXPECT_ERROR(ValueError, Generator::restore("treadle.random 2 anything"), "version 2");
+  EXPECT_ERROR(ValueError, Generator::restore("treadle.random 1 twister 1 2 3"), "twister", "philox4x32");
+  for (const std::string end : {"", "1 2", "-1 2 3", "1 4294967296 3", "1 2 3 4"}) {
+    EXPECT_ERROR(ValueError, Generator::restore("treadle.random 1 philox4x32 " + end), "not the state");
+  }
+}
+
+TEST(Generator, SeedsItselfAndNeverWraps) {
+  std::set<uint64_t> seeds;
+  for (int k = 0; k < 100; ++k) seeds.insert(Generator().state().seed);
+  EXPECT_EQ(seeds.size(), 100);
+  Generator generator(State{.position = UINT64_MAX - 1});
+  EXPECT_ERROR(ValueError, (void)generator.stream(random::Uniform{}, 5, float32), "end of the sequence");
+}
+
+TEST(Stream, HoldsWhatADrawWould) {
+  const auto expect_same = [](const random::Distribution& distribution) {
+    Generator drawing(2), streaming(2);
+    const std::vector<double> drawn = doubles_of(drawing.draw(distribution, {3, 101}, float32));
+    const Array streamed = evaluate(streaming.stream(distribution, {3, 101}, float32));
+    EXPECT_THAT(doubles_of(streamed), testing::Pointwise(testing::DoubleNear(1e-5), drawn));
+    EXPECT_EQ(drawing.state(), streaming.state());
+  };
+  expect_same(random::Normal{});
+  expect_same(random::Gamma{0.5});
+}
+
+TEST(Stream, IsCalledInLambdasAndKernels) {
+  const auto reversed = [](const random::Stream& stream) {
+    return evaluate(Source(50, [&](Value i) { return stream(49 - i); })).to_vector<float>();
+  };
+  Generator generator(3);
+  const random::Stream first = generator.stream(random::Uniform{}, 50, float32);
+  std::vector<float> expected = Generator(3).draw(random::Uniform{}, 50, float32).to_vector<float>();
+  const Array out = empty(50, float32);
+  Kernel([&](View x) { x[index()] = first(index()); }).over(50)(out);
+  EXPECT_TRUE(holds(out, expected));
+  std::ranges::reverse(expected);
+  EXPECT_EQ(reversed(first), expected);
+  EXPECT_EQ(new_kernels_of([&] { EXPECT_NE(reversed(generator.stream(random::Uniform{}, 50, float32)), expected); }),
+            0);
+  EXPECT_ERROR(TypeError, Source(1, [&](Value) { return first(0.5); }), "integer");
+}
+
+TEST(Stream, FusesIntoASum) {
+  const int size = is_sim() ? 20000 : 4000000;
+  const random::Stream units = Generator(4).stream(random::Uniform{}, size, float32);
+  float total = 0;
+  EXPECT_LT(peak_bytes_of([&] { total = sum(units).item<float>(); }), is_sim() ? 1 << 21 : size);
+  EXPECT_NEAR(total / size, 0.5, 1.2 / std::sqrt(size));
+}
+
+TEST(Shuffle, OrdersByRandomKeys) {
+  REQUIRE_QUICK_COMPILER();
+  const std::vector<uint64_t> keys = bits_of<uint64_t>({.seed = 5}, 30);
+  std::vector<int64_t> order(keys.size()), rows;
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int64_t k) { return keys[k]; });
+  EXPECT_TRUE(holds(Generator(5).permutation(30), order));
+  EXPECT_EQ(Generator(5).permutation(0).size(), 0);
+
+  const Array table = arange(60).reshape({30, 2}).copy();
+  Generator(5).shuffle(table);
+  for (const int64_t row : order) rows.insert(rows.end(), {2 * row, 2 * row + 1});
+  EXPECT_TRUE(holds(table, rows));
+  EXPECT_ERROR(IndexError, Generator(5).shuffle(table, 2), "axis 2");
+}
+
+}  // namespace
+}  // namespace treadle::test
