@@ -3,6 +3,7 @@
 from . import _core
 from . import io as io
 from . import linalg as linalg
+from . import random as random
 from ._algorithms import *
 from ._array import *
 from ._asarray import *

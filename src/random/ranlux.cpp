@@ -137,7 +137,8 @@ Blocks ranlux_blocks(Engine engine, std::span<const Value> key) {
     Var residue, block;
   };
   const auto place = std::make_shared<Place>(Place{residue_of(key), Var(uint64)});
-  const Function multiply([](Value a, Value b) { return traced_times(a, b); });
+  const Function product([](Value factors) { return tuple({traced_times(factors[0], factors[1])}); });
+  const auto multiply = [product](const Value& a, const Value& b) { return product(tuple({a, b}))[0]; };
   return [place, multiply, leaps = Leaps(engine)](const Value& block, const Value& attempt) {
     Var leap = residue_of(leaps.block), distance = block - place->block;
     place->block = block;

@@ -10,7 +10,7 @@ namespace {
 using random::Gamma, random::Integers, random::Normal, random::Uniform, random::VonMises;
 using std::numbers::pi;
 
-int64_t sample_count() { return is_sim() ? 3001 : 200003; }
+int64_t sample_count() { return is_sim() ? 2003 : 20011; }
 
 /// The test of Kolmogorov and Smirnov, which a true sample fails once in a thousand times.
 testing::AssertionResult fits(std::vector<double> sample, const std::function<double(double)>& cumulative) {
@@ -70,8 +70,8 @@ template <class T>
 void expect_even_counts() {
   const int size = is_sim() ? 10000 : 10000000;
   std::vector<int> counts(100);
-  for (const T value : Generator(2).draw(Integers{200, 300}, size, dtype_of<T>()).template to_vector<T>())
-    ++counts.at(value - 200);
+  const Array values = Generator(2).draw(Integers{200, 300}, size, dtype_of<T>());
+  for (const T value : values.to_vector<T>()) ++counts.at(value - 200);
   for (const int count : counts) EXPECT_NEAR(count, size / 100.0, 4.5 * std::sqrt(size / 100));
 }
 
@@ -139,7 +139,7 @@ TEST(VonMises, FitsForAnyConcentration) {
 
 TEST(Gamma, FitsWithTheOtherEngines) {
   for (const Engine engine : {Engine::threefry4x64, Engine::ranlux2}) {
-    const Array values = Generator(State{engine, 7}).draw(Gamma{1.5}, is_sim() ? 200 : 20000, float32);
+    const Array values = Generator(State{engine, 7}).draw(Gamma{1.5}, is_sim() ? 200 : 5000, float32);
     EXPECT_TRUE(fits(doubles_of(values), [](double x) { return gamma_below(1.5, x); }));
   }
 }

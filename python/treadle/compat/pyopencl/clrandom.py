@@ -1,9 +1,8 @@
-"""Uniform random arrays. Each call hashes a fresh seed and the index with splitmix64, so none can be repeated."""
+"""Random arrays, from `treadle.random`. A seed gives the same values on every device, but not those of PyOpenCL."""
 
-import functools
+import hashlib
 import operator
-import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,56 +10,129 @@ from numpy.typing import DTypeLike
 
 import treadle as tr
 
+from ._context import Context
 from ._errors import require_instance
+from ._events import Event
 from ._queue import CommandQueue
 from .array import Array
-from .tools import dtype_to_ctype
 
-__all__ = ["fill_rand", "rand"]
-
-_SPLITMIX = """
-    ulong splitmix(ulong seed, ulong index) {
-      ulong z = seed + (index + 1) * 0x9e3779b97f4a7c15UL;
-      z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9UL;
-      z = (z ^ z >> 27) * 0x94d049bb133111ebUL;
-      return z ^ z >> 31;
-    }"""
+__all__ = ["PhiloxGenerator", "RanluxGenerator", "ThreefryGenerator", "fill_rand", "rand"]
 
 
-@functools.cache
-def _uniform(dtype: np.dtype[Any]) -> tr.Elementwise:
-    """Fills `out` from `low` on. Integers take their number, and reals the end and the last value before it."""
-    name = dtype_to_ctype(dtype)
-    if dtype.kind == "f":
-        bits = np.finfo(dtype).nmant + 1
-        bounds = f"{name} low, {name} high, {name} last"
-        code = f"""const {name} u = ({name})(splitmix(seed, i) >> {64 - bits}) / ({name})(1UL << {bits});
-                   out[i] = clamp((1 - u) * low + u * high, low, last)"""
-    else:
-        bounds = "ulong low, ulong count"
-        code = f"out[i] = ({name})(low + mul_hi(splitmix(seed, i), count))"
-    return tr.Elementwise(f"{name} *out, ulong seed, {bounds}", code, name="rand", preamble=_SPLITMIX)
+def _digest(*parts: object) -> int:
+    """A seed for what PyOpenCL takes and a Generator does not, such as a key or a negative number."""
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8], "little")
 
 
-def _bounds(dtype: np.dtype[Any], a: Any, b: Any) -> tuple[object, ...]:
-    if dtype.kind == "f":
-        low, high = dtype.type(a), dtype.type(b)
-        if -np.inf < low < high < np.inf:
-            return low, high, np.nextafter(high, low)
-    elif dtype.kind in "iu":
-        first, end = (operator.index(int(x) if x == int(x) else x) for x in (a, b))
-        if np.iinfo(dtype).min <= first < end <= np.iinfo(dtype).max + 1 and end - first < 2**64:
-            return np.uint64(first % 2**64), np.uint64(end - first)
-    else:
-        raise TypeError(f"rand: the array must be of integers or reals, not {dtype}")
-    raise ValueError(f"rand: [{a}, {b}) must hold values, and lie within the range of {dtype}")
+def _seed_of(seed: Any) -> int | None:
+    if isinstance(seed, int | np.integer):
+        return int(seed) if 0 <= int(seed) < 1 << 64 else _digest(int(seed))
+    if not isinstance(seed, float | str | bytes | None):
+        raise TypeError(f"the seed must be a number, a string or bytes, not {type(seed).__name__}")
+    return None if seed is None else _digest(seed)
+
+
+def _lanes(array: tr.Array) -> tr.Array:
+    """An array of vectors as one of their lanes, with the padding of three."""
+    names = array.dtype.names
+    if names is None or names[:2] != ("s0", "s1"):
+        return array
+    return array[..., None].view(array.dtype[0])
+
+
+class _Generator:
+    def __init__(self, seed: int | None = None, engine: str = "philox4x32") -> None:
+        self._source = tr.random.Generator(seed, engine=engine)
+
+    def fill_uniform(self, ary: Array, a: Any = 0, b: Any = 1, queue: CommandQueue | None = None) -> Event:
+        """Fills an array with reals strictly between `a` and `b`, or with integers from `a` up to, but without, `b`."""
+
+        def fill(out: tr.Array) -> object:
+            draw = self._source.integers if out.dtype.kind in "iu" else self._source.uniform
+            return draw(a, b, out=out)
+
+        return self._fill(ary, fill, queue)
+
+    def uniform(self, *args: Any, a: Any = 0, b: Any = 1, **kwargs: Any) -> Array:
+        """A new array, made as by `array.empty`, that `fill_uniform` has filled."""
+        result = Array(*args, **kwargs)
+        self.fill_uniform(result, a, b)
+        return result
+
+    def fill_normal(self, ary: Array, mu: complex = 0, sigma: float = 1, queue: CommandQueue | None = None) -> Event:
+        """Fills an array with normal values of mean `mu` and deviation `sigma`."""
+        return self._fill(ary, lambda out: self._source.normal(mu, sigma, out=out), queue)
+
+    def normal(self, *args: Any, mu: complex = 0, sigma: float = 1, **kwargs: Any) -> Array:
+        """A new array, made as by `array.empty`, that `fill_normal` has filled."""
+        result = Array(*args, **kwargs)
+        self.fill_normal(result, mu, sigma)
+        return result
+
+    @staticmethod
+    def _fill(ary: Array, fill: Callable[[tr.Array], object], queue: CommandQueue | None) -> Event:
+        require_instance(ary, Array, "clrandom")
+        return ary._update(lambda: fill(_lanes(ary._array)), queue)
+
+
+class _CounterGenerator(_Generator):
+    generator_name: str
+    key_length: int
+
+    def __init__(
+        self, context: Context, key: Sequence[int] | None = None, counter: Sequence[int] | None = None, seed: Any = None
+    ) -> None:
+        require_instance(context, Context, type(self).__name__)
+        if key is not None and counter is not None and seed is not None:
+            raise TypeError(f"{type(self).__name__}: with both a key and a counter, the seed would have no effect")
+        self.context = context
+        super().__init__(_seed_of(seed), self.generator_name)
+        if key is not None or counter is not None:
+            parts = [self._source.seed if part is None else [*map(operator.index, part)] for part in (key, counter)]
+            super().__init__(_digest(*parts), self.generator_name)
+
+
+class PhiloxGenerator(_CounterGenerator):
+    """Philox4x32-10. A `seed`, or both a `key` and a `counter`, make its values repeat."""
+
+    generator_name = "philox4x32"
+    key_length = 2
+
+
+class ThreefryGenerator(_CounterGenerator):
+    """Threefry4x32-20. A `seed`, or both a `key` and a `counter`, make its values repeat."""
+
+    generator_name = "threefry4x32"
+    key_length = 4
+
+
+class RanluxGenerator(_Generator):
+    """RANLUX at a `luxury` level from 0 to 4. A seed has one sequence, so the numbers of work-items change nothing."""
+
+    def __init__(
+        self,
+        queue: CommandQueue,
+        num_work_items: int | None = None,
+        luxury: int | None = None,
+        seed: Any = None,
+        no_warmup: bool = False,
+        use_legacy_init: bool = False,
+        max_work_items: int | None = None,
+    ) -> None:
+        require_instance(queue, CommandQueue, "RanluxGenerator")
+        self.luxury = 4 if luxury is None else operator.index(luxury)
+        if not 0 <= self.luxury <= 4:
+            raise ValueError(f"RanluxGenerator: luxury is {luxury}, but must be a level from 0 to 4")
+        self.context, self.num_work_items = queue.context, num_work_items
+        super().__init__(_seed_of(seed), f"ranlux{self.luxury}")
+
+    def synchronize(self, queue: CommandQueue) -> None:
+        """Does nothing, since work-items keep no state that could drift apart."""
 
 
 def fill_rand(result: Array, queue: CommandQueue | None = None, a: float = 0, b: float = 1) -> None:
-    """Fills an array of integers or reals with values from `a` up to, but without, `b`."""
-    require_instance(result, Array, "fill_rand")
-    bounds, seed = _bounds(result.dtype, a, b), np.uint64(secrets.randbits(64))
-    result._update(lambda: _uniform(result.dtype)(result._array, seed, *bounds), queue)
+    """`fill_uniform` of a generator that the system has seeded."""
+    _Generator().fill_uniform(result, a, b, queue)
 
 
 def rand(
@@ -70,7 +142,3 @@ def rand(
     result = Array(queue, shape, dtype)
     fill_rand(result, queue, a, b)
     return result
-
-
-def __getattr__(name: str) -> Any:
-    raise AttributeError(f"clrandom.{name}: Treadle's PyOpenCL front covers only rand and fill_rand")
