@@ -38,7 +38,8 @@ class Stream(Source):
         raise TypeError("a Stream comes from a Generator, as by generator.streams.normal(size=n)")
 
     def __call__(self, position: Any, /) -> Any:
-        return _element(self._engine, self._family, self._dtype, self._arguments, position)
+        """One element, in a kernel."""
+        return _element(self, position)
 
 
 def _element(*arguments: object) -> Any:
@@ -48,10 +49,11 @@ def _element(*arguments: object) -> Any:
 def _emit_element(*given: Any) -> Any:
     from ._lang import conversion, hosts, iteration, running, state, values
 
-    engine, family, dtype, arguments, position = running.unwrap(given)
-    raws = [conversion.on_device(argument).raw for argument in iteration.items_of(arguments)]
-    form = hosts.fix(engine), hosts.fix(family), hosts.fix(dtype)
-    return values.typed_value(_core.random_element(state.builder(), *form, raws, conversion.on_device(position).raw))
+    stream, position = running.unwrap(given)
+    engine, family, dtype = (hosts.fix(hosts.attribute(stream, name)) for name in ("_engine", "_family", "_dtype"))
+    raws = [conversion.on_device(number).raw for number in iteration.items_of(hosts.attribute(stream, "_arguments"))]
+    flat = conversion.on_device(position).raw
+    return values.typed_value(_core.random_element(state.builder(), engine, family, dtype, raws, flat))
 
 
 vars(_element)["_treadle_emit"] = _emit_element

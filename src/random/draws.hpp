@@ -48,7 +48,7 @@ Value drawn_element(const DrawForm& form, std::span<const Value> arguments, cons
 
 struct DrawSettings {
   /// On a GPU: the work-items of a group, and the most batches that each takes.
-  int group_size = 256, item_batches = 8;
+  int group_size = 256, item_batches = 16;
   /// The batches in a row that a work-item takes after a jump of RANLUX.
   int ranlux_batches = 64;
 };

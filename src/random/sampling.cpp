@@ -17,34 +17,48 @@ int words_in(DType dtype) {
   return real_type(dtype).size() == 8 ? 2 : 1;
 }
 
-/// The cosine and sine of 2π unit_real(bits). The quadrant comes from the bits, which leaves only a short series.
-std::pair<Value, Value> direction_of(const Value& bits) {
-  const int width = static_cast<int>(8 * bits.dtype().size());
-  const uint64_t eighth = uint64_t{1} << (width - 3);
-  const Value turned = bits + eighth, quadrant = cast(turned >> (width - 2), uint32);
-  const Value turns = unit_real(turned & (2 * eighth - 1)) - 0.125, square = turns * turns;
-
-  std::vector<double> terms = {1};
-  for (int k = 1; k < (width == 32 ? 10 : 17); ++k) terms.push_back(terms.back() * (k % 2 == 0 ? -2 : 2) * pi / k);
-  const auto series = [&](int parity) {
-    int k = static_cast<int>(terms.size()) - 1;
-    k -= (k + parity) % 2;
-    Value sum = terms[k];
-    for (k -= 2; k >= 0; k -= 2) sum = sum * square + terms[k];
-    return sum;
-  };
-  const Value cosine = series(0), sine = series(1) * turns, is_odd = (quadrant & 1) != 0;
-  const Value x = where(is_odd, -sine, cosine), y = where(is_odd, cosine, sine);
-  return {where(quadrant >= 2, -x, x), where(quadrant >= 2, -y, y)};
+/// The coefficients come lowest first.
+Value polynomial(const Value& x, std::span<const double> coefficients) {
+  return coefficients.size() == 1 ? Value(coefficients[0])
+                                  : polynomial(x, coefficients.subspan(1)) * x + coefficients[0];
 }
 
-/// Two independent standard normals, by the method of Box and Muller.
-std::pair<Value, Value> normal_pair(const Value& radial, const Value& angular) {
+/// A radius, and the cosine and sine of an angle.
+struct Polar {
+  Value radius, cosine, sine;
+};
+
+/// The point at the angle 2π unit_real(bits). The quadrant comes from the bits, which leaves only a short series.
+/// Half a turn goes into the sign of the radius.
+Polar turned_by(const Value& radius, const Value& bits) {
+  const int width = static_cast<int>(8 * bits.dtype().size());
+  const uint64_t eighth = uint64_t{1} << (width - 3);
+  const Value shifted = bits + eighth, turns = unit_real(shifted & (2 * eighth - 1)) - 0.125;
+
+  std::vector<double> even_and_odd[2];
+  double term = 1;
+  for (int k = 0; k < (width == 32 ? 10 : 17); ++k) {
+    even_and_odd[k % 2].push_back(term);
+    term *= (k % 2 == 0 ? 2 : -2) * pi / (k + 1);
+  }
+  const Value square = turns * turns, is_odd = (shifted & 2 * eighth) != 0;
+  const Value cosine = polynomial(square, even_and_odd[0]), sine = polynomial(square, even_and_odd[1]) * turns;
+  return {bit_cast(bit_cast(radius, bits.dtype()) ^ (shifted & 4 * eighth), radius.dtype()),
+          where(is_odd, -sine, cosine), where(is_odd, cosine, sine)};
+}
+
+/// √(-2 ln u), for a uniform u. In float32 it has no special cases, which are half the cost of a device's own
+/// functions.
+Value normal_radius(const Value& bits) {
+  if (bits.dtype() == uint64) return sqrt(-2 * log(unit_real(bits)));
   // All 32 bits carry the tails to 6.76, where 23 would stop at 5.77.
-  const Value unit = radial.dtype() == uint32 ? fma(cast(radial, float32), 0x1p-32, 0x1p-33) : unit_real(radial);
-  const Value radius = sqrt(-2 * log(unit));
-  const auto [x, y] = direction_of(angular);
-  return {radius * x, radius * y};
+  const Value unit = bit_cast(fma(cast(bits, float32), 0x1p-32, 0x1p-33), int32);
+  // With u = 2^e (1 + f) and 1 + f from √½ to √2, this interpolates -2 ln(1 + f) / f at Chebyshev points.
+  static constexpr double coefficients[] = {-2,        0.99999994, -0.6666666, 0.5000156,   -0.40002468,
+                                            0.3325329, -0.2840971, 0.2625511,  -0.25445345, 0.15347283};
+  const Value exponent = (unit - 0x3F3504F3) & -0x800000, f = bit_cast(unit - exponent, float32) - 1;
+  const Value square = polynomial(f, coefficients) * f + cast(exponent, float32) * (-0x1p-22 * std::numbers::ln2);
+  return square * rsqrt(square + 0x1p-100);
 }
 
 Sample sample_uniform(Parameters parameters, const Words& bits) {
@@ -58,10 +72,11 @@ Sample sample_integer(Parameters parameters, const Words& bits, DType dtype) {
   return {{cast(low + where(count == 0, bits[0], mul_hi(bits[0], count)), dtype)}, bits[0] * count >= surplus};
 }
 
+/// The method of Box and Muller.
 Sample sample_normal(Parameters parameters, const Words& bits, DType dtype) {
   const Value &first_mean = parameters[0], &second_mean = parameters[1], &deviation = parameters[2];
-  const auto [x, y] = normal_pair(bits[0], bits[1]);
-  const Value first = fma(x, deviation, first_mean), second = fma(y, deviation, second_mean);
+  const Polar point = turned_by(deviation * normal_radius(bits[0]), bits[1]);
+  const Value first = fma(point.radius, point.cosine, first_mean), second = fma(point.radius, point.sine, second_mean);
   return {dtype.kind() == Kind::complex ? Words{complex(first, second)} : Words{first, second}};
 }
 
@@ -69,7 +84,8 @@ Sample sample_normal(Parameters parameters, const Words& bits, DType dtype) {
 /// of the series of log(1 + y), which does not cancel for a large shape.
 Sample sample_gamma(Parameters parameters, const Words& bits) {
   const Value &d = parameters[0], &c = parameters[1], &scale = parameters[2], &exponent = parameters[3];
-  const Value y = c * normal_pair(bits[0], bits[1]).first, root = 1 + y;
+  const Polar point = turned_by(c * normal_radius(bits[0]), bits[1]);
+  const Value y = point.radius * point.cosine, root = 1 + y;
   const Value bound = d * (3 * (log1p(y) - y) + y * y * (1.5 - y));
   Var value = d * root * root * root;
   if_(exponent > 0, [&] { value *= pow(unit_real(bits[3]), exponent); });
@@ -80,8 +96,8 @@ Sample sample_gamma(Parameters parameters, const Words& bits) {
 /// kept as the tangent of half its angle, since a cosine would lose the small angles of a large kappa.
 Sample sample_vonmises(Parameters parameters, const Words& bits) {
   const Value &mu = parameters[0], &spread = parameters[1], &least = parameters[2], &growth = parameters[3];
-  const auto [x, y] = direction_of(bits[0]);
-  const Value cauchy = y / x, tangent = spread * cauchy;
+  const Polar point = turned_by(spread, bits[0]);
+  const Value cauchy = point.sine / point.cosine, tangent = spread * cauchy;
   const Value c = least + growth * cauchy * cauchy / (1 + tangent * tangent), angle = mu + 2 * atan(tangent);
   return {{where(abs(angle) > pi, angle - copysign(2 * pi, angle), angle)}, log(c / unit_real(bits[1])) + 1 >= c};
 }
