@@ -63,7 +63,9 @@ Value normal_radius(const Value& bits) {
 
 Sample sample_uniform(Parameters parameters, const Words& bits) {
   const Value &low = parameters[0], &width = parameters[1], &least = parameters[2], &greatest = parameters[3];
-  return {{fmin(fmax(fma(unit_real(bits[0]), width, low), least), greatest)}};
+  // With fmin and fmax, GCC does not vectorise this.
+  const Value value = fma(unit_real(bits[0]), width, low), raised = where(value > least, value, least);
+  return {{where(raised < greatest, raised, greatest)}};
 }
 
 /// Lemire, "Fast random integer generation in an interval" (2019). A count of 0 stands for the full range.
