@@ -1,7 +1,5 @@
 // Filling arrays with random numbers.
 
-#include "treadle/random.hpp"
-
 #include <cmath>
 
 #include "random_peers.hpp"

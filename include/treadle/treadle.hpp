@@ -5,4 +5,5 @@
 #include "treadle/core.hpp"
 #include "treadle/io.hpp"
 #include "treadle/lang.hpp"
+#include "treadle/random.hpp"
 #include "treadle/runtime.hpp"

@@ -108,7 +108,6 @@ std::vector<uint32_t> standard_block(Engine engine, uint64_t block) {
   return unpacked(output.to_vector<uint32_t>());
 }
 
-// All known answers are in one test, so that every way of running the suite checks them.
 TEST(Engines, GiveTheKnownAnswers) {
   for (const KnownAnswer& known : known_answers()) EXPECT_EQ(block_for(known), known.output);
 

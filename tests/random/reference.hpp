@@ -1,7 +1,6 @@
 #pragma once
 
 #include "support/data.hpp"
-#include "treadle/random.hpp"
 
 namespace treadle::test {
 
