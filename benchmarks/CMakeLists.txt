@@ -6,7 +6,7 @@ treadle_join_folders(treadle_bench)
 target_link_libraries(treadle_bench PRIVATE treadle fmt::fmt TBB::tbb)
 target_compile_definitions(treadle_bench PRIVATE TREADLE_PEERS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/serve_peers.py")
 
-# CUB, cuBLAS and cuRAND are peers wherever nvcc is present.
+# CUB, cuBLAS, cuFFT and cuRAND are peers wherever nvcc is present.
 include(CheckLanguage)
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)
@@ -15,7 +15,7 @@ if(CMAKE_CUDA_COMPILER)
   file(GLOB cuda_peers CONFIGURE_DEPENDS *.cu)
   target_sources(treadle_bench PRIVATE ${cuda_peers})
   find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(treadle_bench PRIVATE CUDA::cublas CUDA::curand)
+  target_link_libraries(treadle_bench PRIVATE CUDA::cublas CUDA::cufft CUDA::curand)
   target_compile_definitions(treadle_bench PRIVATE TREADLE_HAS_CUDA_PEERS)
   set_target_properties(treadle_bench PROPERTIES CUDA_STANDARD 20 CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 endif()

@@ -3,6 +3,7 @@
 #include "treadle/algorithms.hpp"
 #include "treadle/array.hpp"
 #include "treadle/core.hpp"
+#include "treadle/fft.hpp"
 #include "treadle/io.hpp"
 #include "treadle/lang.hpp"
 #include "treadle/random.hpp"

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "treadle/fft/frequencies.hpp"
+#include "treadle/fft/transforms.hpp"

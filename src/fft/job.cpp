@@ -1,0 +1,141 @@
+#include "fft/job.hpp"
+
+#include "core/layout.hpp"
+#include "fft/pass.hpp"
+#include "fft/settings.hpp"
+#include "treadle/array/arithmetic.hpp"
+#include "treadle/array/elementwise.hpp"
+
+namespace treadle::detail::fourier {
+namespace {
+
+/// The digits of an axis, slowest first. There are none if it has a prime factor that does not fit the chip.
+Shape digit_extents(int64_t length, bool lies_across, DType dtype, const Capabilities& device) {
+  if (fits_one_pass(length, lies_across, dtype, device)) return length;
+  // The last digit of a dense axis is loaded along its lines, and stored across them.
+  const auto fits = [&](int64_t factor) {
+    return fits_one_pass(factor, true, dtype, device) && (factor > 32 || fits_one_pass(factor, false, dtype, device));
+  };
+  const int64_t longest = fourier_settings().longest_factor;
+  for (int64_t rest = length, prime = 1; rest > 1; rest /= prime) {
+    prime = least_factor(rest);
+    if (prime > longest || !fits(prime)) return {};
+  }
+  return even_factors(length, longest, fits);
+}
+
+/// The digits of a job's whole index space.
+struct Spelling {
+  Spelling(const Job& job, const Capabilities& device) {
+    const Strides strides = row_major_strides(job.shape);
+    for (int axis = 0; axis < job.shape.size(); ++axis) {
+      const int64_t length = job.shape[axis], stride = strides[axis];
+      const bool is_transformed = length > 1 && contains(job.axes, axis);
+      const Shape extents = is_transformed ? digit_extents(length, stride > 1, job.dtype, device) : Shape(length);
+      if (extents.empty()) awkward_axis = axis;
+      is_split |= extents.size() > 1;
+      int64_t done = 1;
+      for (const int64_t extent : extents) {
+        if (is_transformed) transformed.push_back(static_cast<int>(digits.size()));
+        const int64_t rest = length / done / extent;
+        digits.push_back({extent, stride * rest, stride * done, rest});
+        done *= extent;
+      }
+    }
+    if (transformed.empty()) {
+      transformed.push_back(static_cast<int>(digits.size()));
+      digits.push_back({1, 1, 1});
+    }
+  }
+
+  Digits digits;
+  /// Positions among the digits, in the order of their passes.
+  AxisList transformed;
+  bool is_split = false;
+  /// One that has no digits.
+  std::optional<int> awkward_axis;
+};
+
+/// Bluestein's algorithm through device memory, without scaling.
+Array transform_by_chirps(const Job& job, int axis, const Code& from, Device device) {
+  const int64_t length = job.shape[axis], period = chirp_period(length);
+  const auto along_axis = [&](const char* name, const std::function<Array()>& make) {
+    Shape shape = -1;
+    shape.resize(job.shape.size() - axis);
+    std::fill(shape.begin() + 1, shape.end(), 1);
+    return remembered(Key().add(name).add(length), job.dtype, device, make).reshape(shape);
+  };
+  const Array chirps = along_axis("chirp", [&] { return upload(chirp(length), job.dtype, device); });
+  const Array response = along_axis("long response", [&] {
+    Array wrapped = upload(wrapped_chirp(length), job.dtype, device);
+    Job{job.label, period, {0}, job.dtype, job.dtype}.run(*wrapped.code(), *wrapped.code());
+    return wrapped;
+  });
+
+  Job convolution{job.label, job.shape, {axis}, job.dtype, job.dtype, true, 1.0 / static_cast<double>(period)};
+  convolution.shape[axis] = period;
+  convolution.response = response.code().get();
+  const Array padded = zeros(convolution.shape, job.dtype, device);
+  Array lines = padded.slice({0, length}, axis);
+  const bool is_inverse = job.is_inverse;
+  const Source samples = Source(borrow(from)).astype(job.dtype);
+  copy(treadle::map([=](Value x, Value c) { return (is_inverse ? conj(x) : x) * c; }, {samples, chirps}), lines);
+  convolution.run(*padded.code(), *padded.code());
+  copy(treadle::map([=](Value x, Value c) { return is_inverse ? conj(x * c) : x * c; }, {lines, chirps}), lines);
+  return lines;
+}
+
+/// For a job whose last digit cannot turn on the chip.
+void filter_in_two_jobs(const Job& job, const Code& from, const Code& to, Device device) {
+  const Array spectrum = empty(job.shape, job.dtype, device);
+  Job{job.label, job.shape, job.axes, job.dtype, job.dtype}.run(from, *spectrum.code());
+  const Source product = treadle::map([](Value bin, Value factor) { return bin * factor; },
+                                      {spectrum, Source(borrow(*job.response)).astype(job.dtype)});
+  Job back = job;
+  back.response = nullptr;
+  back.run(*product.code(), to);
+}
+
+}  // namespace
+
+void Job::run(const Code& from, const Code& to) const {
+  Call check(label, shape);
+  if (response != nullptr) check.source(*response);
+  const auto* target = to.form == Code::Form::stored ? static_cast<const Stored*>(&to) : nullptr;
+  const bool may_work_in_target =
+      target != nullptr && target->dtype == dtype && target->is_contiguous && !check.may_touch(*target);
+  check.source(from);
+  check.sink(to, {result_type});
+  if (check.size() == 0) return;
+
+  const Device device = check.device();
+  const Spelling spelling(*this, device.capabilities());
+  const int last = spelling.transformed.back();
+  if (response != nullptr && (spelling.awkward_axis || !is_smooth(spelling.digits[last].extent)))
+    return filter_in_two_jobs(*this, from, to, device);
+  if (spelling.awkward_axis) {
+    Job rest = *this;
+    rest.axes = {};
+    for (const int axis : axes) {
+      if (axis != spelling.awkward_axis) rest.axes.push_back(axis);
+    }
+    return rest.run(*transform_by_chirps(*this, *spelling.awkward_axis, from, device).code(), to);
+  }
+
+  std::vector<Sweep> sweeps;
+  const auto add = [&](int position, Sweep::Kind kind, bool goes_back) {
+    sweeps.push_back({label, shape, dtype, dtype, spelling.digits, position, kind, goes_back, 1, response});
+  };
+  const int steps = static_cast<int>(spelling.transformed.size()) - 1;
+  for (int k = 0; k < steps; ++k) add(spelling.transformed[k], Sweep::Kind::step, is_inverse && response == nullptr);
+  add(last, response != nullptr ? Sweep::Kind::turn : Sweep::Kind::finish, is_inverse);
+  for (int k = steps - 1; k >= 0 && response != nullptr; --k) add(spelling.transformed[k], Sweep::Kind::step_back, true);
+  sweeps.back().scale = scale, sweeps.back().stored_type = result_type;
+
+  const bool stays_in_place = response != nullptr || !spelling.is_split;
+  const bool needs_scratch = steps > 0 && !(may_work_in_target && stays_in_place && result_type == dtype);
+  const CodePointer work = needs_scratch ? empty(shape, dtype, device).code() : borrow(to);
+  for (const Sweep& sweep : sweeps) sweep.launch(&sweep == &sweeps[0] ? from : *work, &sweep == &sweeps.back() ? to : *work);
+}
+
+}  // namespace treadle::detail::fourier

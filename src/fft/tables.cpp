@@ -1,0 +1,107 @@
+#include "fft/tables.hpp"
+
+#include <bit>
+
+namespace treadle::detail::fourier {
+namespace {
+
+/// Past this, all tables are forgotten, so that a sweep over many lengths cannot fill a device.
+constexpr int64_t most_kept_bytes = 256 << 20;
+
+struct Kept {
+  SpinLock lock;
+  std::unordered_map<Key, Array, Key::Hash> arrays;
+  int64_t bytes = 0;
+};
+
+Numbers powers_of_root(int64_t n, int64_t step, int64_t count) {
+  Numbers powers;
+  for (int64_t k = 0; k < count; ++k) powers.push_back(root_of_unity(k * step % n, n));
+  return powers;
+}
+
+/// Stockham's stages, one for each prime factor.
+Numbers transform_on_host(Numbers points) {
+  const int64_t n = std::ssize(points);
+  const Numbers roots = powers_of_root(n, 1, n);
+  for (int64_t done = 1; done < n;) {
+    const int64_t radix = least_factor(n / done), span = done * radix;
+    Numbers next(n);
+    for (int64_t k = 0; k < n; ++k) {
+      for (int64_t q = 0; q < radix; ++q)
+        next[k] += points[k / span * done + k % done + q * (n / radix)] * roots[q * k % span * (n / span)];
+    }
+    points = std::move(next), done = span;
+  }
+  return points;
+}
+
+}  // namespace
+
+Array remembered(Key key, DType dtype, Device device, const std::function<Array()>& make) {
+  // It is never destroyed, because a driver may shut down first.
+  static auto* kept = new Kept;
+  key.add(dtype.id()).add(reinterpret_cast<uintptr_t>(&device.state()));
+  {
+    const std::lock_guard lock(kept->lock);
+    if (const auto found = kept->arrays.find(key); found != kept->arrays.end()) return found->second;
+  }
+  Array made = make();
+  // These are freed after the lock is released.
+  decltype(Kept::arrays) forgotten;
+  const std::lock_guard lock(kept->lock);
+  if (kept->bytes > most_kept_bytes) forgotten.swap(kept->arrays), kept->bytes = 0;
+  // A table that is too large by itself must not push out the others of its own call.
+  kept->bytes += std::min(made.size() * dtype.size(), most_kept_bytes / 4);
+  kept->arrays.emplace(key, made);
+  return made;
+}
+
+Array upload(const Numbers& numbers, DType dtype, Device device) {
+  if (dtype == complex64) return asarray(std::vector<std::complex<float>>(numbers.begin(), numbers.end()), device);
+  return asarray(std::vector<std::complex<double>>(numbers.begin(), numbers.end()), device);
+}
+
+Table::Table(Call& call, const Key& key, DType dtype, const std::function<Numbers()>& make)
+    : numbers_(stored(
+          remembered(key, dtype, call.device(), [&] { return upload(make(), dtype, call.device()); }).code())),
+      argument_(call.scratch(numbers_->storage->buffer, dtype, numbers_->size, "table")) {}
+
+Roots::Roots(Call& call, int64_t n, DType dtype) : bits_(static_cast<int>(std::bit_width<uint64_t>(n) / 2)) {
+  const auto powers = [&](int64_t step, int64_t count) {
+    return Table(call, Key().add("roots").add(n).add(step).add(count), dtype,
+                 [&] { return powers_of_root(n, step, count); });
+  };
+  coarse_ = powers(int64_t{1} << bits_, (n >> bits_) + 1);
+  fine_ = powers(1, int64_t{1} << bits_);
+}
+
+int64_t chirp_period(int64_t n) {
+  const auto power = static_cast<int64_t>(std::bit_ceil<uint64_t>(2 * n - 1));
+  for (const int eighths : {5, 6}) {
+    if (power / 8 * eighths >= 2 * n - 1) return power / 8 * eighths;
+  }
+  return power;
+}
+
+Numbers chirp(int64_t n) {
+  Numbers numbers;
+  for (int64_t j = 0, square = 0; j < n; square = (square + 2 * j + 1) % (2 * n), ++j)
+    numbers.push_back(root_of_unity(square, 2 * n));
+  return numbers;
+}
+
+Numbers wrapped_chirp(int64_t n) {
+  Numbers numbers = chirp(n);
+  numbers.resize(chirp_period(n));
+  for (int64_t j = 1; j < n; ++j) numbers[numbers.size() - j] = numbers[j] = std::conj(numbers[j]);
+  return numbers;
+}
+
+Numbers chirp_response(int64_t n) {
+  Numbers response = transform_on_host(wrapped_chirp(n));
+  for (auto& bin : response) bin /= static_cast<long double>(response.size());
+  return response;
+}
+
+}  // namespace treadle::detail::fourier

@@ -1,0 +1,228 @@
+#include "fft/reference.hpp"
+#include "fft/settings.hpp"
+
+namespace treadle::test {
+namespace {
+
+using detail::fourier::fourier_settings;
+
+void check_both_ways(const Shape& shape, const std::vector<int>& axes, DType dtype = complex64) {
+  SCOPED_TRACE(to_string(shape));
+  const Array x = noise(shape, dtype);
+  const int64_t points = points_of(shape, axes);
+  EXPECT_TRUE(is_accurate(fft::fftn(x, {.axes = axes}), dft(exact(x), shape, axes), points));
+  EXPECT_TRUE(is_accurate(fft::ifftn(x, {.axes = axes}), dft(exact(x), shape, axes, 1), points));
+}
+
+void check_filter(const Shape& shape, const std::vector<int>& axes, const Shape& response_shape) {
+  SCOPED_TRACE(to_string(shape));
+  const Array x = noise(shape), response = noise(response_shape, complex64, 2);
+  const Exact factors = exact(response);
+  Exact spectrum = dft(exact(x), shape, axes);
+  for (size_t k = 0; k < spectrum.size(); ++k) spectrum[k] *= factors[k % factors.size()];
+  EXPECT_TRUE(is_accurate(fft::filter(x, response, axes), dft(spectrum, shape, axes, 1), points_of(shape, axes)));
+}
+
+/// Compares some bins of a line that is too long for all.
+void check_long_line(int64_t n, DType dtype) {
+  const Array x = noise(n, dtype);
+  const Exact samples = exact(x), bins = exact(fft::fft(x)), roots = unit_roots(n, -1);
+  Exact actual, expected;
+  for (const int64_t k : random_numbers<int64_t>(24, 0, static_cast<double>(n))) {
+    actual.push_back(bins[k]);
+    expected.push_back(bin_of(samples.data(), 1, roots, k));
+  }
+  EXPECT_TRUE(is_accurate(actual, expected, dtype, n));
+}
+
+std::vector<DType> precisions() {
+  return device().has_float64 ? std::vector{complex64, complex128} : std::vector{complex64};
+}
+
+/// Makes lines of a few dozen points too long for one pass.
+struct TinyChip {
+  Override<int64_t> tile{fourier_settings().largest_tile_bytes, 512};
+  Override<int64_t> chunk{fourier_settings().largest_chunk_bytes, int64_t{32} * std::max(device().simd_bytes, 8)};
+};
+
+TEST(Fft, TransformsSeveralAxes) { check_both_ways({3, 6, 40}, {2, 1}); }
+
+TEST(Fft, TransformsAPrimeLengthInDoublePrecision) {
+  REQUIRE_FLOAT64();
+  check_both_ways({3, 17}, {1}, complex128);
+}
+
+TEST(Fft, ScalesByEachNormAndSharesKernels) {
+  const Array x = noise({3, 40});
+  fft::fft(x);
+  for (const auto& [norm, forward, backward] : {std::tuple(fft::Norm::ortho, 1 / std::sqrt(40.0L), std::sqrt(40.0L)),
+                                               std::tuple(fft::Norm::forward, 1 / 40.0L, 40.0L)}) {
+    Exact there = dft(exact(x), x.shape(), {1}), back = dft(exact(x), x.shape(), {1}, 1);
+    for (size_t k = 0; k < there.size(); ++k) there[k] *= forward, back[k] *= backward;
+    EXPECT_TRUE(is_accurate(fft::fft(x, {.norm = norm}), there, 40));
+    EXPECT_TRUE(is_accurate(fft::ifft(x, {.norm = norm}), back, 40));
+  }
+  EXPECT_EQ(new_kernels_of([] { fft::ifft(noise({77, 40})); }), 0);
+}
+
+TEST(Fft, SplitsALongLineWithOneCopyAsScratch) {
+  const TinyChip chip;
+  check_both_ways({2, 80}, {1});
+  const Array x = noise({64, 80}), result = empty_like(x);
+  EXPECT_EQ(launches_of([&] { fft::fft(x, result); }), 2);
+  EXPECT_LE(peak_bytes_of([&] { fft::fft(x, result); }), peak_bytes_of([&] { empty_like(x); }));
+}
+
+TEST(Fft, WorksInPlaceWithoutScratch) {
+  const Array x = noise({3, 6, 40});
+  const Exact expected = dft(exact(x), x.shape(), {1, 2});
+  fft::fftn(x, {.axes = {1, 2}});
+  EXPECT_EQ(peak_bytes_of([&] { fft::fftn(x, x, {.axes = {1, 2}}); }), 0);
+  EXPECT_TRUE(is_accurate(x, expected, 240));
+}
+
+TEST(Fft, FusesASourceAndASink) {
+  const Array x = noise({5, 4}), power = zeros({4, 5}, float32);
+  const Source doubled({4, 5}, [&](Value i, Value j) { return 2 * x(j, i); });
+  const auto run = [&] { fft::fft(doubled, [&](Value i, Value bin) { power[i] = abs2(bin); }); };
+  run();
+  EXPECT_EQ(launches_of(run), 1);
+  Exact expected = dft(exact(x.transpose()), {4, 5}, {1});
+  for (auto& bin : expected) bin = 4 * std::norm(bin);
+  EXPECT_TRUE(is_accurate(power, expected, 5));
+}
+
+TEST(Fft, FiltersInThreePassesOverTwoAxes) {
+  check_filter({3, 6, 40}, {1, 2}, {6, 40});
+  const Array x = noise({3, 6, 40}), response = noise({6, 40});
+  EXPECT_EQ(launches_of([&] { fft::filter(x, response, {1, 2}); }), 3);
+}
+
+TEST(Fft, InvertsARealSpectrumAndLeavesIt) {
+  const std::vector<std::complex<float>> bins = {6, -2, -4, 0};
+  const Array spectrum = asarray(bins).reshape({2, 2});
+  EXPECT_TRUE(holds<float>(fft::irfftn(spectrum), {0, 1, 2, 3}));
+  EXPECT_TRUE(holds(spectrum, bins));
+}
+
+TEST(Fft, PadsRealValuesAndKeepsHalfTheBins) {
+  const Array bins = fft::rfft(asarray({1.0F, 2.0F, 3.0F}), {.n = 5});
+  Exact expected = dft({1, 2, 3, 0, 0}, 5, {0});
+  expected.resize(3);
+  EXPECT_TRUE(is_accurate(bins, expected, 5));
+}
+
+TEST(Fft, RefusesBadArgumentsBeforeWriting) {
+  const Array x = noise({4, 6});
+  const Exact before = exact(x);
+  EXPECT_ERROR(IndexError, fft::fft(x, {.axis = 2}), "fft", "axis");
+  EXPECT_ERROR(ValueError, fft::fftn(x, {.axes = {1, -1}}), "fftn");
+  EXPECT_ERROR(ValueError, fft::ifft(x, {.n = 0}), "ifft", "n is 0");
+  EXPECT_ERROR(ValueError, fft::fft(empty({3, 0}, complex64)), "n is 0");
+  EXPECT_ERROR(ValueError, fft::fftn(x, {.s = {4, 4, 4}}), "s has 3 lengths");
+  EXPECT_ERROR(TypeError, fft::rfft(x), "rfft", "must be real");
+  EXPECT_ERROR(ValueError, fft::irfftn(x, {.axes = std::vector<int>()}), "axes is empty");
+  EXPECT_ERROR(TypeError, fft::fftn(x, empty({4, 6}, float32)), "float32");
+  EXPECT_ERROR(ValueError, fft::fftn(x, x.transpose()), "(6, 4)");
+  EXPECT_ERROR(ValueError, fft::filter(x, noise(4), x), "response", "(4,)");
+  EXPECT_ERROR(ValueError, fft::fftfreq(0), "n is 0");
+  EXPECT_ERROR(ValueError, fft::rfftfreq(4, 0), "spacing d");
+  EXPECT_EQ(exact(x), before);
+  EXPECT_EQ(fft::rfft(empty({0, 6}, float32)).shape(), Shape({0, 4}));
+}
+
+TEST(Fft, ListsAndShiftsFrequencies) {
+  const Array frequencies = fft::fftfreq(5, 0.2, float32), shifted = fft::fftshift(frequencies);
+  EXPECT_TRUE(holds<float>(frequencies, {0, 1, 2, -2, -1}));
+  EXPECT_TRUE(holds<float>(shifted, {-2, -1, 0, 1, 2}));
+  EXPECT_TRUE(holds<float>(fft::ifftshift(shifted), {0, 1, 2, -2, -1}));
+  EXPECT_TRUE(holds<float>(fft::rfftfreq(4, 0.25, float32), {0, 1, 2}));
+}
+
+class FftLength : public testing::TestWithParam<int> {};
+
+TEST_P(FftLength, IsAccurate) {
+  for (const DType dtype : precisions()) check_both_ways({3, GetParam()}, {1}, dtype);
+  check_both_ways({GetParam(), 3}, {0});
+}
+
+std::vector<int> swept_lengths() {
+  if (!is_thorough()) return {};
+  std::vector<int> lengths = random_numbers<int>(12, 65, 5000);
+  for (int n = 1; n <= 64; ++n) lengths.push_back(n);
+  lengths.insert(lengths.end(), {128, 256, 512, 1000, 1009, 1024, 2048, 2187, 2197, 3003, 4096});
+  return lengths;
+}
+
+INSTANTIATE_TEST_SUITE_P(Sweep, FftLength, testing::ValuesIn(swept_lengths()));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FftLength);
+
+TEST(FftSweep, LongLines) {
+  REQUIRE_THOROUGH();
+  for (const DType dtype : precisions()) {
+    for (const int64_t n : {8192, 16384, 15379, 10007, 34 * 1009, 100000}) check_long_line(n, dtype);
+  }
+  if (!is_sim()) check_long_line(1 << 20, complex64), check_long_line(1000003, complex64);
+}
+
+TEST(FftSweep, SplitAxes) {
+  REQUIRE_THOROUGH();
+  const TinyChip chip;
+  check_both_ways({1000}, {0});
+  check_both_ways({80, 3, 72}, {0, 2});
+  check_both_ways({2, 80, 3}, {1});
+  check_both_ways({37, 4}, {0, 1});
+}
+
+TEST(FftSweep, FiltersOnSplitAxes) {
+  REQUIRE_THOROUGH();
+  const TinyChip chip;
+  check_filter({1000}, {0}, {1000});
+  check_filter({80, 72}, {0, 1}, {72});
+  check_filter({4, 37}, {0, 1}, {4, 37});
+}
+
+TEST(FftSweep, OverlapsActAsCopies) {
+  REQUIRE_THOROUGH();
+  const Array x = noise({12, 12}), y = noise({12, 12});
+  const Exact transformed = dft(exact(x), x.shape(), {0, 1}), filtered = exact(fft::filter(y, y));
+  fft::fftn(x, x.transpose());
+  EXPECT_TRUE(is_accurate(x.transpose(), transformed, 144));
+  fft::filter(y, y, y);
+  EXPECT_TRUE(is_accurate(y, filtered, 144));
+}
+
+TEST(FftSweep, AnImpulseResponseRolls) {
+  REQUIRE_THOROUGH();
+  for (const Shape& shape : {Shape{39, 17}, Shape{42, 19}, Shape{65, 31}}) {
+    const Array x = noise(shape), impulse = zeros(shape, complex64);
+    impulse.at({1, 2}).assign(1);
+    EXPECT_TRUE(is_accurate(fft::filter(x, fft::fftn(impulse)), exact(roll(x, {1, 2}, {0, 1})), x.size()));
+  }
+}
+
+TEST(FftSweep, RealValuesComeBack) {
+  REQUIRE_THOROUGH();
+  for (const Shape& shape : {Shape{512, 510}, Shape{6, 35}}) {
+    const Array x = noise(shape, float32);
+    EXPECT_TRUE(is_accurate(fft::irfftn(fft::rfftn(x), {.s = shape}), exact(x), x.size()));
+  }
+}
+
+TEST(FftSweep, AnImpulseIsFlatAndAToneIsOneBin) {
+  REQUIRE_THOROUGH();
+  if (emulates_gpu()) GTEST_SKIP() << "the arrays are large";
+  const Array impulse = zeros({168, 134, 40}, complex64);
+  impulse.at({0, 0, 0}).assign(1);
+  EXPECT_TRUE(is_accurate(fft::fftn(impulse), Exact(impulse.size(), 1), impulse.size()));
+
+  REQUIRE_FLOAT64();
+  constexpr int64_t n = 1 << 25, bin = 1234567;
+  const Source tone(n, [&](Value j) { return polar(1, cast(j * bin % n, float64) * (2 * std::numbers::pi / n)); });
+  const Array spectrum = fft::fft(tone.astype(complex64), {.norm = fft::Norm::forward});
+  spectrum.at({bin}).assign(spectrum.at({bin}) - 1);
+  EXPECT_LE(norm(spectrum).item<double>(), 26 * 0x1p-23);
+}
+
+}  // namespace
+}  // namespace treadle::test
