@@ -1,5 +1,6 @@
 // Fourier transforms. A row's size is the number of points in its whole batch.
 
+#include <fftw3.h>
 #include <fmt/ranges.h>
 
 #include "fourier_peers.hpp"
@@ -36,6 +37,24 @@ std::function<bool(const Arrays&)> agrees_with(const tr::Array& expected) {
   };
 }
 
+/// FFTW with as many threads as we have, and a plan that it measured for some seconds.
+std::function<void()> fftw(const Grids& grids, const tr::Array& values, const tr::Array& bins) {
+  require(fftwf_init_threads() != 0, "FFTW's start");
+  fftwf_plan_with_nthreads(tr::Device::current().capabilities().compute_units);
+  fftwf_set_timelimit(3);
+  // Planning overwrites the arrays.
+  const tr::Array saved = values.copy();
+  const auto points = static_cast<int>(values.size() / grids.count);
+  const std::shared_ptr<fftwf_plan_s> plan(
+      fftwf_plan_many_dft(static_cast<int>(grids.extents.size()), grids.extents.data(), grids.count,
+                          pointer_to<fftwf_complex>(values), nullptr, 1, points, pointer_to<fftwf_complex>(bins),
+                          nullptr, 1, points, FFTW_FORWARD, FFTW_MEASURE),
+      fftwf_destroy_plan);
+  values.assign(saved);
+  tr::synchronize();
+  return [plan] { fftwf_execute(plan.get()); };
+}
+
 template <class Sample, class Bin>
 Work forward_transform(const Grids& grids) {
   const tr::fft::OptionsN options{.axes = grid_axes(grids)};
@@ -46,6 +65,10 @@ Work forward_transform(const Grids& grids) {
   work.ours = [=](const Arrays& in, Arrays& out) {
     is_real ? tr::fft::rfftn(in[0], out[0], options) : tr::fft::fftn(in[0], out[0], options);
   };
+  if constexpr (std::is_same_v<Sample, std::complex<float>>) {
+    const auto prepare = [=](const Arrays& in, const Arrays& out) { return fftw(grids, in[0], out[0]); };
+    work.peers.push_back({.name = "FFTW", .field = Field::cpu, .prepare = prepare});
+  }
   if constexpr (cuda::is_built) {
     const auto cufft = [=](const Arrays& in, const Arrays& out) {
       return cuda::fft(grids, pointer_to<Sample>(in[0]), pointer_to<Bin>(out[0]));
@@ -79,8 +102,9 @@ void measure_fourier(Run& run) {
     for (const std::vector<int>& extents : shapes) {
       const int64_t points = tr::element_count(shape_of({1, extents}));
       if (points > size) continue;
-      run.measure(fmt::format("{}, {}", name, fmt::join(extents, " x ")), {size / points * points},
-                  [&](int64_t) { return make({static_cast<int>(size / points), extents}); });
+      run.measure(fmt::format("{}, {}", name, fmt::join(extents, " x ")), {size / points * points}, [&](int64_t) {
+        return make({static_cast<int>(size / points), extents});
+      });
     }
   };
   using Single = std::complex<float>;
@@ -88,7 +112,17 @@ void measure_fourier(Run& run) {
   const int64_t size = large_size() / 2;
   const std::vector<int> cube = {256, 256, 256};
   measure("fft c64", size, forward_transform<Single, Single>,
-          {{256}, {1024}, {4096}, {16384}, {1000}, {1009}, {1 << 20}, {4096, 4096}, cube, {512, 512, 512}, {100, 100, 100}});
+          {{256},
+           {1024},
+           {4096},
+           {16384},
+           {1000},
+           {1009},
+           {1 << 20},
+           {4096, 4096},
+           cube,
+           {512, 512, 512},
+           {100, 100, 100}});
   for (const int64_t small : {1 << 20, 1 << 16}) measure("fft c64", small, forward_transform<Single, Single>, {{1024}});
   measure("fft filter c64", size, filtering, {{1024}, cube});
   measure("fft real f32", size, forward_transform<float, Single>, {{1024}, cube});

@@ -37,7 +37,10 @@ for purpose in "$@"; do
       need ocl-icd-libopencl1 opencl_loader
       need pocl-opencl-icd opencl_driver
       ;;
-    bench) need libtbb-dev header tbb/parallel_for.h ;;
+    bench)
+      need libtbb-dev header tbb/parallel_for.h
+      need libfftw3-dev header fftw3.h
+      ;;
     format) need clang-format program clang-format ;;
     tidy) need clang-tidy program clang-tidy ;;
     venv) need python3-venv python3 -c 'import ensurepip, venv' ;;

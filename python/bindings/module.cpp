@@ -18,6 +18,7 @@ NB_MODULE(_core, module) {
   bind_manipulation(module);
   bind_elementwise(module);
   bind_numerics(module);
+  bind_fourier(module);
   bind_files(module);
   bind_compat_kernels(module);
   bind_arguments(module);

@@ -17,6 +17,7 @@ void bind_creation(nanobind::module_& module);
 void bind_manipulation(nanobind::module_& module);
 void bind_elementwise(nanobind::module_& module);
 void bind_numerics(nanobind::module_& module);
+void bind_fourier(nanobind::module_& module);
 void bind_files(nanobind::module_& module);
 void bind_compat_kernels(nanobind::module_& module);
 void bind_arguments(nanobind::module_& module);

@@ -1,6 +1,7 @@
 """Treadle fuses per-element code into tuned parallel algorithms, and runs them on CUDA, OpenCL or the CPU."""
 
 from . import _core
+from . import fft as fft
 from . import io as io
 from . import linalg as linalg
 from . import random as random

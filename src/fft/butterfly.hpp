@@ -8,7 +8,7 @@
 // Complex arithmetic and short transforms, as straight-line traced code.
 namespace treadle::detail::fourier {
 
-/// A complex number whose parts are reals, or vectors with a lane for each of several lines.
+/// A complex number as its parts, whose product is not guarded against infinities.
 struct Point {
   static Point of(const Value& number) { return {real(number), imag(number)}; }
   Point conjugate() const { return {re, -im}; }

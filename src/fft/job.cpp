@@ -17,11 +17,11 @@ Shape digit_extents(int64_t length, bool lies_across, DType dtype, const Capabil
     return fits_one_pass(factor, true, dtype, device) && (factor > 32 || fits_one_pass(factor, false, dtype, device));
   };
   const int64_t longest = fourier_settings().longest_factor;
-  for (int64_t rest = length, prime = 1; rest > 1; rest /= prime) {
-    prime = least_factor(rest);
-    if (prime > longest || !fits(prime)) return {};
+  int64_t rest = length;
+  for (int64_t factor = 2; factor <= std::min(longest, rest); ++factor) {
+    while (rest % factor == 0 && fits(factor)) rest /= factor;
   }
-  return even_factors(length, longest, fits);
+  return rest == 1 ? even_factors(length, longest, fits) : Shape();
 }
 
 /// The digits of a job's whole index space.
@@ -129,13 +129,15 @@ void Job::run(const Code& from, const Code& to) const {
   const int steps = static_cast<int>(spelling.transformed.size()) - 1;
   for (int k = 0; k < steps; ++k) add(spelling.transformed[k], Sweep::Kind::step, is_inverse && response == nullptr);
   add(last, response != nullptr ? Sweep::Kind::turn : Sweep::Kind::finish, is_inverse);
-  for (int k = steps - 1; k >= 0 && response != nullptr; --k) add(spelling.transformed[k], Sweep::Kind::step_back, true);
+  for (int k = steps - 1; k >= 0 && response != nullptr; --k)
+    add(spelling.transformed[k], Sweep::Kind::step_back, true);
   sweeps.back().scale = scale, sweeps.back().stored_type = result_type;
 
   const bool stays_in_place = response != nullptr || !spelling.is_split;
   const bool needs_scratch = steps > 0 && !(may_work_in_target && stays_in_place && result_type == dtype);
   const CodePointer work = needs_scratch ? empty(shape, dtype, device).code() : borrow(to);
-  for (const Sweep& sweep : sweeps) sweep.launch(&sweep == &sweeps[0] ? from : *work, &sweep == &sweeps.back() ? to : *work);
+  for (const Sweep& sweep : sweeps)
+    sweep.launch(&sweep == &sweeps[0] ? from : *work, &sweep == &sweeps.back() ? to : *work);
 }
 
 }  // namespace treadle::detail::fourier

@@ -42,7 +42,8 @@ std::vector<Stage> stages_of(const LinePlan& plan, bool is_reversed) {
   int done = 1;
   for (const int64_t radix : radices) {
     // A stage has (radix - 1) · done twiddles, so those before it have done - 1.
-    stages.push_back({static_cast<int>(radix), static_cast<int>(length / radix), done, is_reversed * length + done - 1});
+    stages.push_back(
+        {static_cast<int>(radix), static_cast<int>(length / radix), done, is_reversed * length + done - 1});
     done *= stages.back().radix;
   }
   return stages;
@@ -50,8 +51,10 @@ std::vector<Stage> stages_of(const LinePlan& plan, bool is_reversed) {
 
 bool plan_chunks(LinePlan& plan, const Capabilities& device) {
   const FourierSettings& settings = fourier_settings();
-  plan.lines = std::clamp(static_cast<int>(device.simd_bytes / part_of(plan.dtype).size()), 2, 16);
-  if (plan.tile_bytes() > std::min(settings.largest_chunk_bytes, device.local_memory_bytes / 2)) return false;
+  const int bytes =
+      plan.samples_lie_across ? device.simd_bytes : std::min(device.simd_bytes, settings.dense_simd_bytes);
+  plan.lines = std::clamp(static_cast<int>(bytes / part_of(plan.dtype).size()), 2, 16);
+  if (plan.tile_bytes() > std::min(settings.largest_chunk_bytes, device.local_memory_bytes)) return false;
   plan.radices = radices_for(plan.length, settings.chunked_radix);
   return true;
 }
@@ -85,7 +88,8 @@ bool plan_tiles(LinePlan& plan, const Capabilities& device) {
   const bool lies_across = plan.samples_lie_across || plan.bins_lie_across;
   const int least_lines = lies_across ? std::max(settings.least_run_bytes / point_bytes, 1) : 1;
   plan.lines = lies_across ? settings.run_bytes / point_bytes : 1;
-  if (lies_across && plan.tile_bytes() > settings.tile_bytes) plan.lines /= 2;
+  while (plan.tile_bytes() > settings.tile_bytes && plan.lines * point_bytes > settings.short_run_bytes)
+    plan.lines /= 2;
   while (plan.lines * plan.workers < settings.least_group_size) plan.lines *= 2;
   for (; plan.lines >= least_lines; plan.lines /= 2) {
     plan.group_size = plan.lines * plan.workers;
@@ -153,17 +157,6 @@ LineTransform::LineTransform(Call& call, const LinePlan& plan)
   });
   call.mix(key.add(plan.lines).add(plan.pitch));
   call.mix(plan.samples_lie_across | plan.bins_lie_across << 1 | plan.is_round_trip << 2);
-}
-
-Points LineTransform::apply(const Stage& stage, const Value& phase, Points points) const {
-  if (stage.done == 1) return butterfly(points);
-  const auto power = [&](int q) { return twiddles_[phase + (stage.first_twiddle + (q - 1) * stage.done)]; };
-  if (is_tiled_) {
-    twiddle(points, power);
-  } else {
-    for (int q = 1; q < stage.radix; ++q) points[q] = points[q] * power(q);
-  }
-  return butterfly(points);
 }
 
 std::pair<Value, Value> divide_by_constant(const Value& dividend, int64_t divisor) {

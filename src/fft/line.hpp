@@ -88,8 +88,10 @@ class LineTransform {
   void trace_tiled(const Value& present, const HooksOfLine& hooks) const;
   /// For CPUs: each line has a SIMD lane.
   void trace_chunked(const Value& present, const HooksOfLine& hooks) const;
-  /// Twiddles and transforms the points of a butterfly, whose j % done is `phase`.
-  Points apply(const Stage& stage, const Value& phase, Points points) const;
+  /// That of point q of a butterfly whose j % done is `phase`.
+  Point twiddle_of(const Stage& stage, const Value& phase, int q) const {
+    return twiddles_[phase + (stage.first_twiddle + (q - 1) * stage.done)];
+  }
 
   LinePlan plan_;
   bool is_tiled_;

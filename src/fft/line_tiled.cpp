@@ -63,7 +63,8 @@ class Exchange {
     for (int turn = 0; turn < reader.turns(to); ++turn) {
       const auto [block, phase] = divide_by_constant(reader.comb(to, turn).first, span);
       const Value first = reader.line * pitch_ + block * padded + phase;
-      for (int q = 0; q < to.radix; ++q) taken[turn].push_back(Point::of(memory_[first + q * to.count / span * padded]));
+      for (int q = 0; q < to.radix; ++q)
+        taken[turn].push_back(Point::of(memory_[first + q * to.count / span * padded]));
     }
     return taken;
   }
@@ -93,7 +94,8 @@ void LineTransform::trace_tiled(const Value& present, const HooksOfLine& hooks) 
       if (k > 0) held = exchange(held, stages[k - 1], seat_of(k - 1), stages[k], seat_of(k));
       for (int turn = 0; turn < held.size(); ++turn) {
         const Value phase = divide_by_constant(seat_of(k).comb(stages[k], turn).first, stages[k].done).second;
-        held[turn] = apply(stages[k], phase, held[turn]);
+        if (k > 0) twiddle(held[turn], [&](int q) { return twiddle_of(stages[k], phase, q); });
+        held[turn] = butterfly(held[turn]);
       }
     }
   };
@@ -112,9 +114,8 @@ void LineTransform::trace_tiled(const Value& present, const HooksOfLine& hooks) 
   const Stage& stage = (plan_.is_round_trip ? back_ : out_).back();
   if_(seat.line < present, [&] {
     for (int turn = 0; turn < held.size(); ++turn) {
-      seat.unless_repeated(stage, turn, [&] {
-        (plan_.is_round_trip ? of_samples : of_bins).store(seat.comb(stage, turn), held[turn]);
-      });
+      seat.unless_repeated(
+          stage, turn, [&] { (plan_.is_round_trip ? of_samples : of_bins).store(seat.comb(stage, turn), held[turn]); });
     }
   });
 }

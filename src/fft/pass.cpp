@@ -2,7 +2,6 @@
 
 #include "array/settings.hpp"
 #include "core/layout.hpp"
-#include "fft/settings.hpp"
 #include "treadle/lang/control.hpp"
 #include "treadle/lang/group.hpp"
 
@@ -55,7 +54,8 @@ class Lines {
   Value start(const Value& line, int64_t Digit::*stride) const {
     // If a tile lies within one run of the fastest digit, its lines share the divisions.
     const bool is_even = digits_.size() == 1 || digits_[0].extent % per_tile_ == 0;
-    Value rest = is_even ? first() : first() + line, start = cast(is_even ? line : Value(0), int64) * (digits_[0].*stride);
+    Value rest = is_even ? first() : first() + line,
+          start = cast(is_even ? line : Value(0), int64) * (digits_[0].*stride);
     for (size_t k = 0; k + 1 < digits_.size(); ++k) {
       const auto [quotient, remainder] = divide_by_constant(rest, digits_[k].extent);
       start = start + cast(remainder, int64) * (digits_[k].*stride);
@@ -129,16 +129,6 @@ class Chirps {
   Table chirp_, response_;
 };
 
-/// A multiprocessor that holds a single tile cannot load one while it transforms another. So each group has the cache
-/// fetch as much as it takes, from beyond the block of lines that the running groups work on.
-void prefetch_ahead(Call& call, const LinePlan& plan, const Digit& digit) {
-  const Capabilities& device = call.device().capabilities();
-  const int64_t points = plan.lines * digit.extent, block = digit.extent * digit.stride;
-  if (block * plan.dtype.size() > device.cache_bytes / 4) return;
-  const int64_t distance = (digit.stride > 1 ? block : 0) + points * device.compute_units / 2;
-  call.prefetch_inputs(group_index() * points + distance, cast(points, int32), local_index(), plan.group_size, 128);
-}
-
 }  // namespace
 
 bool fits_one_pass(int64_t length, bool lies_across, DType dtype, const Capabilities& device) {
@@ -164,7 +154,6 @@ void Sweep::launch(const Code& from, const Code& to) const {
   if (plan.length != digit.extent) chirps.emplace(call, digit.extent, dtype);
   std::optional<Roots> roots;
   if (digit.rest > 1) roots.emplace(call, digit.extent * digit.rest, dtype);
-  const bool prefetches = device.prefers_tiles && !moves && plan.tile_bytes() >= fourier_settings().prefetched_tile_bytes;
 
   // The inverse is the conjugate of the transform of the conjugate, so both directions share their kernels.
   const DType part = part_of(dtype);
@@ -172,7 +161,7 @@ void Sweep::launch(const Code& from, const Code& to) const {
                             Scalar(is_inverse ? -scale : scale).astype(part)};
   const auto sign = call.scalar(numbers[0]), real_scale = call.scalar(numbers[1]), imag_scale = call.scalar(numbers[2]);
   call.mix(Key().add(digit.extent).add(digit.stride).add(bin_stride).add(digit.rest).add(stored_type.id()));
-  call.mix(prefetches | is_turn << 1 | (kind == Kind::step_back && roots) << 2);
+  call.mix(is_turn | (kind == Kind::step_back && roots) << 1);
 
   const auto hooks_of = [&](const Value& line) {
     const Value start = lines.start(line, &Digit::stride), bin_start = lines.start(line, &Digit::bin_stride);
@@ -180,7 +169,8 @@ void Sweep::launch(const Code& from, const Code& to) const {
       const Value within = divide_by_constant(start, digit.stride).second;
       const Value column = divide_by_constant(within, digit.stride / digit.rest).first;
       const Point common = (*roots)[column * comb.first];
-      twiddle(points, [&](int q) { return (*roots)[column * (q * comb.step)]; }, &common);
+      twiddle(
+          points, [&](int q) { return (*roots)[column * (q * comb.step)]; }, &common);
     };
     Hooks hooks;
     hooks.load = [&, start, twiddle_for_rest](const Comb& comb) {
@@ -197,7 +187,8 @@ void Sweep::launch(const Code& from, const Code& to) const {
       for (int q = 0; q < comb.count; ++q) {
         const Value value = factor.at(flats[q]);
         const bool is_complex = value.dtype().kind() == treadle::Kind::complex;
-        points[q] = (is_complex ? points[q] * Point::of(cast(value, dtype)) : points[q].scaled(cast(value, part))).conjugate();
+        points[q] =
+            (is_complex ? points[q] * Point::of(cast(value, dtype)) : points[q].scaled(cast(value, part))).conjugate();
       }
     };
     hooks.store = [&, start, bin_start, twiddle_for_rest](const Comb& comb, Points& points) {
@@ -211,10 +202,7 @@ void Sweep::launch(const Code& from, const Code& to) const {
     };
     return chirps ? chirps->around(hooks) : hooks;
   };
-  call.launch(transform.grid("fft", lines.tiles), [&] {
-    if (prefetches) prefetch_ahead(call, plan, digit);
-    transform(lines.present(), hooks_of);
-  });
+  call.launch(transform.grid("fft", lines.tiles), [&] { transform(lines.present(), hooks_of); });
 }
 
 }  // namespace treadle::detail::fourier

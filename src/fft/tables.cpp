@@ -63,8 +63,8 @@ Array upload(const Numbers& numbers, DType dtype, Device device) {
 }
 
 Table::Table(Call& call, const Key& key, DType dtype, const std::function<Numbers()>& make)
-    : numbers_(stored(
-          remembered(key, dtype, call.device(), [&] { return upload(make(), dtype, call.device()); }).code())),
+    : numbers_(
+          stored(remembered(key, dtype, call.device(), [&] { return upload(make(), dtype, call.device()); }).code())),
       argument_(call.scratch(numbers_->storage->buffer, dtype, numbers_->size, "table")) {}
 
 Roots::Roots(Call& call, int64_t n, DType dtype) : bits_(static_cast<int>(std::bit_width<uint64_t>(n) / 2)) {

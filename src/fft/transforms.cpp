@@ -65,7 +65,8 @@ class Request {
   Request& multiplying_by(const Source& response) {
     if (!response.dtype().is_number()) fail<TypeError>("filter: response is of {}, not of numbers", response.dtype());
     if (broadcast_shapes(response.shape(), job_.shape) != job_.shape)
-      fail<ValueError>("filter: response has the shape {}, which does not broadcast to {}", response.shape(), job_.shape);
+      fail<ValueError>("filter: response has the shape {}, which does not broadcast to {}", response.shape(),
+                       job_.shape);
     job_.response = response.code().get();
     return *this;
   }
@@ -93,7 +94,8 @@ class Request {
       return real_axis.run(*mirrored(bins, axis, job_.shape[axis]), *result.code());
     }
     const Code& target = *result.code();
-    const bool works_in_target = others.axes.empty() || (target.form == Code::Form::stored && target.dtype == job_.dtype);
+    const bool works_in_target =
+        others.axes.empty() || (target.form == Code::Form::stored && target.dtype == job_.dtype);
     const CodePointer bins = works_in_target ? result.code() : scratch();
     real_axis.run(*input_, *halved(bins, axis, job_.shape));
     if (!others.axes.empty()) others.run(*bins, target);

@@ -73,7 +73,8 @@ inline testing::AssertionResult is_accurate(const Exact& actual, const Exact& ex
   const double epsilon = dtype == complex64 || dtype == float32 ? 0x1p-23 : 0x1p-52;
   const long double relative = std::sqrt(error / total) / epsilon;
   if (relative <= std::log2(2 * points)) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "an error of " << relative << " ε on " << points << " points of " << dtype.name();
+  return testing::AssertionFailure() << "an error of " << relative << " ε on " << points << " points of "
+                                     << dtype.name();
 }
 
 inline testing::AssertionResult is_accurate(const Array& actual, const Exact& expected, int64_t points) {

@@ -56,7 +56,7 @@ TEST(Fft, ScalesByEachNormAndSharesKernels) {
   const Array x = noise({3, 40});
   fft::fft(x);
   for (const auto& [norm, forward, backward] : {std::tuple(fft::Norm::ortho, 1 / std::sqrt(40.0L), std::sqrt(40.0L)),
-                                               std::tuple(fft::Norm::forward, 1 / 40.0L, 40.0L)}) {
+                                                std::tuple(fft::Norm::forward, 1 / 40.0L, 40.0L)}) {
     Exact there = dft(exact(x), x.shape(), {1}), back = dft(exact(x), x.shape(), {1}, 1);
     for (size_t k = 0; k < there.size(); ++k) there[k] *= forward, back[k] *= backward;
     EXPECT_TRUE(is_accurate(fft::fft(x, {.norm = norm}), there, 40));
@@ -157,6 +157,17 @@ std::vector<int> swept_lengths() {
 INSTANTIATE_TEST_SUITE_P(Sweep, FftLength, testing::ValuesIn(swept_lengths()));
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FftLength);
 
+class FftEveryLength : public testing::TestWithParam<int> {};
+
+TEST_P(FftEveryLength, IsAccurate) {
+  const Array x = noise(GetParam());
+  EXPECT_TRUE(is_accurate(fft::fft(x), dft(exact(x), x.shape(), {0}), x.size()));
+}
+
+// This takes some ten minutes, so it needs --gtest_also_run_disabled_tests as well.
+INSTANTIATE_TEST_SUITE_P(DISABLED_Sweep, FftEveryLength, testing::Range(65, is_thorough() ? 2049 : 65));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FftEveryLength);
+
 TEST(FftSweep, LongLines) {
   REQUIRE_THOROUGH();
   for (const DType dtype : precisions()) {
@@ -166,7 +177,7 @@ TEST(FftSweep, LongLines) {
 }
 
 TEST(FftSweep, SplitAxes) {
-  REQUIRE_THOROUGH();
+  REQUIRE_QUICK_COMPILER();
   const TinyChip chip;
   check_both_ways({1000}, {0});
   check_both_ways({80, 3, 72}, {0, 2});
@@ -175,7 +186,7 @@ TEST(FftSweep, SplitAxes) {
 }
 
 TEST(FftSweep, FiltersOnSplitAxes) {
-  REQUIRE_THOROUGH();
+  REQUIRE_QUICK_COMPILER();
   const TinyChip chip;
   check_filter({1000}, {0}, {1000});
   check_filter({80, 72}, {0, 1}, {72});
@@ -183,7 +194,7 @@ TEST(FftSweep, FiltersOnSplitAxes) {
 }
 
 TEST(FftSweep, OverlapsActAsCopies) {
-  REQUIRE_THOROUGH();
+  REQUIRE_QUICK_COMPILER();
   const Array x = noise({12, 12}), y = noise({12, 12});
   const Exact transformed = dft(exact(x), x.shape(), {0, 1}), filtered = exact(fft::filter(y, y));
   fft::fftn(x, x.transpose());
