@@ -36,9 +36,9 @@ class Lanes {
 /// Where a bin lies after these stages have run from the last to the first.
 Value place_of_bin(const std::vector<Stage>& stages, const Value& bin) {
   Value rest = bin, place = 0;
-  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
-    const auto [quotient, digit] = divide_by_constant(rest, stage->radix);
-    place = place + digit * stage->done, rest = quotient;
+  for (size_t k = stages.size(); k-- > 0;) {
+    const auto [quotient, digit] = divide_by_constant(rest, stages[k].radix);
+    place = place + digit * stages[k].done, rest = quotient;
   }
   return place;
 }
@@ -99,7 +99,7 @@ void LineTransform::trace_chunked(const Value& present, const HooksOfLine& hooks
   sweep(false, [](const Hooks& own, const Comb& at, const Lanes& here, const Value& line) {
     here.set(0, line, own.load(at)[0]);
   });
-  for (auto stage = out_.rbegin(); stage != out_.rend(); ++stage) run(*stage, false);
+  for (size_t k = out_.size(); k-- > 0;) run(out_[k], false);
   if (plan_.is_round_trip) {
     sweep(true, [](const Hooks& own, const Comb& at, const Lanes& here, const Value& line) {
       Points points = {here.get(0, line)};

@@ -126,12 +126,12 @@ namespace treadle::fft {
 
 using detail::fourier::Request;
 
-#define TREADLE_TRANSFORM(name, Settings, is_inverse, is_real)                  \
-  Array name(const Source& input, const Settings& options) {                    \
-    return Request({#name, is_inverse, is_real}, input, options).result();      \
-  }                                                                             \
-  void name(const Source& input, const Sink& result, const Settings& options) { \
-    Request({#name, is_inverse, is_real}, input, options).give_to(result);      \
+#define TREADLE_TRANSFORM(name, Settings, is_inverse, is_real)                   \
+  Array name(const Source& values, const Settings& options) {                    \
+    return Request({#name, is_inverse, is_real}, values, options).result();      \
+  }                                                                              \
+  void name(const Source& values, const Sink& result, const Settings& options) { \
+    Request({#name, is_inverse, is_real}, values, options).give_to(result);      \
   }
 TREADLE_TRANSFORM(fft, Options, false, false)
 TREADLE_TRANSFORM(fftn, OptionsN, false, false)

@@ -37,10 +37,10 @@ Array fftn(const Source& values, const OptionsN& options = {});
 void fftn(const Source& values, const Sink& result, const OptionsN& options = {});
 
 /// x[j] = Σ X[k] e^(2πi jk/n) / n.
-Array ifft(const Source& spectrum, const Options& options = {});
-void ifft(const Source& spectrum, const Sink& result, const Options& options = {});
-Array ifftn(const Source& spectrum, const OptionsN& options = {});
-void ifftn(const Source& spectrum, const Sink& result, const OptionsN& options = {});
+Array ifft(const Source& values, const Options& options = {});
+void ifft(const Source& values, const Sink& result, const Options& options = {});
+Array ifftn(const Source& values, const OptionsN& options = {});
+void ifftn(const Source& values, const Sink& result, const OptionsN& options = {});
 
 /// The transform of real values. The last of the axes keeps only its first n / 2 + 1 bins.
 Array rfft(const Source& values, const Options& options = {});
@@ -49,10 +49,10 @@ Array rfftn(const Source& values, const OptionsN& options = {});
 void rfftn(const Source& values, const Sink& result, const OptionsN& options = {});
 
 /// Its inverse. By default, m bins along the last of the axes give 2 (m - 1) values.
-Array irfft(const Source& spectrum, const Options& options = {});
-void irfft(const Source& spectrum, const Sink& result, const Options& options = {});
-Array irfftn(const Source& spectrum, const OptionsN& options = {});
-void irfftn(const Source& spectrum, const Sink& result, const OptionsN& options = {});
+Array irfft(const Source& values, const Options& options = {});
+void irfft(const Source& values, const Sink& result, const Options& options = {});
+Array irfftn(const Source& values, const OptionsN& options = {});
+void irfftn(const Source& values, const Sink& result, const OptionsN& options = {});
 
 /// ifftn(fftn(values) * response), in fewer passes over memory. The response is broadcast to the shape of the values,
 /// and rounded to their precision.
