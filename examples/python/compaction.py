@@ -15,7 +15,7 @@ def compact(energies: tr.Array, threshold: float) -> tuple[tr.Array, tr.Array]:
     """The survivors, at the front of an array of the same size, and their count. Nothing waits for the device."""
     survivors, count = tr.empty_like(energies), tr.zeros(1, tr.int64, device=energies.device)
 
-    def store(i, item, prev_item):
+    def store(i: int, item: int, prev_item: int) -> None:
         if item != prev_item:
             survivors[prev_item] = energies[i]
         if i == energies.size - 1:

@@ -6,7 +6,7 @@ import treadle as tr
 
 
 @tr.kernel
-def sweep(u, colour, omega):
+def sweep(u: tr.Array, colour: int, omega: float) -> None:
     """Updates the inner points of one colour of a chessboard. Their neighbours all have the other."""
     i = 1 + tr.index(0)
     j = 1 + 2 * tr.index(1) + (i + 1 + colour) % 2
@@ -15,7 +15,7 @@ def sweep(u, colour, omega):
         u[i, j] += omega * (mean - u[i, j])
 
 
-def relax(u, sweeps, omega):
+def relax(u: tr.Array, sweeps: int, omega: float) -> None:
     rows, columns = u.shape
     half_sweep = sweep.over((rows - 2, (columns - 1) // 2))
     for _ in range(sweeps):

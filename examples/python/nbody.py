@@ -1,5 +1,7 @@
 """The gravitational forces between all pairs of bodies."""
 
+from typing import Any
+
 import numpy as np
 
 import treadle as tr
@@ -8,12 +10,12 @@ import treadle as tr
 MASS = 6
 
 
-def position(bodies, i):
+def position(bodies: tr.Array, i: int) -> tuple[Any, Any, Any]:
     return bodies[0, i], bodies[1, i], bodies[2, i]
 
 
 @tr.kernel
-def attract(bodies, forces, softening):
+def attract(bodies: tr.Array, forces: tr.Array, softening: float) -> None:
     i = tr.index()
     x, y, z = position(bodies, i)
     ax = ay = az = 0.0
@@ -26,7 +28,7 @@ def attract(bodies, forces, softening):
         forces[axis, i] = bodies[MASS, i] * acceleration
 
 
-def forces_on(bodies, softening):
+def forces_on(bodies: tr.Array, softening: float) -> tr.Array:
     count = bodies.shape[1]
     forces = tr.empty((3, count), bodies.dtype)
     attract.over(count)(bodies, forces, softening)

@@ -4,7 +4,7 @@ import treadle as tr
 
 
 @tr.ufunc
-def minmod(left, right):
+def minmod(left: float, right: float) -> float:
     """The gentler of two slopes, or none at a peak."""
     if left * right <= 0:
         return 0

@@ -56,14 +56,22 @@ struct QueueList {
 };
 std::atomic<QueueList*> newest_queue = nullptr;
 
-/// PoCL goes on compiling in its threads after a launch, and crashes if exit destroys the compiler under them.
-/// Handlers run newest first, so this one is registered after the compiler has started.
+/// PoCL goes on compiling in its threads after a launch, and crashes if exit destroys the compiler under them. The main
+/// thread's own objects end before any of the compiler's. If it never launched, a handler is the next best: those run
+/// newest first, so this one is registered after the compiler has started.
 void finish_queues_at_exit() {
   static const pid_t process = getpid();
-  [[maybe_unused]] static const int registered = std::atexit([] {
+  static constexpr auto finish = [] {
     if (getpid() != process) return;
     for (QueueList* link = newest_queue; link != nullptr; link = link->older) cl().Finish(link->queue);
-  });
+  };
+  struct ThreadEnd {
+    ~ThreadEnd() {  // NOLINT(bugprone-exception-escape): the driver is loaded by now
+      if (gettid() == process) finish();
+    }
+  };
+  thread_local const ThreadEnd end;
+  [[maybe_unused]] static const int registered = std::atexit(finish);
 }
 
 /// A driver may hold commands back until a flush, so each is followed by one: work then starts at once, and a queue
