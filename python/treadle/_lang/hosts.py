@@ -144,7 +144,9 @@ def fix_attribute(host: Host, name: str) -> Any:
 
 def is_scalar_type(thing: object) -> bool:
     # In Python 3.10, `isinstance` takes an alias such as `list[int]` for a class.
-    return issubclass(type(thing), type) and issubclass(thing, np.number | np.bool_ | ctypes._SimpleCData)
+    if not (isinstance(thing, type) and issubclass(type(thing), type)):
+        return False
+    return issubclass(thing, np.number | np.bool_ | ctypes._SimpleCData)
 
 
 def _is_fixed(found: object) -> bool:
