@@ -1,5 +1,8 @@
 """Treadle fuses per-element code into tuned parallel algorithms, and runs them on CUDA, OpenCL or the CPU."""
 
+import importlib as _importlib
+import typing as _typing
+
 from . import _core
 from . import fft as fft
 from . import io as io
@@ -30,3 +33,15 @@ for _name, _value in list(globals().items()):
     if isinstance(_value, type(io)) and _value.__name__.startswith("treadle._") and not _name.startswith("_"):
         del globals()[_name]
 del _name, _value
+
+# These subpackages are imported on first use.
+_LAZY: tuple[str, ...] = ()
+
+if _typing.TYPE_CHECKING:
+    pass
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'treadle' has no attribute {name!r}")
+        return _importlib.import_module(f"treadle.{name}")
