@@ -35,10 +35,10 @@ for _name, _value in list(globals().items()):
 del _name, _value
 
 # These subpackages are imported on first use.
-_LAZY: tuple[str, ...] = ()
+_LAZY: tuple[str, ...] = ("particles",)
 
 if _typing.TYPE_CHECKING:
-    pass
+    from . import particles as particles
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "treadle/particles/cell.hpp"

@@ -1,0 +1,1 @@
+"""Particle sets, their ghosts, and neighbour search."""
