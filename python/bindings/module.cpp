@@ -27,4 +27,5 @@ NB_MODULE(_core, module) {
   bind_plans(module);
   bind_kernels(module);
   bind_random(module);
+  bind_cell(module);
 }
