@@ -1,0 +1,4 @@
+#pragma once
+
+#include "treadle/tree/traversal.hpp"
+#include "treadle/tree/tree.hpp"
