@@ -1,6 +1,5 @@
 #include "algorithms/faults.hpp"
 
-#include "runtime/fault_log.hpp"
 #include "treadle/lang.hpp"
 
 namespace treadle::detail {
@@ -21,9 +20,9 @@ Faults::Faults(Call& call, const char* problem, std::string_view operation)
     : record_(add_record(call)),
       code_(call.integer(fault_code(operation.empty() ? call.label() : operation, problem), uint32)) {}
 
-void Faults::bind(Call& call, const char* problem, std::string_view operation) {
+void Faults::bind(Call& call, const char* problem, std::string_view operation, FaultKind kind) {
   call.use_scratch(add_record(call));
-  call.use_integer(fault_code(operation, problem));
+  call.use_integer(fault_code(operation, problem, kind));
 }
 
 Faults::Faults(Cursor& cursor)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/call.hpp"
+#include "runtime/fault_log.hpp"
 
 namespace treadle::detail {
 
@@ -20,7 +21,7 @@ class Faults {
   explicit Faults(Call& call, const char* problem = bad_index, std::string_view operation = {});
 
   /// For a Code: `bind` calls the first, and `emit` the second.
-  static void bind(Call& call, const char* problem, std::string_view operation);
+  static void bind(Call& call, const char* problem, std::string_view operation, FaultKind kind = FaultKind::index);
   explicit Faults(Cursor& cursor);
 
   // While tracing. Any work-item may call these, any number of times, with integers of any type.

@@ -17,26 +17,30 @@ class Messages {
     return *messages;
   }
 
-  uint32_t code_of(std::string_view operation, const char* problem) {
+  uint32_t code_of(std::string_view operation, const char* problem, FaultKind kind) {
     const std::lock_guard lock(mutex_);
     const auto is_same = [&](const Message& known) { return known.problem == problem && known.operation == operation; };
     const size_t position = std::ranges::find_if(list_, is_same) - list_.begin();
-    if (position == list_.size()) list_.push_back({std::string(operation), problem});
+    if (position == list_.size()) list_.push_back({std::string(operation), problem, kind});
     return position + 1;
   }
 
-  std::string describe(const FaultRecord& record) {
+  [[noreturn]] void raise(const FaultRecord& record) {
     const std::lock_guard lock(mutex_);
     const Message& message = list_.at(record.code - 1);
     const std::string value =
         record.is_unsigned != 0 ? std::to_string(static_cast<uint64_t>(record.value)) : std::to_string(record.value);
-    return message.operation + ": " + fmt::vformat(message.problem, fmt::make_format_args(value, record.bound));
+    const std::string text =
+        message.operation + ": " + fmt::vformat(message.problem, fmt::make_format_args(value, record.bound));
+    if (message.kind == FaultKind::value) throw ValueError(text);
+    throw IndexError(text);
   }
 
  private:
   struct Message {
     std::string operation;
     const char* problem;
+    FaultKind kind;
   };
 
   ForkSafeMutex mutex_;
@@ -45,8 +49,8 @@ class Messages {
 
 }  // namespace
 
-uint32_t fault_code(std::string_view operation, const char* problem) {
-  return Messages::shared().code_of(operation, problem);
+uint32_t fault_code(std::string_view operation, const char* problem, FaultKind kind) {
+  return Messages::shared().code_of(operation, problem, kind);
 }
 
 const Buffer& fault_memory(Device device) { return current_queue(device.state()).faults.memory(device); }
@@ -78,7 +82,7 @@ void FaultLog::raise_recorded(Stream& stream) {
   }
   if (record.code == 0) return;
   stream.zero(address(), sizeof record);
-  throw IndexError(Messages::shared().describe(record));
+  Messages::shared().raise(record);
 }
 
 }  // namespace treadle::detail

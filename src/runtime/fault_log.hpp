@@ -18,9 +18,12 @@ struct FaultRecord {
   int64_t value, bound;
 };
 
+/// Whether a fault is raised as an IndexError or as a ValueError.
+enum class FaultKind : uint8_t { index, value };
+
 /// The number, never 0, that stands for an error message as long as the process lasts. `problem` is a string literal
 /// with one `{}` for the value and then one for the bound.
-uint32_t fault_code(std::string_view operation, const char* problem);
+uint32_t fault_code(std::string_view operation, const char* problem, FaultKind kind = FaultKind::index);
 
 /// The FaultRecord of this thread's current queue on `device`. It never moves, and any launch that takes it makes the
 /// queue's next synchronisation look at it, so a recorded launch needs only the record of the queue that replays it.
@@ -38,7 +41,7 @@ class FaultLog {
 
   /// Called once a kernel that takes the record has been enqueued.
   void note_launch() { may_hold_fault_.store(true); }
-  /// Waits for such kernels. If one found a fault, this clears the record and throws IndexError.
+  /// Waits for such kernels. If one found a fault, this clears the record and throws its error.
   void raise(Stream& stream) {
     if (may_hold_fault_.load()) raise_recorded(stream);
   }
