@@ -2,8 +2,6 @@
 
 #include "treadle/random.hpp"
 
-#include <nanobind/stl/complex.h>
-
 #include "array.hpp"
 #include "lang/builder.hpp"
 #include "module.hpp"
@@ -15,36 +13,34 @@ namespace {
 using random::Generator;
 using Distribution = Boxed<random::Distribution>;
 
-void bind_distributions(nb::module_& module) {
-  nb::class_<Distribution>(module, "Distribution")
-      .def_static("uniform",
-                  [](double low, double high) {
-                    return Distribution{random::Uniform{low, high}};
-                  })
-      .def_static(
-          "integers",
-          [](const Scalar& low, const Scalar& high, bool is_closed) {
-            return Distribution{random::Integers{low, high, is_closed ? Endpoint::included : Endpoint::excluded}};
-          })
-      .def_static("normal",
-                  [](std::complex<double> loc, double scale) {
-                    return Distribution{random::Normal{loc, scale}};
-                  })
-      .def_static("gamma",
-                  [](double shape, double scale) {
-                    return Distribution{random::Gamma{shape, scale}};
-                  })
-      .def_static("vonmises", [](double mu, double kappa) {
-        return Distribution{random::VonMises{mu, kappa}};
-      });
+template <class Family>
+Distribution distribution_of(const Source& first, const Source& second) {
+  return {Family{first, second}};
 }
 
-/// A stream, its family, and the arguments of `random_element`.
+void bind_distributions(nb::module_& module) {
+  nb::class_<Distribution>(module, "Distribution")
+      .def_static("uniform", &distribution_of<random::Uniform>)
+      .def_static(
+          "integers",
+          [](const Source& low, const Source& high, bool is_closed) {
+            return Distribution{random::Integers{low, high, is_closed ? Endpoint::included : Endpoint::excluded}};
+          })
+      .def_static("normal", &distribution_of<random::Normal>)
+      .def_static("gamma", &distribution_of<random::Gamma>)
+      .def_static("vonmises", &distribution_of<random::VonMises>);
+}
+
+/// A stream, its family, and the arguments of `random_element`, of which it has none if its parameters vary.
 nb::typed<nb::tuple, nb::any, nb::ellipsis> make_stream(Generator& generator, const Distribution& distribution,
                                                         const Shape& shape, DType dtype) {
-  const Source stream = generator.stream(distribution.value, shape, dtype);
+  const Source stream = [&] {
+    const Unlocked evaluating;
+    return generator.stream(distribution.value, shape, dtype);
+  }();
   const auto& draws = static_cast<const detail::Draws&>(*stream.code());
-  return nb::make_tuple(to_python(stream), static_cast<int>(draws.draw_form.family), to_python(draws.arguments));
+  return nb::make_tuple(to_python(stream), static_cast<int>(draws.draw_form.family),
+                        to_python(draws.pairs ? std::vector<Scalar>() : draws.arguments));
 }
 
 }  // namespace
@@ -66,9 +62,8 @@ void bind_random(nb::module_& module) {
       .def_prop_ro("position", [](const Generator& self) { return self.state().position; })
       .def(
           "draw",
-          [](Generator& self, const Distribution& distribution, const Shape& shape, DType dtype, DeviceLike device) {
-            return self.draw(distribution.value, shape, dtype, device);
-          },
+          [](Generator& self, const Distribution& distribution, const Shape& shape, DType dtype,
+             std::optional<Device> device) { return self.draw(distribution.value, shape, dtype, device); },
           unlocked)
       .def(
           "fill",

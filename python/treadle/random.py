@@ -1,10 +1,10 @@
 """Random numbers that are the same on every device, as arrays or as streams that take no memory."""
 
-import math
 import operator
 import threading
 from abc import ABC, abstractmethod
-from typing import Any, Generic, SupportsIndex, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,11 +12,21 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._algorithms import Source
 from ._array import Array
-from ._core import Distribution
+from ._core import Device, Distribution
 from ._devices import DeviceLike
 from ._imported import to_output
 from ._numerics import take
-from ._operands import ArrayLike, ShapeLike, as_array, as_number, as_shape
+from ._operands import (
+    ArrayLike,
+    ShapeLike,
+    SourceBase,
+    SourceLike,
+    as_array,
+    as_number,
+    as_shape,
+    is_array_like,
+    to_source,
+)
 
 __all__ = ["Generator", "Stream", "Streams", "default_rng"]
 
@@ -26,12 +36,15 @@ _Result = TypeVar("_Result", Array, "Stream")
 class Stream(Source):
     """A Source of random values, each computed where it is read. `Generator.streams` makes them.
 
-    In a kernel, `stream(i)` is the element at a position in row-major order, which is not checked.
+    A kernel indexes it like an array, and `stream(i)` is the element at a position in row-major order. Neither is
+    checked. If a parameter of the distribution is an array, the stream cannot be called, and indexing stores it.
     """
 
     _engine: str
     _family: int
     _dtype: np.dtype[Any]
+    _shape: tuple[int, ...]
+    #: What traced code needs to compute an element. It is empty if the parameters vary.
     _arguments: tuple[np.generic, ...]
 
     def __init__(self) -> None:
@@ -47,36 +60,63 @@ def _element(*arguments: object) -> Any:
 
 
 def _emit_element(*given: Any) -> Any:
-    from ._lang import conversion, hosts, iteration, running, state, values
+    from ._lang import conversion, memory, running, values
 
     stream, position = running.unwrap(given)
-    engine, family, dtype = (hosts.fix(hosts.attribute(stream, name)) for name in ("_engine", "_family", "_dtype"))
-    raws = [conversion.on_device(number).raw for number in iteration.items_of(hosts.attribute(stream, "_arguments"))]
-    flat = conversion.on_device(position).raw
-    return values.typed_value(_core.random_element(state.builder(), engine, family, dtype, raws, flat))
+    return values.typed_value(memory.Drawn(stream).element(conversion.on_device(position).raw))
 
 
 vars(_element)["_treadle_emit"] = _emit_element
 
 
-def _number(operation: str, name: str, value: Any, kinds: str = "biuf") -> Any:
+def _parameter(operation: str, name: str, value: Any) -> Any:
+    """A Python number, a NumPy array, an Array or a Source. The compiled module judges their types."""
+    if isinstance(value, Array | SourceBase):
+        return value
     number = as_number(value)
-    if not isinstance(number, int | float | complex | np.generic):
-        raise TypeError(f"{operation}: {name} must be one number, not {type(value).__name__}; scale the result instead")
-    if not isinstance(number, int) and np.asarray(number).dtype.kind not in kinds:
-        raise TypeError(f"{operation}: {name} cannot be {number!r}")
-    return number.item() if isinstance(number, np.generic) else number
+    if isinstance(number, int | np.integer | np.bool_):
+        return int(number) if operation == "integers" else float(number)
+    if isinstance(number, float | np.floating):
+        return int(number) if operation == "integers" and float(number).is_integer() else float(number)
+    if isinstance(number, complex | np.complexfloating):
+        return complex(number)
+    if isinstance(value, np.generic) or not is_array_like(value):
+        raise TypeError(f"{operation}: {name} must be a number, an array or a Source, not {type(value).__name__}")
+    return np.asarray(value) if isinstance(value, list | tuple | range) else value
 
 
-def _reals(operation: str, **values: Any) -> list[float]:
-    return [float(_number(operation, name, value)) for name, value in values.items()]
+class _Request(NamedTuple):
+    """A distribution whose host arrays are on no device yet."""
 
+    operation: str
+    make: Callable[[Any, Any], Distribution]
+    parameters: dict[str, Any]
 
-def _bound(name: str, value: Any) -> int:
-    number = _number("integers", name, value)
-    if isinstance(number, float) and not (math.isfinite(number) and number.is_integer()):
-        raise TypeError(f"integers: {name} must be an integer, not {number}")
-    return int(number)
+    @classmethod
+    def of(cls, operation: str, **given: Any) -> "_Request":
+        parameters = {name: _parameter(operation, name, value) for name, value in given.items()}
+        return cls(operation, getattr(Distribution, operation), parameters)
+
+    def settle(
+        self, size: ShapeLike | None, dtype: np.dtype[Any], device: Device | None
+    ) -> tuple[Distribution, tuple[int, ...]]:
+        """The distribution, and the shape to draw."""
+        sources, shapes = [], {}
+        device = device or next((value.device for value in self.parameters.values() if isinstance(value, Array)), None)
+        for name, value in self.parameters.items():
+            if isinstance(value, np.ndarray) and value.dtype.char in "dD" and dtype.char in "fF":
+                # The device may lack float64.
+                value = value.astype(np.float32 if value.dtype.kind == "f" else np.complex64)
+            if not isinstance(value, int | float | complex):
+                value = to_source(value, device)
+                shapes[name] = value.shape
+            sources.append(value)
+        if size is not None or not shapes:
+            return self.make(*sources), () if size is None else as_shape(size)
+        try:
+            return self.make(*sources), np.broadcast_shapes(*shapes.values())
+        except ValueError:
+            raise ValueError(f"{self.operation}: the shapes {shapes} do not broadcast together") from None
 
 
 def _unsigned(name: str, value: SupportsIndex, bits: int) -> int:
@@ -86,10 +126,10 @@ def _unsigned(name: str, value: SupportsIndex, bits: int) -> int:
 
 
 class _Distributions(ABC, Generic[_Result]):
-    """NumPy's methods. Without a `size`, they give one value with no axes."""
+    """NumPy's methods. Parameters are numbers, arrays or Sources. Without a `size`, their broadcast shape is drawn."""
 
     @abstractmethod
-    def _draw(self, distribution: Distribution, size: ShapeLike | None, dtype: Any, out: Array | None) -> _Result: ...
+    def _draw(self, request: _Request, size: ShapeLike | None, dtype: Any, out: Array | None) -> _Result: ...
 
     def random(
         self, size: ShapeLike | None = None, dtype: DTypeLike | None = None, out: Array | None = None
@@ -99,20 +139,20 @@ class _Distributions(ABC, Generic[_Result]):
 
     def uniform(
         self,
-        low: float = 0.0,
-        high: float = 1.0,
+        low: SourceLike = 0.0,
+        high: SourceLike = 1.0,
         size: ShapeLike | None = None,
         *,
         dtype: DTypeLike | None = None,
         out: Array | None = None,
     ) -> _Result:
         """Reals strictly between `low` and `high`."""
-        return self._draw(Distribution.uniform(*_reals("uniform", low=low, high=high)), size, dtype, out)
+        return self._draw(_Request.of("uniform", low=low, high=high), size, dtype, out)
 
     def integers(
         self,
-        low: int,
-        high: int | None = None,
+        low: SourceLike,
+        high: SourceLike = None,
         size: ShapeLike | None = None,
         dtype: DTypeLike | None = None,
         endpoint: bool = False,
@@ -120,14 +160,18 @@ class _Distributions(ABC, Generic[_Result]):
         out: Array | None = None,
     ) -> _Result:
         """Integers from `low` up to `high`, or from 0 up to `low`. With `endpoint`, the upper bound is among them."""
-        first, end = (0, _bound("low", low)) if high is None else (_bound("low", low), _bound("high", high))
-        if end == 1 << 64 and not endpoint:
-            end, endpoint = end - 1, True
-        if min(first, end) < -(1 << 63) or max(first, end) >= 1 << 64:
-            raise ValueError(f"integers: no dtype holds the range from low = {first} to high = {end}")
+        low, high = (0, low) if high is None else (low, high)
+        low, high = _parameter("integers", "low", low), _parameter("integers", "high", high)
+        if isinstance(high, int) and high == 1 << 64 and not endpoint:
+            high, endpoint = high - 1, True
+        bounds = {"low": low, "high": high}
+        for name, bound in bounds.items():
+            if isinstance(bound, int) and not -(1 << 63) <= bound < 1 << 64:
+                raise ValueError(f"integers: {name} is {bound}, which no dtype holds")
         if dtype is None and out is None:
             dtype = np.int64
-        return self._draw(Distribution.integers(first, end, bool(endpoint)), size, dtype, out)
+        request = _Request("integers", lambda first, end: Distribution.integers(first, end, bool(endpoint)), bounds)
+        return self._draw(request, size, dtype, out)
 
     def standard_normal(
         self, size: ShapeLike | None = None, dtype: DTypeLike | None = None, out: Array | None = None
@@ -137,46 +181,45 @@ class _Distributions(ABC, Generic[_Result]):
 
     def normal(
         self,
-        loc: complex = 0.0,
-        scale: float = 1.0,
+        loc: SourceLike = 0.0,
+        scale: SourceLike = 1.0,
         size: ShapeLike | None = None,
         *,
         dtype: DTypeLike | None = None,
         out: Array | None = None,
     ) -> _Result:
         """Normal values. With a complex `dtype`, each part has the deviation `scale` / sqrt(2)."""
-        mean = complex(_number("normal", "loc", loc, "biufc"))
-        return self._draw(Distribution.normal(mean, *_reals("normal", scale=scale)), size, dtype, out)
+        return self._draw(_Request.of("normal", loc=loc, scale=scale), size, dtype, out)
 
     def standard_gamma(
-        self, shape: float, size: ShapeLike | None = None, dtype: DTypeLike | None = None, out: Array | None = None
+        self, shape: SourceLike, size: ShapeLike | None = None, dtype: DTypeLike | None = None, out: Array | None = None
     ) -> _Result:
         """`gamma` with a scale of 1."""
         return self.gamma(shape, 1, size, dtype=dtype, out=out)
 
     def gamma(
         self,
-        shape: float,
-        scale: float = 1.0,
+        shape: SourceLike,
+        scale: SourceLike = 1.0,
         size: ShapeLike | None = None,
         *,
         dtype: DTypeLike | None = None,
         out: Array | None = None,
     ) -> _Result:
         """Values with a density proportional to `x**(shape - 1) * exp(-x / scale)`."""
-        return self._draw(Distribution.gamma(*_reals("gamma", shape=shape, scale=scale)), size, dtype, out)
+        return self._draw(_Request.of("gamma", shape=shape, scale=scale), size, dtype, out)
 
     def vonmises(
         self,
-        mu: float,
-        kappa: float,
+        mu: SourceLike,
+        kappa: SourceLike,
         size: ShapeLike | None = None,
         *,
         dtype: DTypeLike | None = None,
         out: Array | None = None,
     ) -> _Result:
         """Angles from -pi to pi, with a density proportional to `exp(kappa * cos(x - mu))`."""
-        return self._draw(Distribution.vonmises(*_reals("vonmises", mu=mu, kappa=kappa)), size, dtype, out)
+        return self._draw(_Request.of("vonmises", mu=mu, kappa=kappa), size, dtype, out)
 
 
 class Generator(_Distributions[Array]):
@@ -184,7 +227,7 @@ class Generator(_Distributions[Array]):
 
     Without a `seed`, the system gives one. Each seed has 2**32 independent `subsequence`s, and `position` counts the
     blocks that are already used. The `engine` is "philox4x32", "philox4x64", "threefry4x32", "threefry4x64", or one of
-    "ranlux0" to "ranlux4". New arrays are on `device`, or else on the one that is current at each call.
+    "ranlux0" to "ranlux4". New arrays are on `device`, or else on that of the parameters, or else on the current one.
     """
 
     def __init__(
@@ -255,13 +298,15 @@ class Generator(_Distributions[Array]):
 
     @classmethod
     def restore(cls, text: str, *, device: DeviceLike = None) -> "Generator":
-        """A generator that goes on from a saved state."""
+        """A generator that goes on from a saved state. A damaged one is a ValueError."""
+        if not isinstance(text, str):
+            raise TypeError(f"restore: text must be the str that save() gave, not {type(text).__name__}")
         generator = cls(0, device=device)
-        generator._place = _core.Generator.restore(text)
+        generator._place = _core.Generator.restore(text.encode("ascii", "replace").decode())
         return generator
 
     def __getstate__(self) -> tuple[str, str | None]:
-        return self.save(), self._device.id if isinstance(self._device, _core.Device) else self._device
+        return self.save(), self._device.id if isinstance(self._device, Device) else self._device
 
     def __setstate__(self, state: tuple[str, str | None]) -> None:
         vars(self).update(vars(Generator.restore(state[0], device=state[1])))
@@ -270,16 +315,21 @@ class Generator(_Distributions[Array]):
         place = f"subsequence={self.subsequence}, position={self.position}"
         return f"Generator({self.seed}, engine={self.engine!r}, {place})"
 
-    def _draw(self, distribution: Distribution, size: ShapeLike | None, dtype: Any, out: Array | None) -> Array:
+    def _own_device(self) -> Device | None:
+        return Device(self._device) if isinstance(self._device, str) else self._device
+
+    def _draw(self, request: _Request, size: ShapeLike | None, dtype: Any, out: Array | None) -> Array:
         if out is None:
-            shape, dtype = () if size is None else as_shape(size), np.dtype(dtype)
+            device = self._own_device()
+            distribution, shape = request.settle(size, np.dtype(dtype), device)
             with self._lock:
-                return self._place.draw(distribution, shape, dtype, self._device)
+                return self._place.draw(distribution, shape, np.dtype(dtype), device)
         array = to_output(out, "Generator")
         if size is not None and as_shape(size) != array.shape:
             raise ValueError(f"Generator: size is {size}, but out has the shape {array.shape}")
         if dtype is not None and np.dtype(dtype) != array.dtype:
             raise TypeError(f"Generator: dtype is {np.dtype(dtype)}, but out is of {array.dtype}")
+        distribution, _ = request.settle(array.shape, array.dtype, array.device)
         with self._lock:
             self._place.fill(distribution, array)
         return out
@@ -291,11 +341,13 @@ class Streams(_Distributions[Stream]):
     def __init__(self, generator: Generator) -> None:
         self._generator = generator
 
-    def _draw(self, distribution: Distribution, size: ShapeLike | None, dtype: Any, out: Array | None) -> Stream:
+    def _draw(self, request: _Request, size: ShapeLike | None, dtype: Any, out: Array | None) -> Stream:
         if out is not None:
             raise TypeError("a Stream is stored nowhere, so it takes no out; use the Generator's own method")
-        stream, shape = Stream.__new__(Stream), () if size is None else as_shape(size)
+        stream = Stream.__new__(Stream)
         stream._engine, stream._dtype = self._generator.engine, np.dtype(dtype)
+        distribution, shape = request.settle(size, stream._dtype, self._generator._own_device())
+        stream._shape = shape
         with self._generator._lock:
             source, stream._family, arguments = self._generator._place.stream(distribution, shape, stream._dtype)
         stream._make, stream._arguments = lambda: source, tuple(arguments)

@@ -1,25 +1,9 @@
 #pragma once
 
-#include "array/code.hpp"
-#include "random/sampling.hpp"
+#include "random/drawing.hpp"
+#include "random/parameters.hpp"
 
 namespace treadle::detail {
-
-/// All that the code of a draw depends on.
-///
-/// Elements come in batches, each of which starts on a fresh block: as many samples as one block holds, or else one
-/// sample from as many blocks as it needs.
-struct DrawForm {
-  DrawForm(Engine engine, Family family, DType dtype);
-
-  int batch_size() const { return batch_samples * sample.values; }
-
-  Engine engine;
-  Family family;
-  DType dtype;
-  SampleSize sample;
-  int batch_samples, batch_blocks;
-};
 
 /// A stretch of a generator's sequence, as the values of a distribution.
 class Draws final : public Code {
@@ -34,17 +18,16 @@ class Draws final : public Code {
   void fill(const Array& array) const;
 
   DrawForm draw_form;
-  /// The generator's position, its key, and the distribution's parameters.
+  /// The generator's position, its key, and the distribution's parameters if they are numbers.
   std::vector<Scalar> arguments;
+  /// Else their checked_pairs.
+  CodePointer pairs;
   /// The generator's position afterwards.
   uint64_t end;
 
  private:
   void pass_arguments(Call& call) const;
 };
-
-/// Traces the element at a flat index, from values that stand for Draws::arguments.
-Value drawn_element(const DrawForm& form, std::span<const Value> arguments, const Operand& flat);
 
 struct DrawSettings {
   /// On a GPU: the work-items of a group, and the most batches that each takes.

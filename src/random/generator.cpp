@@ -3,7 +3,9 @@
 #include <random>
 #include <sstream>
 
+#include "array/call.hpp"
 #include "core/fail.hpp"
+#include "lang/access.hpp"
 #include "random/draws.hpp"
 #include "treadle/algorithms/indexing.hpp"
 #include "treadle/algorithms/sort.hpp"
@@ -18,10 +20,31 @@ namespace {
 constexpr std::string_view format_name = "treadle.random";
 constexpr int format_version = 1;
 
+/// The CRC-32 of zlib and PNG.
+uint32_t crc32_of(std::string_view text) {
+  uint32_t sum = UINT32_MAX;
+  for (const char letter : text) {
+    sum ^= static_cast<uint8_t>(letter);
+    for (int bit = 0; bit < 8; ++bit) sum = sum >> 1 ^ (sum % 2 * 0xEDB88320);
+  }
+  return ~sum;
+}
+
+/// The start of a text, without the bytes that would garble a message.
+std::string excerpt_of(std::string_view text) {
+  std::string start(text.substr(0, 120));
+  std::ranges::replace_if(
+      start, [](uint8_t letter) { return letter < ' ' || letter > '~'; }, '?');
+  return start;
+}
+
 }  // namespace
 
 Value Stream::operator()(const Operand& flat) const {
   const auto& draws = dynamic_cast<const Draws&>(*code());
+  if (draws.pairs) {
+    detail::misuse(flat.where, "a Stream can be called only if its parameters are numbers; pass this one as a Source");
+  }
   return detail::drawn_element(draws.draw_form, detail::Words(draws.arguments.begin(), draws.arguments.end()), flat);
 }
 
@@ -36,9 +59,10 @@ Generator::Generator(const State& state) : state_(state) {
   }
 }
 
-Array Generator::draw(const Distribution& distribution, const Shape& shape, DType dtype, Device device) {
+Array Generator::draw(const Distribution& distribution, const Shape& shape, DType dtype, std::optional<Device> device) {
   const Draws draws(state_, distribution, shape, dtype);
-  Array array = empty(shape, dtype, device);
+  if (!device) device = draws.pairs ? detail::device_for(*draws.pairs) : Device::current();
+  Array array = empty(shape, dtype, *device);
   draws.fill(array);
   state_.position = draws.end;
   return array;
@@ -75,9 +99,10 @@ void Generator::shuffle(const Array& array, int axis) {
 }
 
 std::string Generator::save() const {
-  return fmt::format("{} {} {} {} {} {}", format_name, format_version,
-                     detail::engine_names[static_cast<int>(state_.engine)], state_.seed, state_.subsequence,
-                     state_.position);
+  const std::string fields = fmt::format("{} {} {} {} {} {}", format_name, format_version,
+                                         detail::engine_names[static_cast<int>(state_.engine)], state_.seed,
+                                         state_.subsequence, state_.position);
+  return fmt::format("{} {:08x}", fields, crc32_of(fields));
 }
 
 Generator Generator::restore(std::string_view text) {
@@ -86,15 +111,21 @@ Generator Generator::restore(std::string_view text) {
   fields.imbue(std::locale::classic());
   std::string name, engine;
   int version = 0;
-  State state;
-  if (fields >> name >> version && name == format_name && version != format_version) {
-    fail<ValueError>("restore: the state has version {}, but this Treadle reads version {}", version, format_version);
+  if (!(fields >> name) || name != format_name) {
+    fail<ValueError>("restore: \"{}\" is not the state of a Generator", excerpt_of(text));
   }
-  if (fields >> engine >> state.seed >> state.subsequence >> state.position && name == format_name) {
-    state.engine = detail::engine_named(engine);
-    if (const Generator generator(state); generator.save() == text) return generator;
+  if (fields >> version && version > format_version) {
+    fail<ValueError>("restore: the state has version {}, but this Treadle reads only up to {}; use a newer one",
+                     version, format_version);
   }
-  fail<ValueError>("restore: \"{}\" is not the state of a Generator", text.substr(0, 100));
+  Generator generator(0);
+  State& state = generator.state_;
+  fields >> engine >> state.seed >> state.subsequence >> state.position;
+  if (const auto* known = std::ranges::find(detail::engine_names, engine); known != detail::engine_names.end()) {
+    state.engine = static_cast<Engine>(known - detail::engine_names.begin());
+    if (generator.save() == text) return generator;
+  }
+  fail<ValueError>("restore: the state \"{}\" is damaged or cut short; use another copy", excerpt_of(text));
 }
 
 }  // namespace treadle::random

@@ -1,11 +1,13 @@
 // Checks a distribution, and works out on the host all that its samples have in common.
 
+#include "random/parameters.hpp"
+
 #include <cmath>
 #include <numbers>
 
+#include "array/expression.hpp"
 #include "core/fail.hpp"
 #include "core/promotion.hpp"
-#include "random/sampling.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -43,8 +45,7 @@ struct Reals {
   DType dtype;
 };
 
-std::vector<Scalar> parameters_for(const random::Uniform& uniform, DType dtype) {
-  const auto [low, high] = uniform;
+std::vector<Scalar> uniform_parameters(double low, double high, DType dtype) {
   const Reals reals("uniform", dtype);
   reals.require_finite("low", low);
   reals.require_finite("high", high);
@@ -56,42 +57,36 @@ std::vector<Scalar> parameters_for(const random::Uniform& uniform, DType dtype) 
   return reals.list({low, high - low, least, greatest});
 }
 
-WideInteger integer_bound(const char* name, const Scalar& bound) {
-  if (!bound.dtype() || !bound.dtype().is_integer()) {
-    fail<TypeError>("integers: {} must be an integer, not of {}", name, bound.dtype());
-  }
+WideInteger integer_bound(const Scalar& bound) {
   return bound.dtype() == uint64 ? WideInteger{bound.as<uint64_t>()} : WideInteger{bound.as<int64_t>()};
 }
 
-std::vector<Scalar> parameters_for(const random::Integers& integers, DType dtype) {
-  if (!dtype.is_integer()) fail<TypeError>("integers: dtype must be a type of integer, not {}", dtype);
-  const WideInteger first = integer_bound("low", integers.low);
-  const WideInteger end = integer_bound("high", integers.high) + (integers.endpoint == Endpoint::included ? 1 : 0);
-  const WideInteger all = WideInteger{1} << 8 * dtype.size();
+std::vector<Scalar> integer_parameters(const Scalar& low, const Scalar& high, Endpoint endpoint, DType dtype) {
+  if (!dtype.is_integer() && dtype != bool_)
+    fail<TypeError>("integers: dtype must be a type of integer, not {}", dtype);
+  const WideInteger first = integer_bound(low), end = integer_bound(high) + (endpoint == Endpoint::included ? 1 : 0);
+  const WideInteger all = dtype == bool_ ? 2 : WideInteger{1} << 8 * dtype.size();
   const WideInteger lowest = dtype.kind() == Kind::signed_integer ? -all / 2 : 0;
   if (first >= end || first < lowest || end > lowest + all) {
     fail<ValueError>("integers: the range from low = {} to high = {} must hold values, and only those of {}",
-                     to_string(integers.low), to_string(integers.high), dtype);
+                     to_string(low), to_string(high), dtype);
   }
   const DType word = dtype.size() == 8 ? uint64 : uint32;
   const auto wrapped = [&](WideInteger value) { return Scalar(static_cast<uint64_t>(value)).astype(word); };
   return {wrapped(first), wrapped(end - first), wrapped((WideInteger{1} << 8 * word.size()) % (end - first))};
 }
 
-std::vector<Scalar> parameters_for(const random::Normal& normal, DType dtype) {
-  const auto [loc, scale] = normal;
+std::vector<Scalar> normal_parameters(std::complex<double> loc, double scale, DType dtype) {
   if (!dtype.is_floating()) fail<TypeError>("normal: dtype must be real or complex, not {}", dtype);
   const Reals reals("normal", real_type(dtype));
   reals.require_finite("loc", loc.real());
   reals.require_finite("loc", loc.imag());
   reals.require_size("scale", scale);
   if (dtype.kind() == Kind::complex) return reals.list({loc.real(), loc.imag(), scale / std::numbers::sqrt2});
-  if (loc.imag() != 0) fail<TypeError>("normal: loc is complex, so dtype must be too, not {}", dtype);
   return reals.list({loc.real(), loc.real(), scale});
 }
 
-std::vector<Scalar> parameters_for(const random::Gamma& gamma, DType dtype) {
-  const auto [shape, scale] = gamma;
+std::vector<Scalar> gamma_parameters(double shape, double scale, DType dtype) {
   const Reals reals("gamma", dtype);
   reals.require_size("shape", shape);
   reals.require_size("scale", scale);
@@ -99,8 +94,7 @@ std::vector<Scalar> parameters_for(const random::Gamma& gamma, DType dtype) {
   return reals.list({d, 1 / (3 * std::sqrt(d)), scale, shape < 1 ? 1 / std::abs(shape) : 0});
 }
 
-std::vector<Scalar> parameters_for(const random::VonMises& vonmises, DType dtype) {
-  const auto [mu, kappa] = vonmises;
+std::vector<Scalar> vonmises_parameters(double mu, double kappa, DType dtype) {
   const Reals reals("vonmises", dtype);
   reals.require_finite("mu", mu);
   reals.require_size("kappa", kappa);
@@ -110,10 +104,60 @@ std::vector<Scalar> parameters_for(const random::VonMises& vonmises, DType dtype
       {std::remainder(mu, 2 * std::numbers::pi), std::sqrt(least / 2) / std::sqrt(sum), least, least * (kappa / sum)});
 }
 
+void require_parameter_type(const Law& law, int position, DType dtype) {
+  const DType given = law.given[position]->dtype;
+  const char* name = law.parameter_name(position);
+  if (law.family == Family::integers) {
+    if (!given.is_integer()) fail<TypeError>("integers: {} must be an integer, not of {}", name, given);
+  } else if (given.kind() == Kind::complex && law.family == Family::normal && position == 0) {
+    if (dtype.kind() != Kind::complex) fail<TypeError>("normal: loc is complex, so dtype must be too, not {}", dtype);
+  } else if (given.kind() > Kind::real) {
+    fail<TypeError>("{}: {} must be real, not of {}", law.label(), name, given);
+  }
+}
+
+/// The names of each family and of its parameters.
+constexpr const char* law_names[][3] = {{"uniform", "low", "high"},
+                                        {"integers", "low", "high"},
+                                        {"normal", "loc", "scale"},
+                                        {"gamma", "shape", "scale"},
+                                        {"vonmises", "mu", "kappa"}};
+
 }  // namespace
 
-std::vector<Scalar> sampling_parameters(const random::Distribution& distribution, DType dtype) {
-  return std::visit([&](const auto& given) { return parameters_for(given, dtype); }, distribution);
+Law::Law(const random::Distribution& distribution) : family(static_cast<Family>(distribution.index())) {
+  const auto take = [&]<class Given>(const Given& parameters) {
+    if constexpr (std::is_same_v<Given, random::Integers>) {
+      given = {parameters.low.code(), parameters.high.code()};
+      endpoint = parameters.endpoint;
+    } else {
+      const auto& [first, second] = parameters;
+      given = {first.code(), second.code()};
+    }
+  };
+  std::visit(take, distribution);
+}
+
+const char* Law::label() const { return law_names[static_cast<int>(family)][0]; }
+
+const char* Law::parameter_name(int position) const { return law_names[static_cast<int>(family)][1 + position]; }
+
+std::vector<Scalar> sampling_parameters(const Law& law, DType dtype) {
+  // 0 and 1 suit every family, so they stand in for what only the device knows. Bounds are judged together.
+  Scalar numbers[] = {0, 1};
+  const bool lacks_bound = law.varies() && (law.family == Family::uniform || law.family == Family::integers);
+  for (int k = 0; k < 2; ++k) {
+    require_parameter_type(law, k, dtype);
+    if (Law::is_number(*law.given[k]) && !lacks_bound) numbers[k] = static_cast<const Constant&>(*law.given[k]).value;
+  }
+  const auto first = numbers[0].as<double>(), second = numbers[1].as<double>();
+  switch (law.family) {
+    case Family::uniform: return uniform_parameters(first, second, dtype);
+    case Family::integers: return integer_parameters(numbers[0], numbers[1], law.endpoint, dtype);
+    case Family::normal: return normal_parameters(numbers[0].as<std::complex<double>>(), second, dtype);
+    case Family::gamma: return gamma_parameters(first, second, dtype);
+    default: return vonmises_parameters(first, second, dtype);
+  }
 }
 
 }  // namespace treadle::detail

@@ -68,10 +68,18 @@ Sample sample_uniform(Parameters parameters, const Words& bits) {
   return {{where(raised < greatest, raised, greatest)}};
 }
 
+/// mul_hi of two uint64s from their halves, since no vector instruction gives it.
+Value high_product_by_halves(const Value& a, const Value& b) {
+  const uint64_t half = 0xFFFFFFFF;
+  const Value lower = (a >> 32) * (b & half) + ((a & half) * (b & half) >> 32);
+  return (a >> 32) * (b >> 32) + (lower >> 32) + (((a & half) * (b >> 32) + (lower & half)) >> 32);
+}
+
 /// Lemire, "Fast random integer generation in an interval" (2019). A count of 0 stands for the full range.
-Sample sample_integer(Parameters parameters, const Words& bits, DType dtype) {
+Sample sample_integer(Parameters parameters, const Words& bits, DType dtype, bool in_lanes) {
   const Value &low = parameters[0], &count = parameters[1], &surplus = parameters[2];
-  return {{cast(low + where(count == 0, bits[0], mul_hi(bits[0], count)), dtype)}, bits[0] * count >= surplus};
+  const Value high = in_lanes && dtype.size() == 8 ? high_product_by_halves(bits[0], count) : mul_hi(bits[0], count);
+  return {{cast(low + where(count == 0, bits[0], high), dtype)}, bits[0] * count >= surplus};
 }
 
 /// The method of Box and Muller.
@@ -84,13 +92,18 @@ Sample sample_normal(Parameters parameters, const Words& bits, DType dtype) {
 
 /// Marsaglia and Tsang, "A simple method for generating gamma variables" (2000). Their bound is written as the rest
 /// of the series of log(1 + y), which does not cancel for a large shape.
-Sample sample_gamma(Parameters parameters, const Words& bits) {
+Sample sample_gamma(Parameters parameters, const Words& bits, bool in_lanes) {
   const Value &d = parameters[0], &c = parameters[1], &scale = parameters[2], &exponent = parameters[3];
   const Polar point = turned_by(c * normal_radius(bits[0]), bits[1]);
   const Value y = point.radius * point.cosine, root = 1 + y;
   const Value bound = d * (3 * (log1p(y) - y) + y * y * (1.5 - y));
   Var value = d * root * root * root;
-  if_(exponent > 0, [&] { value *= pow(unit_real(bits[3]), exponent); });
+  const auto lower_shape = [&] { value *= pow(unit_real(bits[3]), exponent); };
+  if (!in_lanes) {
+    if_(exponent > 0, lower_shape);
+  } else if (exponent.dtype()) {
+    lower_shape();
+  }
   return {{value * scale}, (root > 0) & (log(unit_real(bits[2])) < bound)};
 }
 
@@ -117,16 +130,17 @@ SampleSize::SampleSize(Family family, DType dtype)
   if (family == Family::normal && dtype.kind() == Kind::real) values = 2;
 }
 
-Sample sample(Family family, DType dtype, std::span<const Value> parameters, std::span<const Value> words) {
+Sample sample(Family family, DType dtype, std::span<const Value> parameters, std::span<const Value> words,
+              bool in_lanes) {
   Words bits;
   for (size_t k = 0; k < words.size(); k += words_in(dtype)) {
     bits.push_back(words_in(dtype) == 1 ? words[k] : cast(words[k], uint64) | cast(words[k + 1], uint64) << 32);
   }
   switch (family) {
     case Family::uniform: return sample_uniform(parameters, bits);
-    case Family::integers: return sample_integer(parameters, bits, dtype);
+    case Family::integers: return sample_integer(parameters, bits, dtype, in_lanes);
     case Family::normal: return sample_normal(parameters, bits, dtype);
-    case Family::gamma: return sample_gamma(parameters, bits);
+    case Family::gamma: return sample_gamma(parameters, bits, in_lanes);
     default: return sample_vonmises(parameters, bits);
   }
 }

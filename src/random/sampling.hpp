@@ -8,8 +8,7 @@ namespace treadle::detail {
 /// In the order of random::Distribution.
 enum class Family : uint8_t { uniform, integers, normal, gamma, vonmises };
 
-/// The scalars that `sample` needs. Throws TypeError or ValueError, naming the parameter, if there are no such values.
-std::vector<Scalar> sampling_parameters(const random::Distribution& distribution, DType dtype);
+inline bool may_reject(Family family) { return family != Family::uniform && family != Family::normal; }
 
 /// What one sample takes and gives.
 struct SampleSize {
@@ -25,7 +24,10 @@ struct Sample {
   Value is_accepted;
 };
 
-Sample sample(Family family, DType dtype, std::span<const Value> parameters, std::span<const Value> words);
+/// `in_lanes` asks for code without branches, which a CPU can vectorise. There, gamma's last parameter, an exponent,
+/// may be an empty Value if it is known to be 0.
+Sample sample(Family family, DType dtype, std::span<const Value> parameters, std::span<const Value> words,
+              bool in_lanes);
 
 /// A real in (0, 1) from the top 23 bits of a uint32, or the top 52 of a uint64. It is exact.
 Value unit_real(const Value& bits);

@@ -102,8 +102,9 @@ TEST(Normal, FollowsTheFormulaOfBoxAndMuller) {
 
 TEST(Normal, SplitsItsVarianceBetweenComplexParts) {
   std::vector<double> reals, imaginaries;
-  for (const auto z :
-       Generator(4).draw(Normal{{1, -2}, 3}, sample_count(), complex64).to_vector<std::complex<float>>()) {
+  for (const auto z : Generator(4)
+                          .draw(Normal{std::complex(1.0, -2.0), 3}, sample_count(), complex64)
+                          .to_vector<std::complex<float>>()) {
     reals.push_back((z.real() - 1) * std::numbers::sqrt2 / 3);
     imaginaries.push_back((z.imag() + 2) * std::numbers::sqrt2 / 3);
   }
@@ -159,7 +160,7 @@ TEST(Distributions, RefuseBadParametersAndLoseNothing) {
   EXPECT_ERROR(ValueError, draw(Integers{0, 128, Endpoint::included}, int8), "int8");
   EXPECT_ERROR(TypeError, draw(Integers{0, 2.5}, int32), "high");
   EXPECT_ERROR(ValueError, draw(Normal{0, -1}, float32), "scale");
-  EXPECT_ERROR(TypeError, draw(Normal{{0, 1}}, float32), "loc");
+  EXPECT_ERROR(TypeError, draw(Normal{std::complex(0.0, 1.0)}, float32), "loc");
   EXPECT_ERROR(ValueError, draw(Gamma{not_a_number}, float32), "shape");
   EXPECT_ERROR(ValueError, draw(VonMises{0, 1e39}, float32), "kappa");
   EXPECT_EQ(generator.state().position, 0);

@@ -80,11 +80,16 @@ std::vector<uint32_t> unpacked(const std::vector<uint32_t>& words) {
   return values;
 }
 
-/// The residue of a default-constructed std::ranlux24_base, whose words are seeded as [rand.eng.sub] says.
-std::vector<uint32_t> standard_residue() {
+/// The residue of a default-constructed std::ranlux24_base or ranlux48_base, which are seeded as [rand.eng.sub] says.
+/// The two have the same modulus: a value of 48 bits is two digits, and a step is two steps.
+std::vector<uint32_t> standard_residue(int bits) {
   std::linear_congruential_engine<uint32_t, 40014, 0, 2147483563> seeds(19780503);  // NOLINT(cert-msc51-cpp)
-  std::vector<uint32_t> digits(24);
-  for (uint32_t& digit : digits) digit = seeds() & 0xFFFFFF;
+  std::vector<uint32_t> digits;
+  while (digits.size() < 24) {
+    uint64_t value = seeds();
+    if (bits == 48) value += uint64_t{seeds()} << 32;
+    for (int shift = 0; shift < bits; shift += 24) digits.push_back(value >> shift & 0xFFFFFF);
+  }
   const std::vector<uint32_t> words = digits;
   uint32_t borrow = 0;
   for (int k = 0; k < 24; ++k) {
@@ -96,8 +101,8 @@ std::vector<uint32_t> standard_residue() {
 }
 
 /// One block of a level, from the standard's state.
-std::vector<uint32_t> standard_block(Engine engine, uint64_t block) {
-  const Array start = asarray(standard_residue()), output = empty(18, uint32);
+std::vector<uint32_t> standard_block(Engine engine, uint64_t block, int bits = 24) {
+  const Array start = asarray(standard_residue(bits)), output = empty(18, uint32);
   const Array number = asarray({block});
   Kernel([engine](View digits, View wanted, View words) {
     detail::Words key;
@@ -108,16 +113,24 @@ std::vector<uint32_t> standard_block(Engine engine, uint64_t block) {
   return unpacked(output.to_vector<uint32_t>());
 }
 
+/// The value that a standard engine's recurrence gives after some steps.
+uint64_t standard_value(int bits, int steps) {
+  const int digit = steps * bits / 24;
+  const std::vector<uint32_t> block = standard_block(Engine::ranlux0, digit / 24, bits);
+  return block[digit % 24] | (bits == 48 ? uint64_t{block[digit % 24 + 1]} << 24 : 0);
+}
+
 TEST(Engines, GiveTheKnownAnswers) {
   for (const KnownAnswer& known : known_answers()) EXPECT_EQ(block_for(known), known.output);
 
   // The C++ standard gives the 10000th values of its engines in [rand.predef].
   EXPECT_EQ(bits_of<uint32_t>({.seed = 20111115}, 10000).back(), 1955073260);
   EXPECT_EQ(bits_of<uint64_t>({Engine::philox4x64, 20111115}, 10000).back(), 3409172418970261260);
-  EXPECT_EQ(standard_block(Engine::ranlux0, 9999 / 24)[9999 % 24], 7937952);
-  // std::ranlux24 keeps 23 of each 223.
-  const int step = 9999 / 23 * 223 + 9999 % 23;
-  EXPECT_EQ(standard_block(Engine::ranlux0, step / 24)[step % 24], 9901578);
+  EXPECT_EQ(standard_value(24, 9999), 7937952);
+  EXPECT_EQ(standard_value(48, 9999), 61839128582725);
+  // std::ranlux24 keeps 23 of each 223, and std::ranlux48 11 of each 389.
+  EXPECT_EQ(standard_value(24, 9999 / 23 * 223 + 9999 % 23), 9901578);
+  EXPECT_EQ(standard_value(48, 9999 / 11 * 389 + 9999 % 11), 249142670248501);
 }
 
 TEST(Engines, TakeTheirCountersAndKeysFromTheState) {

@@ -38,13 +38,48 @@ TEST(Generator, FillsViewsInRowMajorOrder) {
 TEST(Generator, SavesAndRestores) {
   Generator generator(State{Engine::threefry4x32, UINT64_MAX, 7});
   (void)generator.stream(random::Uniform{}, 9, float32);
-  EXPECT_EQ(generator.save(), "treadle.random 1 threefry4x32 18446744073709551615 7 3");
-  EXPECT_EQ(Generator::restore(generator.save() + "\n").state(), generator.state());
-  EXPECT_ERROR(ValueError, Generator::restore("treadle.random 2 anything"), "version 2");
-  EXPECT_ERROR(ValueError, Generator::restore("treadle.random 1 twister 1 2 3"), "twister", "philox4x32");
-  for (const std::string end : {"", "1 2", "-1 2 3", "1 4294967296 3", "1 2 3 4"}) {
-    EXPECT_ERROR(ValueError, Generator::restore("treadle.random 1 philox4x32 " + end), "not the state");
+  EXPECT_EQ(generator.save(), "treadle.random 1 threefry4x32 18446744073709551615 7 3 8dcbb7c4");
+  EXPECT_EQ(Generator::restore(generator.save() + "\r\n").state(), generator.state());
+}
+
+// Every later release must pass this test as it stands. The words were worked out with big integers, from the manual.
+TEST(Generator, GoesOnFromStatesOfVersion1) {
+  const std::pair<const char*, uint64_t> states[] = {
+      {"treadle.random 1 philox4x32 12345678901234567890 7 5000000000 f77b5874", 0xaa781088},
+      {"treadle.random 1 philox4x64 12345678901234567890 7 5000000000 968cae05", 0xb9551bff1e73e2f9},
+      {"treadle.random 1 threefry4x32 12345678901234567890 7 5000000000 5b00bef8", 0x346b7097},
+      {"treadle.random 1 threefry4x64 12345678901234567890 7 5000000000 3af74889", 0xf451f098efc5d3c4},
+      {"treadle.random 1 ranlux0 12345678901234567890 7 5000000000 f5e2fff8", 0x37d10b31},
+      {"treadle.random 1 ranlux1 12345678901234567890 7 5000000000 3a7ce830", 0x66b90ae3},
+      {"treadle.random 1 ranlux2 12345678901234567890 7 5000000000 b1afd629", 0x58583f9a},
+      {"treadle.random 1 ranlux3 12345678901234567890 7 5000000000 7e31c1e1", 0xfc30a50e},
+      {"treadle.random 1 ranlux4 12345678901234567890 7 5000000000 7d78ac5a", 0xd942fbab},
+  };
+  for (const auto& [text, word] : states) {
+    const State state = Generator::restore(text).state();
+    EXPECT_EQ(state, (State{state.engine, 12345678901234567890U, 7, 5000000000}));
+    // The other engines would each cost a compilation.
+    const bool is_cheap = state.engine <= Engine::ranlux0 && state.engine != Engine::threefry4x64;
+    if (!is_cheap && std::getenv("TREADLE_TEST_ALL") == nullptr) continue;
+    const bool is_wide = detail::block_size(state.engine) == 8;
+    EXPECT_EQ(is_wide ? bits_of<uint64_t>(state, 1)[0] : bits_of<uint32_t>(state, 1)[0], word) << text;
   }
+}
+
+TEST(Generator, RefusesDamagedStates) {
+  const std::string text = Generator(State{Engine::ranlux3, 41, 5, 1234}).save();
+  for (size_t k = 0; k < text.size(); ++k) {
+    EXPECT_THROW(Generator::restore(text.substr(0, k)), ValueError) << k;
+    for (int bit = 0; bit < 8; ++bit) {
+      std::string flipped = text;
+      flipped[k] = static_cast<char>(flipped[k] ^ 1 << bit);
+      EXPECT_THROW(Generator::restore(flipped), ValueError) << flipped;
+    }
+  }
+  EXPECT_ERROR(ValueError, Generator::restore("treadle.random 1 philox4x32 1 2 3"), "damaged");
+  EXPECT_ERROR(ValueError, Generator::restore(text + " 0"), "damaged");
+  EXPECT_ERROR(ValueError, Generator::restore("treadle.random 2 anything"), "version 2", "newer");
+  EXPECT_ERROR(ValueError, Generator::restore("\x93NUMPY"), "?NUMPY", "not the state");
 }
 
 TEST(Generator, SeedsItselfAndNeverWraps) {
@@ -53,6 +88,16 @@ TEST(Generator, SeedsItselfAndNeverWraps) {
   EXPECT_EQ(seeds.size(), 100);
   Generator generator(State{.position = UINT64_MAX - 1});
   EXPECT_ERROR(ValueError, (void)generator.stream(random::Uniform{}, 5, float32), "end of the sequence");
+}
+
+TEST(Generator, RetriesAlikeInDrawsAndStreams) {
+  // Nearly half of all words are rejected, and the sizes lie around a CPU's tile.
+  const random::Integers range = {0, uint64_t{1} << 63, Endpoint::included};
+  std::vector<uint64_t> all = evaluate(Generator(1).stream(range, 1027, uint64)).to_vector<uint64_t>();
+  for (const int size : {1027, 513, 512, 511, 1, 0}) {
+    all.resize(size);
+    EXPECT_TRUE(holds(Generator(1).draw(range, size, uint64), all)) << size;
+  }
 }
 
 TEST(Stream, HoldsWhatADrawWould) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,7 +28,7 @@ struct State {
 
   Engine engine = Engine::philox4x32;
   uint64_t seed = 0;
-  /// Each seed has this many independent sequences, such as one for each process.
+  /// Which of the seed's independent sequences this follows. Give each process its own.
   uint32_t subsequence = 0;
   /// How many of the engine's blocks have been used.
   uint64_t position = 0;
@@ -36,7 +37,8 @@ struct State {
 /// Random values that take no memory: each is computed where it is read, and is the same each time.
 class Stream : public Source {
  public:
-  /// In traced code, the element at a position in row-major order. The position is not checked.
+  /// In traced code, the element at a position in row-major order. The position is not checked, and the
+  /// parameters of the distribution must be numbers.
   Value operator()(const Operand& flat) const;
 
  private:
@@ -54,9 +56,9 @@ class Generator {
   explicit Generator(uint64_t seed) : state_{.seed = seed} {}
   explicit Generator(const State& state);
 
-  /// A new array.
+  /// A new array. By default it is on the device of the arrays among the parameters, or else on the current one.
   [[nodiscard]] Array draw(const Distribution& distribution, const Shape& shape, DType dtype,
-                           Device device = Device::current());
+                           std::optional<Device> device = {});
   /// Writes what `draw` would give, whatever the strides.
   void fill(const Distribution& distribution, const Array& array);
   /// What `draw` would give, as a Stream.
@@ -68,7 +70,7 @@ class Generator {
   void shuffle(const Array& array, int axis = 0);
 
   const State& state() const { return state_; }
-  /// The state as one line of text, which starts with the version of its format.
+  /// The state as one line of text, which starts with the version of its format and ends with a checksum.
   std::string save() const;
   /// Throws ValueError unless `save` could have written the text.
   static Generator restore(std::string_view text);

@@ -14,7 +14,7 @@ from .. import _core, _operands
 from .._array import Array
 from .._core import DType, Local, Read
 from . import hosts, types
-from .conversion import raw_as, raw_for
+from .conversion import on_device, parts_of, raw_as, raw_for
 from .reads import ARGUMENTS
 from .state import Block, Leaf, builder, current
 from .values import Host, Number, Symbol, Thing, Value, is_valid, type_of, typed_value
@@ -141,6 +141,40 @@ class Private(Fixed):
         return build.refer_within(self._address, flat)
 
 
+class Drawn(Storage):
+    """A random Stream, each of whose elements is computed where it is read."""
+
+    refusal = "it is a random Stream, which is stored nowhere"
+
+    def __init__(self, host: Host) -> None:
+        self.host, self.dtype = host, DType.of(hosts.attribute(host, "_dtype"))
+        self._shape = hosts.attribute(host, "_shape")
+        self.ndim = hosts.fix(hosts.compute(len, self._shape))
+        types.note_precision(self.dtype)
+
+    def extent(self, axis: int | None) -> Thing:
+        return hosts.compute(math.prod, self._shape) if axis is None else hosts.item(self._shape, axis)
+
+    def view(self) -> _core.View:
+        return uploaded(self.host).storage.view()
+
+    def element(self, flat: _core.Value) -> _core.Value:
+        engine, family = (hosts.fix(hosts.attribute(self.host, name)) for name in ("_engine", "_family"))
+        raws = [on_device(number).raw for number in parts_of(hosts.attribute(self.host, "_arguments"))]
+        if not raws:
+            raise TypeError("a Stream can be called only if its parameters are numbers; index this one")
+        return _core.random_element(builder(), engine, family, self.dtype.dtype, raws, flat)
+
+    def refer(self, indices: list[_core.Value]) -> _core.Ref:
+        build = builder()
+        flat = indices[0] if indices else build.constant(0, types.INT32)
+        for axis, index in enumerate(indices[1:], 1):
+            flat = build.apply("add", [build.apply("multiply", [flat, raw_as(self.extent(axis), types.INT64)]), index])
+        address = build.variable(self.dtype, False)
+        build.store(build.refer(address), self.element(flat))
+        return build.refer(address)
+
+
 @dataclass(eq=False, repr=False)
 class Memory(Symbol):
     """An array, or the part of it that some first indices select."""
@@ -191,10 +225,16 @@ def as_memory(thing: Thing) -> Thing:
     found = thing.target
     if isinstance(found, Array | Local):
         return Memory(Passed(thing))
+    if isinstance(found, _operands.SourceBase) and hosts.compute(_is_drawn, thing):
+        return Memory(Drawn(thing))
     is_array = _operands.is_array_like(found) and not isinstance(found, list | tuple | range)
     if not is_array and not isinstance(found, _operands.SourceBase):
         return thing
     return uploaded(thing, "" if hosts.compute(hasattr, thing, "__cuda_array_interface__") else _COPIED)
+
+
+def _is_drawn(source: object) -> bool:
+    return isinstance(source, treadle.random.Stream) and bool(source._arguments)
 
 
 def uploaded(host: Host, refusal: str = _COPIED) -> Memory:

@@ -56,6 +56,29 @@ def test_states_survive_pickles_copies_and_text():
     assert tr.random.default_rng(generator) is generator
 
 
+def test_a_pickle_of_version_1_opens():
+    pickled = b"ctreadle.random\nGenerator\n)\x81(Vtreadle.random 1 ranlux2 7 2 9 87ced622\nNtb."
+    assert repr(pickle.loads(pickled)) == "Generator(7, engine='ranlux2', subsequence=2, position=9)"
+
+
+def test_parameters_broadcast_as_in_numpy():
+    loc, scale = np.array([[10], [-20]]), [1.0, 0.0, 3.0]
+    values = Generator(1).normal(tr.asarray(loc), scale)
+    assert np.allclose(values, loc + scale * np.asarray(Generator(1).standard_normal((2, 3))), 1e-14, 1e-14)
+    assert set(Generator(1).integers(2, size=50, dtype=bool).tolist()) == {False, True}
+
+
+def test_a_kernel_indexes_a_stream_without_storing_it():
+    @tr.kernel
+    def last_row(out, stream):
+        out[tr.index()] = stream[-1, stream.shape[1] - 1 - tr.index()]
+
+    # This one would take eight terabytes.
+    stream, out = Generator(2).streams.random((10**6, 10**6)), tr.empty(6)
+    last_row.over(6)(out, stream)
+    assert np.array_equal(out, Generator(2, position=(10**12 - 6) // 2).random(6)[::-1])
+
+
 def test_threads_never_get_the_same_values():
     generator = Generator(1)
     with ThreadPoolExecutor(4) as pool:
@@ -102,7 +125,11 @@ def test_shuffles_agree():
         (ValueError, "philox4x32", lambda rng: Generator(engine="pcg")),
         (ValueError, "not the state", lambda rng: Generator.restore("")),
         (ValueError, "low = 2", lambda rng: rng.uniform(2, 1)),
-        (TypeError, "loc", lambda rng: rng.normal([1, 2])),
+        (TypeError, "loc", lambda rng: rng.normal("1")),
+        (TypeError, "scale", lambda rng: rng.normal(0, [1j])),
+        (ValueError, "'loc': .2,., 'scale': .3,.", lambda rng: rng.normal([1, 2], [1, 2, 3])),
+        (ValueError, "kappa", lambda rng: rng.vonmises(0, [1, 2], size=3)),
+        (ValueError, "damaged", lambda rng: Generator.restore(rng.save()[:-1] + "\ud800")),
         (TypeError, "high", lambda rng: rng.uniform(0, 1j)),
         (TypeError, "high", lambda rng: rng.integers(0, 2.5)),
         (ValueError, "high", lambda rng: rng.integers(2**70)),
