@@ -35,6 +35,12 @@ int64_t least_factor(int64_t n);
 /// The forward transform of a few points, in natural order.
 Points butterfly(const Points& points);
 
+/// Bin k of 2m reals, from bins k and m - k of the m complex numbers that they form in pairs. The factor is
+/// (1 - i e^(-πi k/m)) / 2. With all bins conjugated, the same step leads back.
+inline Point untangled(const Point& bin, const Point& mirror, const Point& factor) {
+  return mirror.conjugate() + (bin - mirror.conjugate()) * factor;
+}
+
 /// Multiplies point q by w^q, and by `common` if that is given. It asks `power` for few powers of w, and forms each of
 /// the others as a product of two.
 void twiddle(Points& points, const std::function<Point(int exponent)>& power, const Point* common = nullptr);

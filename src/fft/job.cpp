@@ -1,5 +1,7 @@
 #include "fft/job.hpp"
 
+#include "array/expression.hpp"
+#include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "fft/pass.hpp"
 #include "fft/settings.hpp"
@@ -56,21 +58,55 @@ struct Spelling {
   std::optional<int> awkward_axis;
 };
 
+/// The conjugate chirp of a long line, wrapped around its period. The host would take too long over it.
+class WrappedChirp final : public Code {
+ public:
+  WrappedChirp(int64_t length, DType dtype, Device device)
+      : Code(Form::other, dtype, chirp_period(length)), length_(length), roots_(2 * length, dtype, device) {}
+
+  void bind(Call& call, const Binding&) const override {
+    call.mix(tag_of(*this));
+    call.use_integer(length_), call.use_integer(size);
+    roots_.use(call);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value>) const override {
+    const Value length = cursor.scalar(), j = minimum(index.flat, cursor.scalar() - index.flat);
+    const Point root = roots_.from(cursor, cast(cast(j, uint64) * cast(j, uint64) % cast(2 * length, uint64), int64));
+    return complex(where(j < length, root.re, 0), where(j < length, -root.im, 0));
+  }
+
+ private:
+  int64_t length_;
+  Roots roots_;
+};
+
 /// Bluestein's algorithm through device memory, without scaling.
 Array transform_by_chirps(const Job& job, int axis, const Code& from, Device device) {
-  const int64_t length = job.shape[axis], period = chirp_period(length);
-  const auto along_axis = [&](const char* name, const std::function<Array()>& make) {
+  const int64_t length = job.shape[axis];
+  // The square of a position must fit 64 bits.
+  if (length > int64_t{1} << 32) {
+    fail<ValueError>("{}: the length {} has a large prime factor, and so may be at most 2^32; pad it to a smoother one",
+                     job.label, length);
+  }
+  const int64_t period = chirp_period(length);
+  const auto along_axis = [&](const Array& line) {
     Shape shape = -1;
     shape.resize(job.shape.size() - axis);
     std::fill(shape.begin() + 1, shape.end(), 1);
-    return remembered(Key().add(name).add(length), job.dtype, device, make).reshape(shape);
+    return line.reshape(shape);
   };
-  const Array chirps = along_axis("chirp", [&] { return upload(chirp(length), job.dtype, device); });
-  const Array response = along_axis("long response", [&] {
-    Array wrapped = upload(wrapped_chirp(length), job.dtype, device);
-    Job{job.label, period, {0}, job.dtype, job.dtype}.run(*wrapped.code(), *wrapped.code());
-    return wrapped;
+  const Array wrapped = remembered(Key().add("wrapped chirp").add(length), job.dtype, device, [&] {
+    Array made = empty(period, job.dtype, device);
+    copy(Source(std::make_shared<WrappedChirp>(length, job.dtype, device)), made);
+    return made;
   });
+  const Array response = along_axis(remembered(Key().add("long response").add(length), job.dtype, device, [&] {
+    Array made = empty(period, job.dtype, device);
+    Job{job.label, period, {0}, job.dtype, job.dtype}.run(*wrapped.code(), *made.code());
+    return made;
+  }));
+  const Array chirps = along_axis(wrapped.slice({0, length}));
 
   Job convolution{job.label, job.shape, {axis}, job.dtype, job.dtype, true, 1.0 / static_cast<double>(period)};
   convolution.shape[axis] = period;
@@ -79,9 +115,10 @@ Array transform_by_chirps(const Job& job, int axis, const Code& from, Device dev
   Array lines = padded.slice({0, length}, axis);
   const bool is_inverse = job.is_inverse;
   const Source samples = Source(borrow(from)).astype(job.dtype);
-  copy(treadle::map([=](Value x, Value c) { return (is_inverse ? conj(x) : x) * c; }, {samples, chirps}), lines);
+  copy(treadle::map([=](Value x, Value c) { return (is_inverse ? conj(x) : x) * conj(c); }, {samples, chirps}), lines);
   convolution.run(*padded.code(), *padded.code());
-  copy(treadle::map([=](Value x, Value c) { return is_inverse ? conj(x * c) : x * c; }, {lines, chirps}), lines);
+  copy(treadle::map([=](Value x, Value c) { return (is_inverse ? conj(x) * c : x * conj(c)); }, {lines, chirps}),
+       lines);
   return lines;
 }
 
@@ -135,7 +172,7 @@ void Job::run(const Code& from, const Code& to) const {
 
   const bool stays_in_place = response != nullptr || !spelling.is_split;
   const bool needs_scratch = steps > 0 && !(may_work_in_target && stays_in_place && result_type == dtype);
-  const CodePointer work = needs_scratch ? empty(shape, dtype, device).code() : borrow(to);
+  const CodePointer work = !needs_scratch ? borrow(to) : scratch ? scratch : empty(shape, dtype, device).code();
   for (const Sweep& sweep : sweeps)
     sweep.launch(&sweep == &sweeps[0] ? from : *work, &sweep == &sweeps.back() ? to : *work);
 }

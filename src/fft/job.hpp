@@ -19,6 +19,8 @@ struct Job {
   double scale = 1;
   /// If there is one, the job transforms forward, multiplies by it, and transforms back.
   const Code* response = nullptr;
+  /// An array of the job's shape and type that it may overwrite once it has read its input, if there is one.
+  CodePointer scratch;
 };
 
 }  // namespace treadle::detail::fourier

@@ -34,35 +34,68 @@ Shape radices_for(int64_t length, int64_t largest) {
                       [&](int64_t radix) { return radix <= largest || least_factor(radix) == radix; });
 }
 
-std::vector<Stage> stages_of(const LinePlan& plan, bool is_reversed) {
-  Shape radices = plan.radices;
-  if (is_reversed) std::reverse(radices.begin(), radices.end());
-  const auto length = static_cast<int>(plan.length);
-  std::vector<Stage> stages;
+Stages stages_of(const Shape& radices, int first_twiddle) {
+  const auto length = static_cast<int>(element_count(radices));
+  Stages stages;
   int done = 1;
   for (const int64_t radix : radices) {
     // A stage has (radix - 1) · done twiddles, so those before it have done - 1.
-    stages.push_back(
-        {static_cast<int>(radix), static_cast<int>(length / radix), done, is_reversed * length + done - 1});
+    stages.push_back({static_cast<int>(radix), static_cast<int>(length / radix), done, first_twiddle + done - 1});
     done *= stages.back().radix;
   }
   return stages;
 }
 
+Stages stages_of(const LinePlan& plan, bool is_back) {
+  if (!is_back) return stages_of(plan.radices, 0);
+  Shape reversed = plan.radices;
+  std::reverse(reversed.begin(), reversed.end());
+  return stages_of(plan.row_radices.empty() ? reversed : plan.row_radices, static_cast<int>(element_count(reversed)));
+}
+
+/// Folds the line into the matrix that takes the fewest passes over whole vectors. Returns the share of lanes in use.
+double fold(LinePlan& plan, int largest_radix) {
+  double least_cost = INFINITY, share = 0;
+  for (int64_t height = 2; height * height <= 8 * plan.length; ++height) {
+    const int64_t width = plan.length / height;
+    if (height * width != plan.length || width == 1 || width > 16 * height) continue;
+    const Shape down = radices_for(height, largest_radix), along = radices_for(width, largest_radix);
+    const auto columns = static_cast<double>(height * round_up(width, plan.lanes));
+    const auto rows = static_cast<double>(width * round_up(height, plan.lanes));
+    const auto passes = [](const Shape& radices) { return static_cast<double>(radices.size()) + 3; };
+    const double cost = columns * passes(down) + rows * passes(along) + static_cast<double>(height + width);
+    if (cost >= least_cost) continue;
+    least_cost = cost, share = 2 * static_cast<double>(plan.length) / (columns + rows);
+    plan.radices = down, plan.row_radices = along;
+  }
+  return share;
+}
+
 bool plan_chunks(LinePlan& plan, const Capabilities& device) {
   const FourierSettings& settings = fourier_settings();
-  const int bytes =
-      plan.samples_lie_across ? device.simd_bytes : std::min(device.simd_bytes, settings.dense_simd_bytes);
-  plan.lines = std::clamp(static_cast<int>(bytes / part_of(plan.dtype).size()), 2, 16);
-  if (plan.tile_bytes() > std::min(settings.largest_chunk_bytes, device.local_memory_bytes)) return false;
-  plan.radices = radices_for(plan.length, settings.chunked_radix);
+  plan.lanes = std::clamp(static_cast<int>(device.simd_bytes / part_of(plan.dtype).size()), 2, 16);
+  // Processors with the widest vectors also have twice the registers.
+  const int largest_radix = device.simd_bytes == 64 ? settings.wide_chunked_radix : settings.chunked_radix;
+  // Padding takes the rest of local memory.
+  const int64_t room = std::min(settings.largest_chunk_bytes, device.local_memory_bytes / 4 * 3);
+  const bool is_dense = !plan.samples_lie_across && !plan.bins_lie_across;
+  if (is_dense && plan.length >= settings.shortest_fold && 2 * plan.tile_bytes() <= room &&
+      fold(plan, largest_radix) >= settings.least_lanes_in_use)
+    return true;
+
+  plan.radices = radices_for(plan.length, largest_radix), plan.row_radices = {};
+  plan.lines = plan.lanes;
+  if (plan.tile_bytes() > room) return false;
+  while (!is_dense && plan.lines * plan.dtype.size() < settings.chunk_run_bytes &&
+         2 * plan.tile_bytes() <= std::min(settings.chunk_bytes, room))
+    plan.lines *= 2;
   return true;
 }
 
 /// The pitch at which the lines that a subgroup reaches together lie in different banks.
 int pitch_for(const LinePlan& plan) {
   int longest = 0;
-  for (const bool is_reversed : {false, plan.is_round_trip}) {
+  for (const bool is_reversed : {false, plan.transforms > 1}) {
     for (const Stage& stage : stages_of(plan, is_reversed)) {
       const int padding = stage.done < stage.count ? stage.padding() : 0;
       longest = std::max(longest, static_cast<int>(plan.length) + stage.count / stage.done * padding);
@@ -78,7 +111,7 @@ bool plan_tiles(LinePlan& plan, const Capabilities& device) {
   if (plan.tile_bytes() > settings.largest_tile_bytes) return false;
 
   // Work-items share even a short dense line, or none would read next to another.
-  const int64_t most_points = settings.butterfly_bytes / point_bytes;
+  const int64_t most_points = std::max(settings.butterfly_bytes / point_bytes / plan.fields, 4);
   const bool is_shared = !plan.samples_lie_across && plan.length > 4;
   plan.radices = radices_for(plan.length, std::min(most_points, is_shared ? plan.length / 2 : plan.length));
   const int64_t points = plan.radices[0];
@@ -95,16 +128,30 @@ bool plan_tiles(LinePlan& plan, const Capabilities& device) {
     plan.group_size = plan.lines * plan.workers;
     plan.pitch = pitch_for(plan);
     const int64_t local_bytes = int64_t{plan.lines} * plan.pitch * point_bytes;
-    const int64_t held_bytes = plan.group_size * points * point_bytes;
+    const int64_t held_bytes = points * plan.fields * point_bytes;
     if (plan.group_size > device.max_group_size || local_bytes > device.local_memory_bytes) continue;
-    if (held_bytes > settings.largest_tile_bytes) continue;
+    if (plan.group_size * held_bytes > settings.largest_tile_bytes) continue;
     constexpr int64_t unit_registers = 64 << 10;
-    const int64_t registers = round_up(plan.group_size, 32) * (points * point_bytes / 4 + settings.spare_registers);
+    const int64_t registers = round_up(plan.group_size, 32) * (held_bytes / 4 + settings.spare_registers);
     plan.resident_groups = static_cast<int>(
         std::clamp<int64_t>(std::min(unit_registers / registers, device.local_memory_bytes / local_bytes), 1, 16));
     return true;
   }
   return false;
+}
+
+/// The twiddles between a folded line's columns and its rows, laid out as the Sheet of the transposed matrix.
+Numbers fold_twiddles(int64_t height, int64_t width, int lanes) {
+  const Numbers roots = powers_of_root(height * width, 1, height * width);
+  Numbers twiddles(round_up(height, lanes) * width);
+  auto* parts = reinterpret_cast<long double*>(twiddles.data());
+  for (int64_t k = 0; k < height; ++k) {
+    for (int64_t j = 0; j < width; ++j) {
+      long double* part = parts + (k / lanes * width + j) * 2 * lanes + k % lanes;
+      part[0] = roots[k * j].real(), part[lanes] = roots[k * j].imag();
+    }
+  }
+  return twiddles;
 }
 
 }  // namespace
@@ -139,15 +186,15 @@ int Stage::padding() const {
 }
 
 LineTransform::LineTransform(Call& call, const LinePlan& plan)
-    : plan_(plan),
-      is_tiled_(call.device().capabilities().prefers_tiles),
-      out_(stages_of(plan, false)),
-      back_(stages_of(plan, true)) {
-  Key key = Key().add("twiddles");
-  for (const int64_t radix : plan.radices) key.add(radix);
-  twiddles_ = Table(call, key, plan.dtype, [&] {
-    Numbers twiddles(2 * plan.length);
-    for (const std::vector<Stage>* stages : {&out_, &back_}) {
+    : plan_(plan), out_(stages_of(plan, false)), back_(stages_of(plan, true)) {
+  const int64_t height = element_count(plan.radices), width = plan.length / height;
+  Key key = Key().add("twiddles").add(width);
+  for (const Stages* stages : {&out_, &back_}) {
+    for (const Stage& stage : *stages) key.add(stage.radix);
+  }
+  twiddles_ = Table(call, key.add(out_.size()), plan.dtype, [&] {
+    Numbers twiddles(height + std::max(height, width));
+    for (const Stages* stages : {&out_, &back_}) {
       for (const auto [radix, count, done, first] : *stages) {
         for (int k = 0; k < (radix - 1) * done; ++k)
           twiddles[first + k] = root_of_unity(int64_t{k / done + 1} * (k % done), int64_t{done} * radix);
@@ -155,8 +202,24 @@ LineTransform::LineTransform(Call& call, const LinePlan& plan)
     }
     return twiddles;
   });
-  call.mix(key.add(plan.lines).add(plan.pitch));
-  call.mix(plan.samples_lie_across | plan.bins_lie_across << 1 | plan.is_round_trip << 2);
+  if (width > 1) {
+    fold_twiddles_ = Table(call, Key().add("fold").add(height).add(width).add(plan.lanes), plan.dtype,
+                           [&] { return fold_twiddles(height, width, plan.lanes); });
+  }
+  if (plan.untangle != Untangle::never) {
+    untangling_ = Table(call, Key().add("untangling").add(plan.length), plan.dtype, [&] {
+      Numbers factors = powers_of_root(2 * plan.length, 1, plan.length + 1);
+      for (auto& factor : factors) factor = {(1 + factor.imag()) / 2, -factor.real() / 2};
+      return factors;
+    });
+  }
+  call.mix(key.add(plan.lines).add(plan.pitch).add(plan.transforms).add(plan.fields));
+  call.mix(plan.samples_lie_across | plan.bins_lie_across << 1 | static_cast<int>(plan.untangle) << 2);
+}
+
+void LineTransform::operator()(const Value& present, const HooksOfLine& hooks) const {
+  if (plan_.lanes == 0) return trace_tiled(present, hooks);
+  plan_.row_radices.empty() ? trace_chunked(present, hooks) : trace_folded(hooks);
 }
 
 std::pair<Value, Value> divide_by_constant(const Value& dividend, int64_t divisor) {

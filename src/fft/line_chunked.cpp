@@ -1,117 +1,130 @@
-// The line transform on CPUs. A tile lies in the cache with a SIMD lane for each line, and with the real and imaginary
-// parts apart, so butterflies need no shuffles. They work in place, which lets the compiler vectorise the loops over
-// lanes, and leaves the bins with their digits reversed.
+// The line transform on CPUs, for strided lines and short ones. Each line is a column of a Sheet.
 
-#include "fft/line.hpp"
-#include "treadle/lang/control.hpp"
-#include "treadle/lang/group.hpp"
+#include "core/layout.hpp"
+#include "fft/sheet.hpp"
+#include "lang/simd.hpp"
 
 namespace treadle::detail::fourier {
 namespace {
 
-/// A tile's points, from some position on.
-class Lanes {
+/// A tile's lines in the cache. The spectrum has its digits reversed.
+class LineColumns {
  public:
-  explicit Lanes(const LinePlan& plan)
-      : count_(plan.lines), parts_(local_array(part_of(plan.dtype), 2 * plan.length * count_)) {}
+  LineColumns(const LinePlan& plan, const Value& present, const HooksOfLine& hooks, const ColumnTransform& transform)
+      : plan_(plan),
+        hooks_(hooks),
+        transform_(transform),
+        present_(cast(present, int64)),
+        strips_(plan.lines == plan.lanes ? cast(1, int64)
+                                         : divide_by_constant(present_ + (plan.lanes - 1), plan.lanes).first),
+        sheet_(plan, plan.length + 1, plan.lines) {
+    if_(present_ < strips_ * plan.lanes, [&] { sheet_.clear(strips_ - 1); });
+  }
 
-  Lanes from(const Value& position) const {
-    return {count_, View(parts_[cast(position, int64) * (2 * count_)].address(), {parts_.size()})};
+  /// Calls the hooks that follow this many transforms.
+  void sweep(int done) const {
+    const int64_t count = done == 0 ? plan_.loaded() : plan_.stored();
+    const bool lies_across = done % 2 == 1 ? plan_.bins_lie_across : plan_.samples_lie_across;
+    if (!lies_across && 2 * count > plan_.lanes) return sweep_along(done, count);
+    for_rolled(count, [&](Value position) {
+      const Value place = row_of(done, position);
+      for_rolled(strips_, [&](Value strip) {
+        const Row row = sheet_.row(strip, place);
+        for_rolled(lines_in(strip),
+                   [&](Value lane) { visit(plan_, done, hooks_(strip * plan_.lanes + lane), position, row, lane); });
+      });
+    });
   }
-  Point get(int position, const Value& line) const {
-    return {parts_[line + 2 * position * count_], parts_[line + (2 * position + 1) * count_]};
+
+  void transform(int done) const {
+    for_rolled(strips_, [&](Value strip) {
+      for_rolled(plan_.fields, [&](Value field) {
+        const Strip columns = sheet_.strip(strip, field);
+        done % 2 == 0 ? transform_.to_reversed(columns) : transform_.from_reversed(columns);
+      });
+    });
   }
-  void set(int position, const Value& line, const Point& point) const {
-    parts_[line + 2 * position * count_] = point.re;
-    parts_[line + (2 * position + 1) * count_] = point.im;
+
+  /// Works on both of a pair of bins, in place.
+  void untangle(int done, const Table& factors) const {
+    for_rolled(strips_, [&](Value strip) {
+      const Strip first = sheet_.strip(strip, 0), last = first.from(plan_.length);
+      if (done > 0) first.copy_row_to(last);
+      for (const Strip& end : {first, last}) {
+        if (done == 0) for_lanes(plan_.lanes, [&](Value lane) { end.set(0, lane, {end.get(0, lane).re, 0}); });
+      }
+      for_rolled(plan_.length / 2 + 1, [&](Value k) {
+        const Strip low = first.from(row_of(done, k)), high = first.from(row_of(done, plan_.length - k));
+        const Point factor = factors[k];
+        for_lanes(plan_.lanes, [&](Value lane) {
+          const Point a = low.get(0, lane), b = high.get(0, lane);
+          low.set(0, lane, untangled(a, b, factor));
+          high.set(0, lane, untangled(b, a, factor.conjugate()));
+        });
+      });
+    });
   }
 
  private:
-  Lanes(int count, View parts) : count_(count), parts_(std::move(parts)) {}
+  Value lines_in(const Value& strip) const { return minimum(present_ - strip * plan_.lanes, plan_.lanes); }
 
-  int count_;
-  View parts_;
-};
-
-/// Where a bin lies after these stages have run from the last to the first.
-Value place_of_bin(const std::vector<Stage>& stages, const Value& bin) {
-  Value rest = bin, place = 0;
-  for (size_t k = stages.size(); k-- > 0;) {
-    const auto [quotient, digit] = divide_by_constant(rest, stages[k].radix);
-    place = place + digit * stages[k].done, rest = quotient;
+  Value row_of(int done, const Value& position) const {
+    if (done % 2 == 0) return position;
+    const Value row = transform_.reversed(position);
+    return plan_.stored() > plan_.length ? where(position == plan_.length, position, row) : row;
   }
-  return place;
-}
+
+  /// Hooks go along dense lines, on squares of points that are transposed on their way to the Sheet or from it.
+  void sweep_along(int done, int64_t count) const {
+    const int lanes = plan_.lanes;
+    const Sheet along(plan_, lanes, lanes), across(plan_, lanes, lanes);
+    const Value only = cast(0, int64);
+    if (done == 0) along.clear(only);
+    for_rolled(strips_, [&](Value strip) {
+      for_rolled(divide_up(count, lanes), [&](Value block) {
+        const Value first = block * lanes, width = in_block(block, lanes, count);
+        const auto move = [&](bool is_to_sheet) {
+          for_rolled(plan_.fields, [&](Value field) {
+            const Strip square = across.strip(only, field), columns = sheet_.strip(strip, field);
+            if (is_to_sheet) along.strip(only, field).transpose_to(square);
+            for_rolled(width, [&](Value k) {
+              const Strip row = columns.from(row_of(done, first + k));
+              is_to_sheet ? square.from(k).copy_row_to(row) : row.copy_row_to(square.from(k));
+            });
+            if (!is_to_sheet) square.transpose_to(along.strip(only, field));
+          });
+        };
+        if (done > 0) move(false);
+        for_rolled(lines_in(strip), [&](Value line) {
+          const Hooks own = hooks_(strip * lanes + line);
+          const Row row = along.row(only, line);
+          for_rolled(width, [&](Value k) { visit(plan_, done, own, first + k, row, k); });
+        });
+        if (done < plan_.transforms) move(true);
+      });
+    });
+  }
+
+  const LinePlan& plan_;
+  const HooksOfLine& hooks_;
+  const ColumnTransform& transform_;
+  Value present_, strips_;
+  Sheet sheet_;
+};
 
 }  // namespace
 
 void LineTransform::trace_chunked(const Value& present, const HooksOfLine& hooks) const {
-  const auto length = static_cast<int>(plan_.length);
-  const Lanes tile(plan_);
-
-  using Visit = std::function<void(const Hooks&, const Comb&, const Lanes&, const Value& line)>;
-  const auto sweep = [&](bool is_spectrum, const Visit& visit) {
-    const auto place_of = [&](const Value& j) { return is_spectrum ? place_of_bin(out_, j) : j; };
-    if (is_spectrum ? plan_.bins_lie_across : plan_.samples_lie_across) {
-      return for_(Loop::rolled, length, [&](Value j) {
-        const Lanes here = tile.from(place_of(j));
-        for_(Loop::rolled, present, [&](Value line) { visit(hooks(line), {j, length, 1}, here, line); });
-      });
-    }
-    // Dense lines take turns at short stretches, since lines of 2^k points would evict each other from the cache.
-    constexpr int stretch = 32;
-    for_(Loop::rolled, 0, length, stretch, [&](Value first) {
-      const Value count = length % stretch == 0 ? Value(stretch) : minimum(length - first, stretch);
-      const Var places = Var::uninitialized(DType::array(int32, stretch));
-      if (is_spectrum) for_(count, [&](Value k) { places[k] = place_of(first + k); });
-      for_(Loop::rolled, present, [&](Value line) {
-        const Hooks own = hooks(line);
-        for_(Loop::rolled, count, [&](Value k) {
-          visit(own, {first + k, length, 1}, tile.from(is_spectrum ? Value(places[k]) : first + k), line);
-        });
-      });
-    });
-  };
-  // The way to the spectrum is the transpose of the way back: it has the stages in reverse, and twiddles last.
-  const auto run = [&](const Stage& stage, bool twiddles_first) {
-    for_(Loop::rolled, stage.count, [&](Value j) {
-      const auto [block, phase] = divide_by_constant(j, stage.done);
-      const Lanes here = tile.from(block * (stage.done * stage.radix) + phase);
-      Points factors;
-      for (int q = 1; q < stage.radix && stage.done > 1; ++q) factors.push_back(twiddle_of(stage, phase, q));
-      for_(Loop::rolled, plan_.lines, [&](Value line) {
-        Points points;
-        for (int q = 0; q < stage.radix; ++q) points.push_back(here.get(q * stage.done, line));
-        if (!twiddles_first) points = butterfly(points);
-        for (size_t q = 0; q < factors.size(); ++q) points[q + 1] = points[q + 1] * factors[q];
-        if (twiddles_first) points = butterfly(points);
-        for (int q = 0; q < stage.radix; ++q) here.set(q * stage.done, line, points[q]);
-      });
-    });
-  };
-
-  // Stale bits in spare lanes could be subnormal numbers, which are slow.
-  if_(present < plan_.lines, [&] {
-    for_(Loop::rolled, length, [&](Value j) {
-      for_(Loop::rolled, plan_.lines, [&](Value line) { tile.from(j).set(0, line, {0, 0}); });
-    });
-  });
-  sweep(false, [](const Hooks& own, const Comb& at, const Lanes& here, const Value& line) {
-    here.set(0, line, own.load(at)[0]);
-  });
-  for (size_t k = out_.size(); k-- > 0;) run(out_[k], false);
-  if (plan_.is_round_trip) {
-    sweep(true, [](const Hooks& own, const Comb& at, const Lanes& here, const Value& line) {
-      Points points = {here.get(0, line)};
-      own.middle(at, points);
-      here.set(0, line, points[0]);
-    });
-    for (const Stage& stage : out_) run(stage, true);
+  Prefetcher prefetcher(plan_, hooks, std::ssize(out_));
+  const ColumnTransform transform(out_, twiddles_, plan_.lanes, prefetcher);
+  const LineColumns tile(plan_, present, hooks, transform);
+  tile.sweep(0);
+  if (plan_.untangle == Untangle::after_load) tile.untangle(0, untangling_);
+  for (int done = 0; done < plan_.transforms; ++done) {
+    tile.transform(done);
+    if (plan_.untangle == Untangle::before_store) tile.untangle(1, untangling_);
+    tile.sweep(done + 1);
   }
-  sweep(!plan_.is_round_trip, [](const Hooks& own, const Comb& at, const Lanes& here, const Value& line) {
-    Points points = {here.get(0, line)};
-    own.store(at, points);
-  });
 }
 
 }  // namespace treadle::detail::fourier

@@ -69,6 +69,28 @@ class Exchange {
     return taken;
   }
 
+  /// For each bin k of the last stage, bin -k.
+  Held mirrors(const Held& held, const Stage& stage, const Seat& seat) {
+    const int length = stage.count * stage.radix;
+    const Value start = seat.line * pitch_;
+    wait();
+    for (int turn = 0; turn < held.size(); ++turn) {
+      const Value first = start + seat.comb(stage, turn).first;
+      seat.unless_repeated(stage, turn, [&] {
+        for (int q = 0; q < stage.radix; ++q)
+          memory_[first + q * stage.count] = complex(held[turn][q].re, held[turn][q].im);
+      });
+    }
+    wait();
+    Held taken(held.size());
+    for (int turn = 0; turn < held.size(); ++turn) {
+      const Value j = seat.comb(stage, turn).first, last = start + length - j;
+      for (int q = 0; q < stage.radix; ++q)
+        taken[turn].push_back(Point::of(memory_[q == 0 ? where(j == 0, start, last) : last - q * stage.count]));
+    }
+    return taken;
+  }
+
  private:
   void wait() const { is_within_subgroups_ ? subgroup_barrier() : barrier(); }
 
@@ -76,6 +98,44 @@ class Exchange {
   View memory_;
   bool is_within_subgroups_, is_in_use_ = false;
 };
+
+/// The points of all fields in one turn, as hooks see them.
+Points gathered(const std::vector<Held>& fields, int turn) {
+  Points points;
+  for (const Held& held : fields) points.insert(points.end(), held[turn].begin(), held[turn].end());
+  return points;
+}
+
+void scatter(const Points& points, std::vector<Held>& fields, int turn) {
+  const auto count = std::ssize(points) / std::ssize(fields);
+  for (int f = 0; f < fields.size(); ++f)
+    fields[f][turn].assign(points.begin() + f * count, points.begin() + (f + 1) * count);
+}
+
+/// Each bin is loaded twice, which the cache serves sooner than an exchange would.
+Points load_untangled(const Hooks& hooks, const Comb& comb, const Table& factors) {
+  Points bins = hooks.load(comb), mirrors = hooks.load({comb.step - comb.first, comb.step, comb.count});
+  std::ranges::reverse(mirrors);
+  for (Point* end : {bins.data(), mirrors.data()}) end->im = where(comb.first == 0, 0, end->im);
+  for (int q = 0; q < comb.count; ++q) bins[q] = untangled(bins[q], mirrors[q], factors[comb[q]]);
+  return bins;
+}
+
+void store_untangled(const Hooks& hooks, const Comb& comb, Points bins, const Points& mirrors, const Table& factors) {
+  if_(comb.first == 0, [&] {
+    const int length = comb.step * comb.count;
+    Points last = {{bins[0].re - bins[0].im, cast(0, bins[0].re.dtype())}};
+    hooks.store({comb.first + length, length, 1}, last);
+  });
+  for (int q = 0; q < comb.count; ++q) bins[q] = untangled(bins[q], mirrors[q], factors[comb[q]]);
+  hooks.store(comb, bins);
+}
+
+/// Bin -k for each bin k of a line that one work-item holds.
+Points own_mirrors(Points bins) {
+  std::reverse(bins.begin() + 1, bins.end());
+  return bins;
+}
 
 }  // namespace
 
@@ -86,36 +146,55 @@ void LineTransform::trace_tiled(const Value& present, const HooksOfLine& hooks) 
   if (is_alone) if_(at_samples.line >= present, [] { return_(); });
   const auto hooks_at = [&](const Seat& seat) { return hooks(minimum(seat.line, present - 1)); };
   Exchange exchange(plan_);
-  Held held;
 
-  const auto run = [&](const std::vector<Stage>& stages, const Seat& first, const Seat& last) {
+  const auto run = [&](Held& held, const Stages& stages, const Seat& first, const Seat& last) {
     const auto seat_of = [&](size_t k) -> const Seat& { return k == 0 ? first : last; };
     for (size_t k = 0; k < stages.size(); ++k) {
       if (k > 0) held = exchange(held, stages[k - 1], seat_of(k - 1), stages[k], seat_of(k));
       for (int turn = 0; turn < held.size(); ++turn) {
         const Value phase = divide_by_constant(seat_of(k).comb(stages[k], turn).first, stages[k].done).second;
-        if (k > 0) twiddle(held[turn], [&](int q) { return twiddle_of(stages[k], phase, q); });
+        if (k > 0) twiddle(held[turn], [&](int q) { return twiddles_[stages[k].twiddle_at(phase, q)]; });
         held[turn] = butterfly(held[turn]);
       }
     }
   };
 
   const Hooks of_samples = hooks_at(at_samples);
-  for (int turn = 0; turn < at_samples.turns(out_[0]); ++turn)
-    held.push_back(of_samples.load(at_samples.comb(out_[0], turn)));
-  run(out_, at_samples, at_bins);
+  std::vector<Held> fields(plan_.fields, Held(at_samples.turns(out_[0])));
+  for (int turn = 0; turn < fields[0].size(); ++turn) {
+    const Comb comb = at_samples.comb(out_[0], turn);
+    const bool untangles = plan_.untangle == Untangle::after_load;
+    scatter(untangles ? load_untangled(of_samples, comb, untangling_) : of_samples.load(comb), fields, turn);
+  }
+  for (Held& held : fields) run(held, out_, at_samples, at_bins);
+
+  // These three say where the points are after each transform.
   const Hooks of_bins = hooks_at(at_bins);
-  if (plan_.is_round_trip) {
-    for (int turn = 0; turn < held.size(); ++turn) of_bins.middle(at_bins.comb(out_.back(), turn), held[turn]);
-    run(back_, at_bins, at_samples);
+  const auto seat_after = [&](int done) -> const Seat& { return done % 2 == 1 ? at_bins : at_samples; };
+  const auto hooks_after = [&](int done) -> const Hooks& { return done % 2 == 1 ? of_bins : of_samples; };
+  const auto stages_before = [&](int done) -> const Stages& { return done % 2 == 1 ? out_ : back_; };
+  for (int done = 1; done < plan_.transforms; ++done) {
+    for (int turn = 0; turn < fields[0].size(); ++turn) {
+      Points points = gathered(fields, turn);
+      hooks_after(done).middle(done, seat_after(done).comb(stages_before(done).back(), turn), points);
+      scatter(points, fields, turn);
+    }
+    for (Held& held : fields) run(held, stages_before(done + 1), seat_after(done), seat_after(done + 1));
   }
 
-  const Seat& seat = plan_.is_round_trip ? at_samples : at_bins;
-  const Stage& stage = (plan_.is_round_trip ? back_ : out_).back();
+  const Seat& seat = seat_after(plan_.transforms);
+  const Hooks& own = hooks_after(plan_.transforms);
+  const Stage& stage = stages_before(plan_.transforms).back();
+  Held mirrors;
+  if (plan_.untangle == Untangle::before_store)
+    mirrors = is_alone ? Held{own_mirrors(fields[0][0])} : exchange.mirrors(fields[0], stage, seat);
   if_(seat.line < present, [&] {
-    for (int turn = 0; turn < held.size(); ++turn) {
-      seat.unless_repeated(
-          stage, turn, [&] { (plan_.is_round_trip ? of_samples : of_bins).store(seat.comb(stage, turn), held[turn]); });
+    for (int turn = 0; turn < fields[0].size(); ++turn) {
+      seat.unless_repeated(stage, turn, [&] {
+        Points points = gathered(fields, turn);
+        if (mirrors.empty()) return own.store(seat.comb(stage, turn), points);
+        store_untangled(own, seat.comb(stage, turn), points, mirrors[turn], untangling_);
+      });
     }
   });
 }

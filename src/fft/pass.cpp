@@ -1,85 +1,13 @@
 #include "fft/pass.hpp"
 
-#include "array/settings.hpp"
-#include "core/layout.hpp"
 #include "treadle/lang/control.hpp"
-#include "treadle/lang/group.hpp"
 
 namespace treadle::detail::fourier {
 namespace {
 
 LineTask task_for(int64_t length, DType dtype, bool samples_lie_across, bool bins_lie_across, bool is_round_trip) {
-  if (is_smooth(length)) return {length, dtype, samples_lie_across, bins_lie_across, is_round_trip};
-  return {chirp_period(length), dtype, samples_lie_across, samples_lie_across, true};
-}
-
-/// The digits that number the lines of a pass, fastest first. Lines that are neighbours in the spectrum are
-/// neighbours here.
-class Lines {
- public:
-  Lines(Call& call, const Digits& digits, int position, bool is_reordered, int per_tile)
-      : per_tile_(per_tile), index_type_(call.size() < INT32_MAX / 2 && !settings().wide_indices ? int32 : int64) {
-    Digits others;
-    for (int k = 0; k < digits.size(); ++k) {
-      if (k == position || digits[k].extent == 1) continue;
-      others.push_back({digits[k].extent, digits[k].stride, is_reordered ? digits[k].bin_stride : digits[k].stride});
-    }
-    std::ranges::sort(others, {}, &Digit::bin_stride);
-    for (const Digit& digit : others) {
-      Digit* last = digits_.empty() ? nullptr : &digits_.back();
-      if (last != nullptr && last->extent * last->stride == digit.stride &&
-          last->extent * last->bin_stride == digit.bin_stride) {
-        last->extent *= digit.extent;
-      } else {
-        digits_.push_back(digit);
-      }
-    }
-    // The extent of a leading batch is known only at run time, so all batches share their kernels.
-    if (digits_.empty() || digits_.back().extent * digits_.back().stride != call.size())
-      digits_.push_back({1, call.size(), call.size()});
-    for (const Digit& digit : digits_) {
-      call.mix(Key().add(digit.stride).add(digit.bin_stride).add(&digit == &digits_.back() ? 0 : digit.extent));
-    }
-    const int64_t count = call.size() / digits[position].extent;
-    tiles = divide_up(count, per_tile);
-    count_ = call.integer(count, index_type_);
-  }
-
-  // While tracing.
-  Value present() const {
-    if (digits_.size() > 1 && digits_[0].extent % per_tile_ == 0) return cast(per_tile_, int32);
-    return cast(minimum(count_() - first(), per_tile_), int32);
-  }
-  /// The flat index of the first point of one of the tile's lines, by one of the two strides.
-  Value start(const Value& line, int64_t Digit::*stride) const {
-    // If a tile lies within one run of the fastest digit, its lines share the divisions.
-    const bool is_even = digits_.size() == 1 || digits_[0].extent % per_tile_ == 0;
-    Value rest = is_even ? first() : first() + line,
-          start = cast(is_even ? line : Value(0), int64) * (digits_[0].*stride);
-    for (size_t k = 0; k + 1 < digits_.size(); ++k) {
-      const auto [quotient, remainder] = divide_by_constant(rest, digits_[k].extent);
-      start = start + cast(remainder, int64) * (digits_[k].*stride);
-      rest = quotient;
-    }
-    return start + cast(rest, int64) * (digits_.back().*stride);
-  }
-
-  int64_t tiles;
-
- private:
-  Value first() const { return cast(group_index(), index_type_) * per_tile_; }
-
-  int per_tile_;
-  DType index_type_;
-  Digits digits_;
-  Call::ScalarArgument count_{};
-};
-
-/// The flat index of each point of a comb, as a constant distance from the first.
-std::vector<Value> flat_indices(const Value& start, int64_t stride, const Comb& comb) {
-  std::vector<Value> indices = {start + cast(comb.first, int64) * stride};
-  for (int q = 1; q < comb.count; ++q) indices.push_back(indices[0] + stride * q * comb.step);
-  return indices;
+  if (is_smooth(length)) return {length, dtype, samples_lie_across, bins_lie_across, is_round_trip ? 2 : 1};
+  return {chirp_period(length), dtype, samples_lie_across, samples_lie_across, 2};
 }
 
 /// Bluestein's algorithm: makes the hooks of a round trip at a smooth length from those of a transform of any other.
@@ -92,10 +20,12 @@ class Chirps {
 
   Hooks around(const Hooks& inner) const {
     return {[=, this](const Comb& comb) { return load(inner, comb); },
-            [this](const Comb& comb, Points& points) {
+            [this](int, const Comb& comb, Points& points) {
               for (int q = 0; q < comb.count; ++q) points[q] = (points[q] * response_[comb[q]]).conjugate();
             },
-            [=, this](const Comb& comb, Points& points) { store(inner, comb, points); }};
+            [=, this](const Comb& comb, Points& points) { store(inner, comb, points); },
+            [=, this](const Value& position) { inner.prefetch_load(minimum(position, length_ - 1)); },
+            [=, this](const Value& position) { inner.prefetch_store(minimum(position, length_ - 1)); }};
   }
 
  private:
@@ -129,6 +59,42 @@ class Chirps {
   Table chirp_, response_;
 };
 
+/// The twiddles between a digit and the faster ones of its axis, whose value is the line's column: w^(column · k).
+class RestTwiddles {
+ public:
+  RestTwiddles(Call& call, const Digit& digit, const LinePlan& plan, const Tiling& tiling)
+      : digit_(digit), roots_(digit.extent * digit.rest, plan.dtype, call.device()), lines_(plan.lines) {
+    roots_.add_to(call);
+    // A CPU cannot afford a look-up for each lane. Its lines have one column, or else consecutive ones.
+    const int64_t inner = digit.stride / digit.rest;
+    follows_first_line_ = plan.lanes > 0 && tiling.keeps_to_runs() && (inner == 1 || inner % lines_ == 0);
+    if (!follows_first_line_ || inner > 1) return;
+    const int64_t n = digit.extent * digit.rest;
+    steps_.emplace(call, Key().add("steps").add(n).add(digit.extent).add(lines_), plan.dtype, [&] {
+      Numbers steps(digit.extent * lines_);
+      for (int64_t k = 0; k < std::ssize(steps); ++k) steps[k] = root_of_unity(k / lines_ * (k % lines_) % n, n);
+      return steps;
+    });
+  }
+
+  /// Takes the flat indices at which the line starts, and the first line of its tile.
+  void apply(const Value& line, const Value& start, const Value& first_start, const Comb& comb, Points& points) const {
+    const Value within = divide_by_constant(follows_first_line_ ? first_start : start, digit_.stride).second;
+    const Value column = divide_by_constant(within, digit_.stride / digit_.rest).first;
+    Point common = roots_[column * comb.first];
+    if (steps_) common = common * (*steps_)[comb.first * lines_ + line];
+    twiddle(
+        points, [&](int q) { return roots_[column * (q * comb.step)]; }, &common);
+  }
+
+ private:
+  const Digit& digit_;
+  Roots roots_;
+  int lines_;
+  bool follows_first_line_;
+  std::optional<Table> steps_;
+};
+
 }  // namespace
 
 bool fits_one_pass(int64_t length, bool lies_across, DType dtype, const Capabilities& device) {
@@ -139,21 +105,25 @@ bool fits_one_pass(int64_t length, bool lies_across, DType dtype, const Capabili
 void Sweep::launch(const Code& from, const Code& to) const {
   const Digit& digit = digits[position];
   const bool is_turn = kind == Kind::turn, reaches_bins = is_turn || kind == Kind::finish;
-  const bool moves = kind == Kind::finish && std::ranges::any_of(digits, [](const Digit& d) { return d.rest > 1; });
+  const bool moves = half_spectrum != nullptr || std::ranges::any_of(digits, [](const Digit& d) { return d.rest > 1; });
   const int64_t bin_stride = reaches_bins ? digit.bin_stride : digit.stride;
 
+  const bool loads_bins = half_spectrum != nullptr && is_inverse, stores_bins = kind == Kind::finish && !loads_bins;
+  const Shape& bin_shape = half_spectrum != nullptr ? *half_spectrum : shape;
+
   Call call(label, shape);
-  const Port in = call.source(from), out = moves ? call.sink(to, {stored_type}, shape) : call.sink(to, {stored_type});
+  const Port in = loads_bins ? call.source(from, bin_shape) : call.source(from);
+  const Port out = stores_bins && moves ? call.sink(to, {stored_type}, bin_shape) : call.sink(to, {stored_type});
   const Port factor = is_turn ? call.source(*response, shape) : Port();
-  const Capabilities& device = call.device().capabilities();
-  const LinePlan plan =
-      LinePlan::make(task_for(digit.extent, dtype, digit.stride > 1, bin_stride > 1, is_turn), device).value();
+  LineTask task = task_for(digit.extent, dtype, digit.stride > 1, bin_stride > 1, is_turn);
+  if (half_spectrum != nullptr) task.untangle = loads_bins ? Untangle::after_load : Untangle::before_store;
+  const LinePlan plan = LinePlan::make(task, call.device().capabilities()).value();
   const LineTransform transform(call, plan);
-  const Lines lines(call, digits, position, reaches_bins, plan.lines);
+  const Tiling tiling(call, plan, digits, position, reaches_bins);
   std::optional<Chirps> chirps;
   if (plan.length != digit.extent) chirps.emplace(call, digit.extent, dtype);
-  std::optional<Roots> roots;
-  if (digit.rest > 1) roots.emplace(call, digit.extent * digit.rest, dtype);
+  std::optional<RestTwiddles> rest;
+  if (digit.rest > 1) rest.emplace(call, digit, plan, tiling);
 
   // The inverse is the conjugate of the transform of the conjugate, so both directions share their kernels.
   const DType part = part_of(dtype);
@@ -161,28 +131,27 @@ void Sweep::launch(const Code& from, const Code& to) const {
                             Scalar(is_inverse ? -scale : scale).astype(part)};
   const auto sign = call.scalar(numbers[0]), real_scale = call.scalar(numbers[1]), imag_scale = call.scalar(numbers[2]);
   call.mix(Key().add(digit.extent).add(digit.stride).add(bin_stride).add(digit.rest).add(stored_type.id()));
-  call.mix(is_turn | (kind == Kind::step_back && roots) << 1);
+  call.mix(is_turn | (kind == Kind::step_back && rest) << 1);
 
-  const auto hooks_of = [&](const Value& line) {
-    const Value start = lines.start(line, &Digit::stride), bin_start = lines.start(line, &Digit::bin_stride);
-    const auto twiddle_for_rest = [&, start](const Comb& comb, Points& points) {
-      const Value within = divide_by_constant(start, digit.stride).second;
-      const Value column = divide_by_constant(within, digit.stride / digit.rest).first;
-      const Point common = (*roots)[column * comb.first];
-      twiddle(
-          points, [&](int q) { return (*roots)[column * (q * comb.step)]; }, &common);
+  const auto hooks_of = [&](const Value& tile, const Value& next, const Value& line) {
+    const Value start = tiling.start(tile, line), bin_start = tiling.start(tile, line, &Digit::bin_stride);
+    const auto twiddle_for_rest = [&, line, start](const Comb& comb, Points& points) {
+      rest->apply(line, start, tiling.start(tile, 0), comb, points);
     };
+    const Value load_start = loads_bins ? bin_start : start, store_start = stores_bins ? bin_start : start;
+    const int64_t load_stride = loads_bins ? bin_stride : digit.stride;
+    const int64_t store_stride = stores_bins ? bin_stride : digit.stride;
     Hooks hooks;
-    hooks.load = [&, start, twiddle_for_rest](const Comb& comb) {
+    hooks.load = [&, load_start, load_stride, twiddle_for_rest](const Comb& comb) {
       Points points;
-      for (const Value& flat : flat_indices(start, digit.stride, comb)) {
+      for (const Value& flat : flat_indices(load_start, load_stride, comb)) {
         const Point point = Point::of(cast(in.at(flat), dtype));
         points.push_back({point.re, point.im * sign()});
       }
-      if (roots && kind == Kind::step_back) twiddle_for_rest(comb, points);
+      if (rest && kind == Kind::step_back) twiddle_for_rest(comb, points);
       return points;
     };
-    hooks.middle = [&, bin_start](const Comb& comb, Points& points) {
+    hooks.middle = [&, bin_start](int, const Comb& comb, Points& points) {
       const std::vector<Value> flats = flat_indices(bin_start, bin_stride, comb);
       for (int q = 0; q < comb.count; ++q) {
         const Value value = factor.at(flats[q]);
@@ -191,18 +160,28 @@ void Sweep::launch(const Code& from, const Code& to) const {
             (is_complex ? points[q] * Point::of(cast(value, dtype)) : points[q].scaled(cast(value, part))).conjugate();
       }
     };
-    hooks.store = [&, start, bin_start, twiddle_for_rest](const Comb& comb, Points& points) {
-      if (roots && kind == Kind::step) twiddle_for_rest(comb, points);
-      const std::vector<Value> flats =
-          is_turn ? flat_indices(start, digit.stride, comb) : flat_indices(bin_start, bin_stride, comb);
+    hooks.store = [&, store_start, store_stride, twiddle_for_rest](const Comb& comb, Points& points) {
+      if (rest && kind == Kind::step) twiddle_for_rest(comb, points);
+      const std::vector<Value> flats = flat_indices(store_start, store_stride, comb);
       for (int q = 0; q < comb.count; ++q) {
         const Value re = points[q].re * real_scale();
         out.at(flats[q], {stored_type == part ? re : complex(re, points[q].im * imag_scale())});
       }
     };
+    hooks.prefetch_load = [&, line, load_stride](const Value& j) {
+      const Value first = tiling.start(next, line, loads_bins ? &Digit::bin_stride : &Digit::stride);
+      prefetch_elements(in, element_count(loads_bins ? bin_shape : shape), first + j * load_stride, true);
+    };
+    hooks.prefetch_store = [&, store_start, store_stride](const Value& j) {
+      prefetch_elements(out, element_count(stores_bins ? bin_shape : shape), store_start + j * store_stride, false);
+    };
     return chirps ? chirps->around(hooks) : hooks;
   };
-  call.launch(transform.grid("fft", lines.tiles), [&] { transform(lines.present(), hooks_of); });
+  call.launch(transform.grid("fft", tiling.groups()), [&] {
+    tiling.for_each_tile([&](const Value& tile, const Value& next) {
+      transform(tiling.present(tile), [&](const Value& line) { return hooks_of(tile, next, line); });
+    });
+  });
 }
 
 }  // namespace treadle::detail::fourier

@@ -1,20 +1,9 @@
 #pragma once
 
-#include "fft/line.hpp"
+#include "fft/tiling.hpp"
 
 // A pass is one launch, which transforms all lines along one digit of the index.
 namespace treadle::detail::fourier {
-
-/// An axis, or a factor of an axis that is too long for the chip. Transforming each factor where it lies leaves the
-/// bins with their digits reversed, so a digit has two strides, both in flat indices.
-struct Digit {
-  int64_t extent;
-  /// Among the samples and between passes; and in the finished spectrum.
-  int64_t stride, bin_stride;
-  /// The product of the faster digits of its axis.
-  int64_t rest = 1;
-};
-using Digits = SmallVector<Digit, 6>;
 
 /// Whether lines of this length fit the chip, by Bluestein's algorithm if need be.
 bool fits_one_pass(int64_t length, bool lies_across, DType dtype, const Capabilities& device);
@@ -43,6 +32,8 @@ struct Sweep {
   bool is_inverse;
   double scale = 1;
   const Code* response = nullptr;
+  /// For a `finish` of a smooth digit whose samples are pairs of reals: the shape of their bins.
+  const Shape* half_spectrum = nullptr;
 };
 
 }  // namespace treadle::detail::fourier

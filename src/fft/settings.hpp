@@ -6,20 +6,28 @@ namespace treadle::detail::fourier {
 
 /// Tuning constants. Tests and tuning runs may change them while no other thread uses the library.
 struct FourierSettings {
-  /// The bytes of the largest butterfly on a GPU, and the points of the largest on a CPU.
-  int butterfly_bytes = 256, chunked_radix = 8;
-  /// A CPU takes only so many dense lines that their parts fill this: more would be too many streams for its cache.
-  int dense_simd_bytes = 32;
+  /// The bytes of the largest butterfly on a GPU.
+  int butterfly_bytes = 256;
   /// A GPU's group takes more lines until it has this many work-items.
   int least_group_size = 128;
   /// The neighbouring bytes that a group takes from strided lines: at best; at least, if the tile would otherwise
   /// outgrow `tile_bytes`; and at least, if the lines would otherwise need two passes.
   int run_bytes = 256, short_run_bytes = 64, least_run_bytes = 32;
   int64_t tile_bytes = 64 << 10;
-  /// The largest tile on a GPU, and on a CPU.
-  int64_t largest_tile_bytes = 128 << 10, largest_chunk_bytes = 256 << 10;
+  int64_t largest_tile_bytes = 128 << 10;
   /// The registers that a work-item gets, besides those for its points.
   int spare_registers = 48;
+
+  /// The points of the largest butterfly on a CPU, and on one with vectors of 64 bytes.
+  int chunked_radix = 8, wide_chunked_radix = 16;
+  /// A CPU folds a dense line of at least this length, if that keeps such a share of its lanes busy.
+  int64_t shortest_fold = 64;
+  double least_lanes_in_use = 0.6;
+  /// It takes up to `chunk_run_bytes` neighbouring bytes from strided lines, while its tile stays within `chunk_bytes`.
+  int64_t chunk_run_bytes = 512, chunk_bytes = 256 << 10, largest_chunk_bytes = 512 << 10;
+  /// A thread takes this many bytes of tiles in a row, so that it can prefetch them, unless others would be idle.
+  int64_t stretch_bytes = 2 << 20;
+
   /// A line that is too long for one pass is split into factors of at most this.
   int64_t longest_factor = 2048;
 };

@@ -14,12 +14,6 @@ struct Kept {
   int64_t bytes = 0;
 };
 
-Numbers powers_of_root(int64_t n, int64_t step, int64_t count) {
-  Numbers powers;
-  for (int64_t k = 0; k < count; ++k) powers.push_back(root_of_unity(k * step % n, n));
-  return powers;
-}
-
 /// Stockham's stages, one for each prime factor.
 Numbers transform_on_host(Numbers points) {
   const int64_t n = std::ssize(points);
@@ -36,7 +30,22 @@ Numbers transform_on_host(Numbers points) {
   return points;
 }
 
+Array upload(const Numbers& numbers, DType dtype, Device device) {
+  if (dtype == complex64) return asarray(std::vector<std::complex<float>>(numbers.begin(), numbers.end()), device);
+  return asarray(std::vector<std::complex<double>>(numbers.begin(), numbers.end()), device);
+}
+
+StoredPointer uploaded(const Key& key, DType dtype, Device device, const std::function<Numbers()>& make) {
+  return stored(remembered(key, dtype, device, [&] { return upload(make(), dtype, device); }).code());
+}
+
 }  // namespace
+
+Numbers powers_of_root(int64_t n, int64_t step, int64_t count) {
+  Numbers powers(count);
+  for (int64_t k = 0; k < count; ++k) powers[k] = root_of_unity(k * step % n, n);
+  return powers;
+}
 
 Array remembered(Key key, DType dtype, Device device, const std::function<Array()>& make) {
   // It is never destroyed, because a driver may shut down first.
@@ -57,23 +66,31 @@ Array remembered(Key key, DType dtype, Device device, const std::function<Array(
   return made;
 }
 
-Array upload(const Numbers& numbers, DType dtype, Device device) {
-  if (dtype == complex64) return asarray(std::vector<std::complex<float>>(numbers.begin(), numbers.end()), device);
-  return asarray(std::vector<std::complex<double>>(numbers.begin(), numbers.end()), device);
-}
+Table::Table(Call& call, StoredPointer numbers)
+    : numbers_(std::move(numbers)),
+      argument_(call.scratch(numbers_->storage->buffer, numbers_->dtype, numbers_->size, "table")) {}
 
 Table::Table(Call& call, const Key& key, DType dtype, const std::function<Numbers()>& make)
-    : numbers_(
-          stored(remembered(key, dtype, call.device(), [&] { return upload(make(), dtype, call.device()); }).code())),
-      argument_(call.scratch(numbers_->storage->buffer, dtype, numbers_->size, "table")) {}
+    : Table(call, uploaded(key, dtype, call.device(), make)) {}
 
-Roots::Roots(Call& call, int64_t n, DType dtype) : bits_(static_cast<int>(std::bit_width<uint64_t>(n) / 2)) {
+Roots::Roots(int64_t n, DType dtype, Device device) : bits_(static_cast<int>(std::bit_width<uint64_t>(n) / 2)) {
   const auto powers = [&](int64_t step, int64_t count) {
-    return Table(call, Key().add("roots").add(n).add(step).add(count), dtype,
-                 [&] { return powers_of_root(n, step, count); });
+    return uploaded(Key().add("roots").add(n).add(step).add(count), dtype, device,
+                    [&] { return powers_of_root(n, step, count); });
   };
   coarse_ = powers(int64_t{1} << bits_, (n >> bits_) + 1);
   fine_ = powers(1, int64_t{1} << bits_);
+}
+
+void Roots::use(Call& call) const {
+  call.mix(bits_);
+  for (const Stored* table : {coarse_.get(), fine_.get()})
+    call.use_scratch(call.scratch(table->storage->buffer, table->dtype, table->size, "table"));
+}
+
+Point Roots::from(Cursor& cursor, const Value& k) const {
+  const Point coarse = Point::of(cursor.view()[k >> bits_]);
+  return coarse * Point::of(cursor.view()[k & ((1 << bits_) - 1)]);
 }
 
 int64_t chirp_period(int64_t n) {
@@ -91,15 +108,11 @@ Numbers chirp(int64_t n) {
   return numbers;
 }
 
-Numbers wrapped_chirp(int64_t n) {
-  Numbers numbers = chirp(n);
-  numbers.resize(chirp_period(n));
-  for (int64_t j = 1; j < n; ++j) numbers[numbers.size() - j] = numbers[j] = std::conj(numbers[j]);
-  return numbers;
-}
-
 Numbers chirp_response(int64_t n) {
-  Numbers response = transform_on_host(wrapped_chirp(n));
+  Numbers wrapped = chirp(n);
+  wrapped.resize(chirp_period(n));
+  for (int64_t j = 1; j < n; ++j) wrapped[wrapped.size() - j] = wrapped[j] = std::conj(wrapped[j]);
+  Numbers response = transform_on_host(wrapped);
   for (auto& bin : response) bin /= static_cast<long double>(response.size());
   return response;
 }

@@ -8,19 +8,22 @@ namespace treadle::detail::fourier {
 
 using Numbers = std::vector<std::complex<long double>>;
 
+/// e^(-2πi k · step / n), for k below `count`.
+Numbers powers_of_root(int64_t n, int64_t step, int64_t count);
+
 /// The array that `make` gave for this key on this device, if it is still kept.
 Array remembered(Key key, DType dtype, Device device, const std::function<Array()>& make);
-
-Array upload(const Numbers& numbers, DType dtype, Device device);
 
 /// Numbers as an argument of a call. The key must tell them from all others.
 class Table {
  public:
   Table() = default;
+  Table(Call& call, StoredPointer numbers);
   Table(Call& call, const Key& key, DType dtype, const std::function<Numbers()>& make);
 
   /// While tracing.
   Point operator[](const Value& position) const { return Point::of(argument_()[position]); }
+  View parts() const { return argument_().reinterpret(part_of(numbers_->dtype)); }
 
  private:
   StoredPointer numbers_;
@@ -30,14 +33,19 @@ class Table {
 /// All the n-th roots of unity, as products from two tables of about √n.
 class Roots {
  public:
-  Roots(Call& call, int64_t n, DType dtype);
+  Roots(int64_t n, DType dtype, Device device);
 
-  /// While tracing: e^(-2πi k/n), for k below n.
-  Point operator[](const Value& k) const { return coarse_[k >> bits_] * fine_[k & ((1 << bits_) - 1)]; }
+  /// For a kernel: adds the tables to its call, and then gives e^(-2πi k/n), for k below n, while tracing.
+  void add_to(Call& call) { coarse_table_ = {call, coarse_}, fine_table_ = {call, fine_}; }
+  Point operator[](const Value& k) const { return coarse_table_[k >> bits_] * fine_table_[k & ((1 << bits_) - 1)]; }
+  /// The same for Code::bind and Code::emit.
+  void use(Call& call) const;
+  Point from(Cursor& cursor, const Value& k) const;
 
  private:
   int bits_;
-  Table coarse_, fine_;
+  StoredPointer coarse_, fine_;
+  Table coarse_table_, fine_table_;
 };
 
 // Bluestein's algorithm: with the chirp c[j] = e^(-πi j²/n), the transform of x is c · ((x c) ∗ conj c).
@@ -45,9 +53,7 @@ class Roots {
 /// The length of the cyclic convolution.
 int64_t chirp_period(int64_t n);
 Numbers chirp(int64_t n);
-/// conj c, wrapped around that period.
-Numbers wrapped_chirp(int64_t n);
-/// Its transform, divided by the period.
+/// The transform of conj c, wrapped around that period, and divided by it.
 Numbers chirp_response(int64_t n);
 
 }  // namespace treadle::detail::fourier

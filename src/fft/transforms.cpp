@@ -9,7 +9,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "fft/butterfly.hpp"
-#include "fft/job.hpp"
+#include "fft/reals.hpp"
 #include "fft/resized.hpp"
 
 namespace treadle::detail::fourier {
@@ -85,19 +85,19 @@ class Request {
     Job real_axis = job_, others = job_;
     real_axis.axes = {axis};
     others.axes = AxisList(job_.axes.begin(), job_.axes.end() - 1), others.shape = half_shape(), others.scale = 1;
-    const auto scratch = [&] { return empty(others.shape, job_.dtype, device_with(&result)).code(); };
+    const Device device = device_with(&result);
+    const auto scratch = [&] { return empty(others.shape, job_.dtype, device).code(); };
 
     if (job_.is_inverse) {
-      const CodePointer bins = others.axes.empty() ? converted(input_, job_.dtype) : scratch();
+      const CodePointer bins = others.axes.empty() ? input_ : scratch();
       if (!others.axes.empty()) others.run(*input_, *bins);
-      real_axis.result_type = part_of(job_.dtype);
-      return real_axis.run(*mirrored(bins, axis, job_.shape[axis]), *result.code());
+      return run_on_reals(real_axis, bins, result.code(), device);
     }
     const Code& target = *result.code();
     const bool works_in_target =
         others.axes.empty() || (target.form == Code::Form::stored && target.dtype == job_.dtype);
     const CodePointer bins = works_in_target ? result.code() : scratch();
-    real_axis.run(*input_, *halved(bins, axis, job_.shape));
+    run_on_reals(real_axis, input_, bins, device);
     if (!others.axes.empty()) others.run(*bins, target);
   }
 

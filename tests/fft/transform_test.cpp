@@ -1,18 +1,7 @@
-#include "fft/reference.hpp"
-#include "fft/settings.hpp"
+#include "fft/checks.hpp"
 
 namespace treadle::test {
 namespace {
-
-using detail::fourier::fourier_settings;
-
-void check_both_ways(const Shape& shape, const std::vector<int>& axes, DType dtype = complex64) {
-  SCOPED_TRACE(to_string(shape));
-  const Array x = noise(shape, dtype);
-  const int64_t points = points_of(shape, axes);
-  EXPECT_TRUE(is_accurate(fft::fftn(x, {.axes = axes}), dft(exact(x), shape, axes), points));
-  EXPECT_TRUE(is_accurate(fft::ifftn(x, {.axes = axes}), dft(exact(x), shape, axes, 1), points));
-}
 
 void check_filter(const Shape& shape, const std::vector<int>& axes, const Shape& response_shape) {
   SCOPED_TRACE(to_string(shape));
@@ -23,34 +12,14 @@ void check_filter(const Shape& shape, const std::vector<int>& axes, const Shape&
   EXPECT_TRUE(is_accurate(fft::filter(x, response, axes), dft(spectrum, shape, axes, 1), points_of(shape, axes)));
 }
 
-/// Compares some bins of a line that is too long for all.
-void check_long_line(int64_t n, DType dtype) {
-  const Array x = noise(n, dtype);
-  const Exact samples = exact(x), bins = exact(fft::fft(x)), roots = unit_roots(n, -1);
-  Exact actual, expected;
-  for (const int64_t k : random_numbers<int64_t>(24, 0, static_cast<double>(n))) {
-    actual.push_back(bins[k]);
-    expected.push_back(bin_of(samples.data(), 1, roots, k));
-  }
-  EXPECT_TRUE(is_accurate(actual, expected, dtype, n));
-}
-
-std::vector<DType> precisions() {
-  return device().has_float64 ? std::vector{complex64, complex128} : std::vector{complex64};
-}
-
-/// Makes lines of a few dozen points too long for one pass.
-struct TinyChip {
-  Override<int64_t> tile{fourier_settings().largest_tile_bytes, 512};
-  Override<int64_t> chunk{fourier_settings().largest_chunk_bytes, int64_t{32} * std::max(device().simd_bytes, 8)};
-};
-
 TEST(Fft, TransformsSeveralAxes) { check_both_ways({3, 6, 40}, {2, 1}); }
 
 TEST(Fft, TransformsAPrimeLengthInDoublePrecision) {
   REQUIRE_FLOAT64();
   check_both_ways({3, 17}, {1}, complex128);
 }
+
+TEST(Fft, TransformsRealsInPairs) { check_reals({3, 400}, 1); }
 
 TEST(Fft, ScalesByEachNormAndSharesKernels) {
   const Array x = noise({3, 40});
@@ -139,43 +108,6 @@ TEST(Fft, ListsAndShiftsFrequencies) {
   EXPECT_TRUE(holds<float>(fft::rfftfreq(4, 0.25, float32), {0, 1, 2}));
 }
 
-class FftLength : public testing::TestWithParam<int> {};
-
-TEST_P(FftLength, IsAccurate) {
-  for (const DType dtype : precisions()) check_both_ways({3, GetParam()}, {1}, dtype);
-  check_both_ways({GetParam(), 3}, {0});
-}
-
-std::vector<int> swept_lengths() {
-  if (!is_thorough()) return {};
-  std::vector<int> lengths = random_numbers<int>(12, 65, 5000);
-  for (int n = 1; n <= 64; ++n) lengths.push_back(n);
-  lengths.insert(lengths.end(), {128, 256, 512, 1000, 1009, 1024, 2048, 2187, 2197, 3003, 4096});
-  return lengths;
-}
-
-INSTANTIATE_TEST_SUITE_P(Sweep, FftLength, testing::ValuesIn(swept_lengths()));
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FftLength);
-
-class FftEveryLength : public testing::TestWithParam<int> {};
-
-TEST_P(FftEveryLength, IsAccurate) {
-  const Array x = noise(GetParam());
-  EXPECT_TRUE(is_accurate(fft::fft(x), dft(exact(x), x.shape(), {0}), x.size()));
-}
-
-// This takes some ten minutes, so it needs --gtest_also_run_disabled_tests as well.
-INSTANTIATE_TEST_SUITE_P(DISABLED_Sweep, FftEveryLength, testing::Range(65, is_thorough() ? 2049 : 65));
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FftEveryLength);
-
-TEST(FftSweep, LongLines) {
-  REQUIRE_THOROUGH();
-  for (const DType dtype : precisions()) {
-    for (const int64_t n : {8192, 16384, 15379, 10007, 34 * 1009, 100000}) check_long_line(n, dtype);
-  }
-  if (!is_sim()) check_long_line(1 << 20, complex64), check_long_line(1000003, complex64);
-}
-
 TEST(FftSweep, SplitAxes) {
   REQUIRE_QUICK_COMPILER();
   const TinyChip chip;
@@ -183,6 +115,16 @@ TEST(FftSweep, SplitAxes) {
   check_both_ways({80, 3, 72}, {0, 2});
   check_both_ways({2, 80, 3}, {1});
   check_both_ways({37, 4}, {0, 1});
+}
+
+TEST(FftSweep, LongRealLinesNeedOneCopyAsScratch) {
+  REQUIRE_QUICK_COMPILER();
+  const TinyChip chip;
+  check_reals({2, 160}, 1);
+  const Array x = noise({63, 160}, float32), bins = fft::rfft(x);
+  const int64_t one_copy = peak_bytes_of([&] { empty_like(x); });
+  EXPECT_LE(peak_bytes_of([&] { fft::rfft(x, bins); }), one_copy);
+  EXPECT_LE(peak_bytes_of([&] { fft::irfft(bins, x); }), one_copy);
 }
 
 TEST(FftSweep, FiltersOnSplitAxes) {

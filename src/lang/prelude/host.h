@@ -158,6 +158,31 @@ TR_FUNCTION void tr_compress(T* to, const T* from, const uchar* flags, int count
   for (int k = 0; k < count; to += flags[k++]) *to = from[k];
 }
 
+// Each round swaps one bit of the row's number with the same bit of the column's.
+#define tr_transpose(to, from, side, pitch) tr_transpose_square<side, pitch>(to, from)
+template <int Side, int Pitch, class T>
+TR_FUNCTION void tr_transpose_square(T* to, const T* from) {
+  typedef T Row __attribute__((vector_size(Side * sizeof(T))));
+  Row rows[Side];
+  TR_UNROLL for (int i = 0; i < Side; ++i) __builtin_memcpy(&rows[i], from + i * Pitch, sizeof(Row));
+  TR_UNROLL for (int bit = 1; bit < Side; bit *= 2) {
+#ifndef __clang__
+    decltype(Row() < Row()) low = {};
+    TR_UNROLL for (int j = 0; j < Side; ++j) low[j] = j & bit ? Side + j - bit : j;
+#endif
+    TR_UNROLL for (int i = 0; i < Side; ++i) {
+      if (i & bit) continue;
+      const Row a = rows[i], b = rows[i + bit];
+#ifdef __clang__
+      TR_UNROLL for (int j = 0; j < Side; ++j) j& bit ? rows[i][j] = b[j - bit] : rows[i + bit][j] = a[j + bit];
+#else
+      rows[i] = __builtin_shuffle(a, b, low), rows[i + bit] = __builtin_shuffle(a, b, low + bit);
+#endif
+    }
+  }
+  TR_UNROLL for (int i = 0; i < Side; ++i) __builtin_memcpy(to + i * Pitch, &rows[i], sizeof(Row));
+}
+
 #define TR_ATOMIC(name, native)                                                 \
   template <class T, class U>                                                   \
   static inline TR_UNCHECKED T tr_atomic_##name(volatile T* pointer, U value) { \

@@ -64,6 +64,9 @@ TR_FUNCTION uint tr_ballot(int predicate) {
   for (int tr_k = 0; tr_k < (count); ++tr_k) (to)[tr_k] = (from)[tr_k]
 #define tr_compress(to, from, flags, count) \
   for (int tr_k = 0, tr_at = 0; tr_k < (count); tr_at += (flags)[tr_k++]) (to)[tr_at] = (from)[tr_k]
+#define tr_transpose(to, from, side, pitch) \
+  for (int tr_i = 0; tr_i < (side); ++tr_i) \
+    for (int tr_j = 0; tr_j < (side); ++tr_j) (to)[tr_i * (pitch) + tr_j] = (from)[tr_j * (pitch) + tr_i]
 
 // OpenCL has no atomic addition of reals, so the printer asks for those that a kernel uses.
 #define TR_ATOMIC_ADD_REAL(real, bits, space, cmpxchg)                                       \

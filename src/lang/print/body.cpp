@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "lang/print/placement.hpp"
 #include "lang/print/spelling.hpp"
+#include "lang/simd.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -223,12 +224,15 @@ class BodyPrinter {
     const std::string condition = fixed_step.dtype()
                                       ? fmt::format("{} {} {}", counter, fixed_step.as<double>() > 0 ? '<' : '>', stop)
                                       : fmt::format("{2} > 0 ? {0} < {1} : {2} < 0 && {0} > {1}", counter, stop, step);
+    return fmt::format("{}for ({} {} = {}; {}; {} += {}) {{", loop_hint(node), value_type(node.type), counter,
+                       argument(node, 0), condition, counter, step);
+  }
+
+  std::string loop_hint(const Node& node) const {
     const auto hint = static_cast<Loop>(node.number);
-    return fmt::format("{}for ({} {} = {}; {}; {} += {}) {{",
-                       hint == Loop::unrolled ? "TR_UNROLL "
-                       : hint == Loop::rolled ? "TR_NO_UNROLL "
-                                              : "",
-                       value_type(node.type), counter, argument(node, 0), condition, counter, step);
+    if (hint == simd_loop && context_.dialect == Dialect::cpu)
+      return fmt::format("_Pragma(\"omp simd simdlen({})\") ", node_at(node.operands[1]).constant.as<int>());
+    return hint == Loop::plain ? "" : hint == Loop::unrolled ? "TR_UNROLL " : "TR_NO_UNROLL ";
   }
 
   void c_kernel(const Node& node) {
