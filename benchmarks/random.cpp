@@ -44,7 +44,8 @@ void measure_law(Run& run, const Law& law, const std::string& suffix, const std:
         T* values = pointer_to<T>(outputs[0]);
         return law.name == "uniform" ? cuda::uniform(values, count) : cuda::normal(values, count);
       };
-      if (law.name != "gamma") work.peers.push_back({.name = "cuRAND", .field = Field::cuda, .prepare = curand});
+      if (law.name == "uniform" || law.name == "normal")
+        work.peers.push_back({.name = "cuRAND", .field = Field::cuda, .prepare = curand});
     }
     return work;
   });
@@ -59,6 +60,8 @@ void measure_random(Run& run) {
   }
   const std::vector<int64_t> large = {large_size()};
   measure_law<int32_t>(run, {"integers", tr::random::Integers{0, 1000}, 499.5, 83333.25}, "i32", large);
+  measure_law<int64_t>(run, {"integers", tr::random::Integers{0, 1000}, 499.5, 83333.25}, "i64", large);
+  measure_law<float>(run, {"vonmises", tr::random::VonMises{0, 4}, 0, 0.2982}, "f32", large);
   measure_law<float>(run, {"gamma", tr::random::Gamma{3}, 3, 3}, "f32", large);
   measure_law<float>(run, uniform, "f32, Threefry", large, tr::random::Engine::threefry4x32);
   measure_law<float>(run, uniform, "f32, RANLUX", large, tr::random::Engine::ranlux4);

@@ -21,3 +21,8 @@ def numpy_gamma(like: Array) -> float:
 def numpy_integers(like: Array) -> float:
     rng = load("numpy").random.default_rng(0)
     return median_ms(lambda: rng.integers(1000, size=like.shape, dtype=like.dtype))
+
+
+def numpy_vonmises(like: Array) -> float:
+    rng = load("numpy").random.default_rng(0)
+    return median_ms(lambda: rng.vonmises(0, 4, like.shape))

@@ -108,7 +108,7 @@ class _Request(NamedTuple):
                 # The device may lack float64.
                 value = value.astype(np.float32 if value.dtype.kind == "f" else np.complex64)
             if not isinstance(value, int | float | complex):
-                value = to_source(value, device)
+                value = value if isinstance(value, Array) else to_source(value, device)
                 shapes[name] = value.shape
             sources.append(value)
         if size is not None or not shapes:
@@ -120,6 +120,8 @@ class _Request(NamedTuple):
 
 
 def _unsigned(name: str, value: SupportsIndex, bits: int) -> int:
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"Generator: {name} must be one integer, not {type(value).__name__}")
     if not 0 <= (number := operator.index(value)) < 1 << bits:
         raise ValueError(f"Generator: {name} is {number}, but must be from 0 to 2**{bits} - 1")
     return number
@@ -240,7 +242,7 @@ class Generator(_Distributions[Array]):
         device: DeviceLike = None,
     ) -> None:
         self._place = _core.Generator.of(
-            engine,
+            str(engine),
             None if seed is None else _unsigned("seed", seed, 64),
             _unsigned("subsequence", subsequence, 32),
             _unsigned("position", position, 64),

@@ -89,7 +89,7 @@ void Draws::fill(const Array& array) const {
   call.launch({"random", divide_up(batches, each * threads), threads}, [&] {
     Cursor cursor(call, 0);
     const Words values = take_arguments(cursor, arguments.size());
-    if (!device.prefers_tiles && !is_ranlux(draw_form.engine) && (pairs || may_reject(draw_form.family))) {
+    if (!device.prefers_tiles && !is_ranlux(draw_form.engine) && (pairs || draw_form.family != Family::uniform)) {
       const Value length = cast(item_batches(), int64) * width, begin = group_index() * length;
       return fill_in_lanes(draw_form, values, in, out, begin, minimum(begin + length, call.count()));
     }

@@ -139,6 +139,7 @@ TEST(VonMises, FitsForAnyConcentration) {
 }
 
 TEST(Gamma, FitsWithTheOtherEngines) {
+  REQUIRE_QUICK_COMPILER();
   for (const Engine engine : {Engine::threefry4x64, Engine::ranlux2}) {
     const Array values = Generator(State{engine, 7}).draw(Gamma{1.5}, is_sim() ? 200 : 5000, float32);
     EXPECT_TRUE(fits(doubles_of(values), [](double x) { return gamma_below(1.5, x); }));

@@ -25,6 +25,7 @@ void expect_columns(const std::vector<T>& firsts, const std::vector<T>& seconds,
 }
 
 TEST(VaryingParameters, GiveEachElementWhatItsNumbersWould) {
+  REQUIRE_QUICK_COMPILER();
   expect_columns<Uniform, float>({4, -1, -4 - 0x1p-20}, {4 + 0x1p-20, 0, -4}, float32, 0);
   expect_columns<Integers, int32_t>({-7, INT32_MIN, -1}, {-6, INT32_MAX, INT32_MAX}, int32, 0);
   expect_columns<Gamma, float>({0.3, 0, 1, 7.5, 1e38}, {2, 1, 0, 3, 1}, float32, 2e-4);
@@ -43,6 +44,7 @@ TEST(VaryingParameters, MayBeWhatIsFilledAndFuseInStreams) {
 }
 
 TEST(VaryingParameters, AreCheckedByTheDevice) {
+  REQUIRE_QUICK_COMPILER();
   const auto draw = [](const Distribution& distribution, DType dtype) {
     (void)Generator(1).draw(distribution, {rows, 3}, dtype);
     synchronize();

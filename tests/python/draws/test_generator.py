@@ -56,6 +56,11 @@ def test_states_survive_pickles_copies_and_text():
     assert tr.random.default_rng(generator) is generator
 
 
+def test_a_short_draw_begins_a_long_one_bit_for_bit():
+    whole = Generator(1).normal(size=100).tolist()
+    assert all(Generator(1).normal(size=size).tolist() == whole[:size] for size in range(100))
+
+
 def test_a_pickle_of_version_1_opens():
     pickled = b"ctreadle.random\nGenerator\n)\x81(Vtreadle.random 1 ranlux2 7 2 9 87ced622\nNtb."
     assert repr(pickle.loads(pickled)) == "Generator(7, engine='ranlux2', subsequence=2, position=9)"
@@ -122,6 +127,8 @@ def test_shuffles_agree():
     ("error", "text", "action"),
     [
         (ValueError, "seed", lambda rng: Generator(-1)),
+        (TypeError, "seed", lambda rng: Generator([1, 2])),
+        (ValueError, "other device", lambda rng: rng.normal(tr.empty(1, device="sim"), out=tr.empty(1, device="cpu"))),
         (ValueError, "philox4x32", lambda rng: Generator(engine="pcg")),
         (ValueError, "not the state", lambda rng: Generator.restore("")),
         (ValueError, "low = 2", lambda rng: rng.uniform(2, 1)),
