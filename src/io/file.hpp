@@ -16,6 +16,7 @@ struct FileCloser {
 class File {
  public:
   [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail_at(int64_t line, std::string_view cause) const;
   /// Such as "load: data.npy".
   const std::string& label() const { return label_; }
 

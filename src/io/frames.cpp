@@ -5,9 +5,7 @@
 namespace treadle::detail {
 
 FrameChooser::FrameChooser(const File& file, const io::ReadOptions& options) : file_(file), wanted_(options.frame) {
-  if (options.dtype != float64 && options.dtype != float32) {
-    fail<TypeError>("{}: cannot read it as {}; the dtype must be float64 or float32", file.label(), options.dtype);
-  }
+  require_real_dtype(file, options.dtype);
 }
 
 void FrameChooser::add(HostFrame frame) {
@@ -20,8 +18,7 @@ void FrameChooser::add(HostFrame frame) {
 HostFrame FrameChooser::chosen() && {
   if (count_ == 0) file_.fail("it holds no atoms");
   if (!wanted_ && count_ > 1) {
-    file_.fail(
-        fmt::format("it holds {} frames; choose one with the option `frame`: 0 is the first, -1 the last", count_));
+    file_.fail(fmt::format("it holds {} frames; choose one with `frame`: 0 is the first, -1 the last", count_));
   }
   if (wanted_ && (*wanted_ >= count_ || *wanted_ < -count_)) {
     file_.fail(fmt::format("there is no frame {}; it holds {}, counted from 0", *wanted_, count_));
@@ -29,9 +26,14 @@ HostFrame FrameChooser::chosen() && {
   return std::move(latest_.front());
 }
 
-Array upload_reals(const std::vector<double>& values, const Shape& shape, const io::ReadOptions& options) {
-  if (options.dtype == float64) return asarray(values.data(), shape, float64, options.device);
-  return asarray(std::vector<float>(values.begin(), values.end()).data(), shape, float32, options.device);
+void require_real_dtype(const File& file, DType dtype) {
+  if (dtype == float64 || dtype == float32) return;
+  fail<TypeError>("{}: cannot read it as {}; the dtype must be float64 or float32", file.label(), dtype);
+}
+
+Array upload_reals(const std::vector<double>& values, const Shape& shape, DType dtype, Device device) {
+  if (dtype == float64) return asarray(values.data(), shape, float64, device);
+  return asarray(std::vector<float>(values.begin(), values.end()).data(), shape, float32, device);
 }
 
 }  // namespace treadle::detail

@@ -4,6 +4,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/file.hpp"
+#include "io/npy_host.hpp"
 #include "io/npy_layout.hpp"
 
 namespace treadle::io {
@@ -91,13 +92,31 @@ void take_lanes_from_last_axis(Header& header, DType vector) {
   header.shape.pop_back();
 }
 
-Array read_array(InputFile& file, DType dtype, Device device) {
+Header read_header(InputFile& file) {
   Header header = parse_header(read_header_text(file));
   const NpyLayout& layout = header.layout;
   if (element_count(header.shape) > file.remaining() / layout.size) {
     file.fail(fmt::format("it is truncated: the header promises the shape {} of {}-byte elements, but {} bytes follow",
                           header.shape, layout.size, file.remaining()));
   }
+  return header;
+}
+
+/// The types and shapes come from the file, so what is wrong with them is wrong with it.
+template <class Read>
+auto blaming_file(const InputFile& file, const Read& read) {
+  try {
+    return read();
+  } catch (const TypeError& error) {
+    file.fail(error.what());
+  } catch (const ValueError& error) {
+    file.fail(error.what());
+  }
+}
+
+Array read_array(InputFile& file, DType dtype, Device device) {
+  Header header = read_header(file);
+  const NpyLayout& layout = header.layout;
   if (!dtype) dtype = layout.dtype;
   if (dtype.kind() == Kind::vector) take_lanes_from_last_axis(header, dtype);
   const Repacker repacker(layout, dtype);
@@ -121,14 +140,7 @@ Array load(const std::filesystem::path& path, Device device) { return load(path,
 
 Array load(const std::filesystem::path& path, DType dtype, Device device) {
   InputFile file("load", path);
-  // The types and shapes come from the file, so what is wrong with them is wrong with it.
-  try {
-    return read_array(file, dtype, device);
-  } catch (const TypeError& error) {
-    file.fail(error.what());
-  } catch (const ValueError& error) {
-    file.fail(error.what());
-  }
+  return blaming_file(file, [&] { return read_array(file, dtype, device); });
 }
 
 void save(const std::filesystem::path& path, const Array& array) {
@@ -152,3 +164,19 @@ void save(const std::filesystem::path& path, const Array& array) {
 }
 
 }  // namespace treadle::io
+
+namespace treadle::detail {
+
+std::string npy_header(DType dtype, const Shape& shape) { return io::format_header(NpyLayout::of(dtype), shape); }
+
+HostNpy load_on_host(InputFile& file) {
+  return io::blaming_file(file, [&] {
+    const io::Header header = io::read_header(file);
+    const NpyLayout& layout = header.layout;
+    std::string bytes = io::read_exactly(file, element_count(header.shape) * layout.size);
+    return HostNpy{layout.dtype, header.shape, header.is_fortran,
+                   Repacker(layout, layout.dtype).from_file(std::move(bytes))};
+  });
+}
+
+}  // namespace treadle::detail

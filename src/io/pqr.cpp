@@ -1,19 +1,21 @@
+#include <cmath>
+#include <numbers>
+
 #include "core/fail.hpp"
 #include "io/frames.hpp"
+#include "io/numerals.hpp"
 #include "io/text.hpp"
 
-namespace treadle::io {
+namespace treadle::detail {
 namespace {
 
-using detail::HostFrame;
-using detail::LineReader;
 using Words = std::vector<std::string_view>;
 
 /// PDB's records without atoms. Others are refused, since skipping a damaged ATOM line would lose its atom.
 constexpr std::string_view ignored_records =
-    " ANISOU AUTHOR CAVEAT CISPEP COMPND CONECT CRYST DBREF EXPDTA FORMUL HEADER HELIX HET HETNAM HETSYN HYDBND JRNL"
+    "ANISOU AUTHOR CAVEAT CISPEP COMPND CONECT DBREF EXPDTA FORMUL HEADER HELIX HET HETNAM HETSYN HYDBND JRNL"
     " KEYWDS LINK MASTER MDLTYP MODRES MTRIX NUMMDL OBSLTE ORIGX REMARK REVDAT SCALE SEQADV SEQRES SHEET SIGATM SIGUIJ"
-    " SITE SLTBRG SOURCE SPLIT SPRSDE SSBOND TER TITLE TURN TVECT USER ";
+    " SITE SLTBRG SOURCE SPLIT SPRSDE SSBOND TER TITLE TURN TVECT USER";
 
 struct AtomFields {
   std::string_view name;
@@ -21,13 +23,10 @@ struct AtomFields {
   Words numbers;
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'); }
-
 /// Splits at blanks and before the minus sign of a number that fills its column, and drops a last element symbol.
 Words split_fields(std::string_view text) {
   Words fields;
-  for (std::string_view word : detail::split_words(text)) {
+  for (std::string_view word : split_words(text)) {
     for (size_t k = 1; k < word.size(); ++k) {
       if (word[k] != '-' || !is_digit(word[k - 1]) || word.find('.') > k || word.find('.', k) == word.npos) continue;
       fields.push_back(word.substr(0, k));
@@ -45,7 +44,7 @@ bool is_residue_number(std::string_view word) {
   if (is_letter(word.front())) word.remove_prefix(1);
   if (word.starts_with('-')) word.remove_prefix(1);
   if (!word.empty() && is_letter(word.back())) word.remove_suffix(1);
-  return detail::parse_count(word).has_value();
+  return parse_count(word).has_value();
 }
 
 /// Reads "serial name residue [chain] number x y z charge radius". The residue number shows a missing or extra field.
@@ -67,7 +66,7 @@ std::optional<AtomFields> fields_by_columns(std::string_view line) {
   }
   const Words rest = split_fields(line.substr(54));
   if (rest.size() != 2) return std::nullopt;
-  const auto columns = [&](size_t first, size_t width) { return detail::trim(line.substr(first - 1, width)); };
+  const auto columns = [&](size_t first, size_t width) { return trim(line.substr(first - 1, width)); };
   return AtomFields{columns(13, 4), {columns(31, 8), columns(39, 8), columns(47, 8), rest[0], rest[1]}};
 }
 
@@ -85,7 +84,7 @@ void read_pqr_atom(const LineReader& lines, std::string_view rest, DType dtype, 
   }
   if (!fields) {
     lines.fail("expected \"ATOM serial name residue [chain] number x y z charge radius\", but found " +
-               detail::excerpt(lines.line()));
+               excerpt(lines.line()));
   }
   auto word = fields->numbers.begin();
   for (const char* axis : {"x", "y", "z"}) frame.positions.push_back(lines.real(*word++, axis, dtype));
@@ -95,39 +94,70 @@ void read_pqr_atom(const LineReader& lines, std::string_view rest, DType dtype, 
   frame.names.emplace_back(fields->name);
 }
 
+/// Reads three lengths and three angles. The first edge lies along x, and the second in the xy plane.
+std::vector<std::vector<double>> read_crystal(const LineReader& lines) {
+  const Words words = split_words(lines.line());
+  if (words.size() < 7) lines.fail("expected \"CRYST1 a b c alpha beta gamma\", but found " + excerpt(lines.line()));
+  const auto length = [&](int edge) { return lines.real(words[1 + edge], "a length of the cell", float64); };
+  // The sine makes right angles exact.
+  const auto cosine = [&](int edge) {
+    return std::sin((90 - lines.real(words[4 + edge], "an angle of the cell", float64)) * std::numbers::pi / 180);
+  };
+  const double a = length(0), b = length(1), c = length(2);
+  // These stand in where there is no crystal.
+  if (a == b && b == c && (a == 0 || a == 1)) return {};
+  const double sine = std::sqrt(1 - cosine(2) * cosine(2));
+  const double x = cosine(1), y = (cosine(0) - x * cosine(2)) / sine, z = std::sqrt(1 - x * x - y * y);
+  if (std::min({a, b, c}) < 0 || !(z > 0)) lines.fail("no cell has the lengths and angles in " + excerpt(lines.line()));
+  return {{a, 0, 0}, {b * cosine(2), b * sine, 0}, {c * x, c * y, c * z}};
+}
+
 }  // namespace
 
-PqrFrame read_pqr(const std::filesystem::path& path, const ReadOptions& options) {
-  LineReader lines("read_pqr", path);
-  detail::FrameChooser frames(lines.file(), options);
+HostFrame read_pqr_frame(LineReader& lines, const io::ReadOptions& options) {
+  FrameChooser frames(lines.file(), options);
   HostFrame frame;
+  std::vector<std::vector<double>> cell;
   bool all_like_pdb = true;
   const auto end_frame = [&] {
     if (frame.names.empty()) return;
     if (all_like_pdb) {
       lines.file().fail("it is a PDB file, with occupancies where the charges belong; convert it with pdb2pqr");
     }
+    frame.cell = cell;
     frames.add(std::exchange(frame, {}));
   };
   while (!frames.is_done() && lines.next_not_blank()) {
     // A serial number may touch the name of its record.
-    const std::string_view line = detail::trim(lines.line());
-    const std::string record = detail::upper_case({line.begin(), std::ranges::find_if_not(line, is_letter)});
+    const std::string_view line = trim(lines.line());
+    const std::string record = upper_case({line.begin(), std::ranges::find_if_not(line, is_letter)});
     if (record == "ATOM" || record == "HETATM") {
       read_pqr_atom(lines, line.substr(record.size()), options.dtype, frame);
       all_like_pdb &= is_like_pdb(lines.line());
     } else if (record == "MODEL" || record == "ENDMDL" || record == "END") {
       end_frame();
-    } else if (line[0] != '#' && ignored_records.find(" " + record + " ") == ignored_records.npos) {
-      lines.fail(detail::excerpt(line) + " is no PQR record; if it is a comment, start it with REMARK");
+    } else if (record == "CRYST") {
+      cell = read_crystal(lines);
+    } else if (line[0] != '#' && !is_one_of(record, ignored_records)) {
+      lines.fail(excerpt(line) + " is no PQR record; if it is a comment, start it with REMARK");
     }
   }
   end_frame();
-  frame = std::move(frames).chosen();
+  return std::move(frames).chosen();
+}
+
+}  // namespace treadle::detail
+
+namespace treadle::io {
+
+PqrFrame read_pqr(const std::filesystem::path& path, const ReadOptions& options) {
+  detail::LineReader lines("read_pqr", path);
+  detail::HostFrame frame = detail::read_pqr_frame(lines, options);
   const int64_t count = std::ssize(frame.names);
-  return {detail::upload_reals(frame.positions, {count, 3}, options),
-          detail::upload_reals(frame.charges, count, options), detail::upload_reals(frame.radii, count, options),
-          std::move(frame.names)};
+  return {detail::upload_reals(frame.positions, {count, 3}, options.dtype, options.device),
+          detail::upload_reals(frame.charges, count, options.dtype, options.device),
+          detail::upload_reals(frame.radii, count, options.dtype, options.device), std::move(frame.names),
+          std::move(frame.cell)};
 }
 
 }  // namespace treadle::io

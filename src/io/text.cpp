@@ -1,52 +1,100 @@
 #include "io/text.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <cerrno>
 #include <cmath>
+#include <utility>
 
 #include "core/fail.hpp"
+#include "io/numerals.hpp"
 
 namespace treadle::detail {
 namespace {
 
-/// The last is the end-of-file mark of DOS.
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\x1a'; }
+using namespace std::string_view_literals;
 
-template <class T>
-std::optional<T> parse_whole(std::string_view word) {
-  T value{};
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error != std::errc() || end != word.data() + word.size()) return std::nullopt;
-  return value;
+constexpr size_t bytes_per_refill = 1 << 18;
+
+/// The first bytes of files that are often taken for text.
+constexpr std::pair<std::string_view, std::string_view> foreign_files[] = {
+    {"\x1f\x8b", "it is compressed; unpack it with gunzip first"},
+    {"BZh91AY", "it is compressed; unpack it with bunzip2 first"},
+    {"\xfd\x37zXZ", "it is compressed; unpack it with unxz first"},
+    {"\x28\xb5\x2f\xfd", "it is compressed; unpack it with unzstd first"},
+    {"PK\3\4", "it is a zip archive, such as .xlsx or .npz; save a workbook as CSV, or unzip the archive"},
+    {"\xd0\xcf\x11\xe0", "it is an Excel workbook; save it as CSV"},
+};
+
+const char* wide_encoding_of(std::string_view start) {
+  if (start.starts_with("\xff\xfe\0\0"sv) || start.starts_with("\0\0\xfe\xff"sv)) return "UTF-32";
+  return start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") ? "UTF-16" : nullptr;
 }
 
 }  // namespace
 
 LineReader::LineReader(std::string_view operation, const std::filesystem::path& path) : file_(operation, path) {
   refill();
-  if (buffer_.starts_with("\x1f\x8b")) file_.fail("it is compressed; unpack it with gunzip first");
-  if (buffer_.starts_with("\xef\xbb\xbf")) position_ = 3;
+  for (const auto& [start, cause] : foreign_files) {
+    if (buffer_.starts_with(start)) file_.fail(cause);
+  }
+  if (const char* encoding = wide_encoding_of(buffer_)) {
+    iconv_t decoder = iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<intptr_t>(decoder) == -1) {
+      file_.fail(fmt::format("this system cannot convert {}; save the file as UTF-8", encoding));
+    }
+    decoder_.reset(decoder);
+    buffer_ = decode(buffer_);
+  }
+  if (buffer_.starts_with("\xef\xbb\xbf")) buffer_.erase(0, 3);
 }
 
-bool LineReader::refill() {
-  buffer_ = file_.read(1 << 16);
-  position_ = 0;
-  return !buffer_.empty();
+void LineReader::refill() {
+  if (timer_.is_due()) check_interrupt();
+  const std::string bytes = file_.read(bytes_per_refill);
+  is_exhausted_ = bytes.size() < bytes_per_refill;
+  buffer_.erase(0, std::exchange(position_, 0));
+  buffer_ += decoder_ ? decode(bytes) : bytes;
+}
+
+std::string LineReader::decode(std::string_view bytes) {
+  undecoded_ += bytes;
+  std::string text(2 * undecoded_.size(), '\0');
+  char *from = undecoded_.data(), *to = text.data();
+  size_t left = undecoded_.size(), room = text.size();
+  iconv(decoder_.get(), &from, &left, &to, &room);
+  // The rest of a character may come with the next bytes.
+  if (left > 0 && (errno != EINVAL || is_exhausted_)) {
+    file_.fail("it starts as UTF-16 or UTF-32, but is damaged or cut short; save it again, as UTF-8");
+  }
+  undecoded_.erase(0, undecoded_.size() - left);
+  text.resize(text.size() - room);
+  return text;
 }
 
 bool LineReader::next() {
-  const auto has_more = [&] { return position_ < buffer_.size() || refill(); };
-  line_.clear();
-  if (!has_more()) return false;
-  ++line_number_;
-  while (has_more()) {
-    const char c = buffer_[position_++];
-    if (c == '\0') fail("it has a zero byte, so it is binary or UTF-16; save it as UTF-8 text");
-    if (c == '\r' && has_more() && buffer_[position_] == '\n') ++position_;
-    if (c == '\r' || c == '\n') break;
-    line_ += c;
+  for (size_t length = 0;;) {
+    const char* const start = buffer_.c_str() + position_;
+    const size_t available = buffer_.size() - position_;
+    // The string's own zero ends this.
+    while (static_cast<unsigned char>(start[length]) > '\r' || start[length] == '\t') ++length;
+    const char last = start[length];
+    // A line end may take two characters.
+    if (length + 1 >= available && !is_exhausted_) {
+      refill();
+    } else if (last == '\n' || last == '\r' || length == available) {
+      line_ = {start, length};
+      if (available == 0) return false;
+      position_ += std::min(available, length + (last == '\r' && start[length + 1] == '\n' ? 2 : 1));
+      ++line_number_;
+      return true;
+    } else if (last == '\0') {
+      file_.fail_at(line_number_ + 1,
+                    "it has a zero byte, so it is binary, or UTF-16 without a byte-order mark; "
+                    "save it as UTF-8 text");
+    } else {
+      ++length;
+    }
   }
-  return true;
 }
 
 bool LineReader::next_not_blank() {
@@ -62,20 +110,30 @@ double LineReader::real(std::string_view word, std::string_view what, DType dtyp
     fail(fmt::format("{} is {}, which is not a finite number{}", what, excerpt(word),
                      word.find(',') == word.npos ? "" : "; use a decimal point, and blanks between columns"));
   }
-  if (dtype == float32 && std::isinf(static_cast<float>(*value))) {
+  if (overflows(*value, dtype)) {
     fail(fmt::format("{} is {}, which is too large for float32; read the file as float64", what, word));
   }
   return *value;
 }
 
-void LineReader::fail(std::string_view cause) const {
-  detail::fail<FileError>("{}:{}: {}", file_.label(), line_number_, cause);
-}
-
 std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
+  constexpr std::string_view no_break = "\u00a0";
+  const char *first = text.data(), *end = first + text.size();
+  for (; first < end; ++first) {
+    if (end - first > 1 && first[0] == no_break[0] && first[1] == no_break[1]) {
+      ++first;
+    } else if (!is_blank(*first)) {
+      break;
+    }
+  }
+  for (; first < end; --end) {
+    if (end - first > 1 && end[-1] == no_break[1] && end[-2] == no_break[0]) {
+      --end;
+    } else if (!is_blank(end[-1])) {
+      break;
+    }
+  }
+  return {first, end};
 }
 
 std::vector<std::string_view> split_words(std::string_view text) {
@@ -92,16 +150,9 @@ std::string upper_case(std::string_view text) {
   return upper;
 }
 
-std::optional<double> parse_real(std::string_view word) {
-  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  if (const auto value = parse_whole<double>(word)) return value;
-  const size_t exponent = word.find_first_of("dD");
-  if (exponent == word.npos) return std::nullopt;
-  return parse_whole<double>(std::string(word).replace(exponent, 1, "e"));
-}
-
-std::optional<int64_t> parse_count(std::string_view word) {
-  return word.starts_with('-') ? std::nullopt : parse_whole<int64_t>(word);
+bool is_one_of(std::string_view word, std::string_view list) {
+  const std::vector<std::string_view> words = split_words(list);
+  return std::ranges::find(words, upper_case(word)) != words.end();
 }
 
 }  // namespace treadle::detail

@@ -6,6 +6,7 @@ namespace {
 using io::read_pqr;
 using io::read_xyz;
 using testing::ElementsAre;
+using Edges = std::vector<std::vector<double>>;
 using Xyz = WithFiles;
 using Pqr = WithFiles;
 
@@ -24,6 +25,36 @@ TEST_F(Xyz, ReadsWhatProgramsAndEditorsWrite) {
     EXPECT_THAT(frame.names, ElementsAre("O", "H"));
   }
   EXPECT_EQ(read_xyz(file_of("0\nnothing\n")).positions.shape(), Shape({0, 3}));
+}
+
+TEST_F(Xyz, ReadsTheCellInEveryNotation) {
+  for (const std::string comment : {
+           R"(Lattice="2 0 0 1 3 0 0 0 4" Origin="-1 -2 0" pbc="T T F")",
+           R"(pbc = '1 1 0' note="say \"pbc=no\"" origin={-1 -2 0} lattice = '2 0 0 1 3 0 0 0 4')",
+           R"(Lattice=[[2, 0, 0], [1, 3, 0], [0, 0, 4]] Origin=[-1,-2,0] pbc=[True, true, FALSE])",
+       }) {
+    SCOPED_TRACE(comment);
+    const io::XyzFrame frame = read_xyz(file_of("1\n" + comment + "\nH 1 2 3\n"));
+    EXPECT_EQ(frame.cell, (Edges{{2, 0, 0}, {1, 3, 0}, {0, 0, 4}}));
+    EXPECT_THAT(frame.origin, ElementsAre(-1, -2, 0));
+    EXPECT_EQ(frame.pbc, std::vector({true, true, false}));
+  }
+  EXPECT_EQ(read_xyz(file_of("0\nLattice=\"1 2 3\"\n")).pbc, std::vector(3, true));
+  EXPECT_EQ(read_xyz(file_of("0\nBob's lattice = fcc, 5\" wide\n")).pbc, std::vector(3, false));
+}
+
+TEST_F(Xyz, ReadsPropertiesOfEveryType) {
+  const io::XyzFrame frame = read_xyz(file_of("2\nProperties=Z:I:1:pos:R:3:v:R:2:fixed:L:1:note:S:1 step=5 relaxed\n"
+                                              "8 1 2 3 0.5 1.5 T \"a b\"\n"
+                                              "1 4 5 6 2.5 3.5 False c\n"),
+                                      {.dtype = float32});
+  EXPECT_THAT(frame.names, ElementsAre("8", "1"));
+  EXPECT_TRUE(holds<int64_t>(frame.properties.at("Z"), {8, 1}));
+  EXPECT_EQ(frame.properties.at("v").shape(), Shape({2, 2}));
+  EXPECT_TRUE(holds<float>(frame.properties.at("v"), {0.5, 1.5, 2.5, 3.5}));
+  EXPECT_EQ(frame.properties.at("fixed").to_vector<bool>(), std::vector({true, false}));
+  EXPECT_THAT(frame.labels.at("note"), ElementsAre("a b", "c"));
+  EXPECT_EQ(frame.info, (std::map<std::string, std::string>{{"relaxed", "T"}, {"step", "5"}}));
 }
 
 TEST_F(Xyz, GivesFloat32OnRequest) {
@@ -52,8 +83,17 @@ TEST_F(Xyz, SaysWhereAndWhatIsWrong) {
       {"2\n\nH 1 2 3\nH 1 000 2 3\n", ":4: it has 5 columns"},
       {"1\n\nH 1,5 2 3\n", ":3: x is \"1,5\""},
       {"1\n\nH 1 2 nan\n", ":3: z is \"nan\""},
-      {"1\nProperties=species:S:1:velo:R:3\nH 1 2 3\n", ":2: Properties must have"},
-      {std::string("\xff\xfe\x31\0", 4), ":1: it has a zero byte"},
+      {"1\nProperties=species:S:1:velo:R:3\nH 1 2 3\n", ":2: Properties is"},
+      {"1\nProperties=pos:R:3:a:X:1\n1 2 3 4\n", ":2: Properties is"},
+      {"1\nProperties=pos:R:3:a:I:1\n1 2 3\n", ":3: it has 3 columns, but Properties describes 4"},
+      {"1\nProperties=pos:R:3:a:I:1\n1 2 3 4.5\n", ":3: \"a\" is \"4.5\""},
+      {"1\nLattice=\"1 2 3 4\"\nH 1 2 3\n", ":2: Lattice is"},
+      {"1\nLattice=1 0 0 0 1 0 0 0 1\nH 1 2 3\n", ":2: Lattice is"},
+      {"1\nLattice=\"1 2 3\nH 1 2 3\n", ":2: a quote"},
+      {"1\nLattice=\"1 2 3\" pbc=\"T T\"\nH 1 2 3\n", ":2: pbc is"},
+      {"1\nLattice=\"1 2 3\" lattice=\"4 5 6\"\nH 1 2 3\n", ":2: the comment gives lattice twice"},
+      {"1\n\n0.5 1 2 3\n", ":3: the name is \"0.5\""},
+      {std::string("\x31\0", 2), ":1: it has a zero byte"},
       {"\x1f\x8b\x08", ": it is compressed"},
   };
   for (const auto& sample : cases) EXPECT_ERROR(FileError, read_xyz(file_of(sample.first)), "a file" + sample.second);
@@ -76,6 +116,18 @@ TEST_F(Pqr, ReadsEveryLayoutOfFields) {
                             {1, 2, 3, 4, 5, 6, -100.5, -200.25, -300.125, 1000.5, 2000.25, 3000.125, 7, 8, 9}));
   EXPECT_TRUE(holds<double>(frame.charges, {-0.5, 0.1, -0.8, 0.25, 0.25}));
   EXPECT_TRUE(holds<double>(frame.radii, {1.1, 1.2, 1.3, 0, 1.5}));
+}
+
+TEST_F(Pqr, ReadsTheCrystal) {
+  const auto cell_of = [&](const std::string& numbers) {
+    return read_pqr(file_of("CRYST1 " + numbers + " P 1\nATOM 1 I ION 1 0 0 0 1 2\n"), {.dtype = float32}).cell;
+  };
+  EXPECT_EQ(cell_of("2 3 4 90 90 90"), (Edges{{2, 0, 0}, {0, 3, 0}, {0, 0, 4}}));
+  EXPECT_THAT(cell_of("1 1 1 90 90 90"), testing::IsEmpty());
+  // These edges are those of a regular tetrahedron.
+  EXPECT_THAT(cell_of("2 2 2 60 60 60")[2],
+              testing::Pointwise(testing::DoubleNear(1e-14), {1.0, std::sqrt(1.0 / 3), std::sqrt(8.0 / 3)}));
+  EXPECT_ERROR(FileError, cell_of("2 2 2 10 10 90"), ":1: no cell has");
 }
 
 TEST_F(Pqr, SeveralModelsNeedAChoice) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "treadle/array/array.hpp"
+#include "treadle/core/error.hpp"
 
 // NumPy's .npy files. One that cannot be read or written, or is malformed, gives a FileError.
 namespace treadle::io {
