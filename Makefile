@@ -6,7 +6,7 @@
 #   make bench    [DEVICE=cpu] [JSON=file] [ONLY=regex]  Treadle against its peers
 #   make lint, make format
 #   make wheel                                           a wheel in dist/
-#   make install  [PREFIX=/usr/local]
+#   make install  [PREFIX=/usr/local]                    the library, its headers and the treadle command
 #   make clean
 #
 # WERROR=1 makes warnings errors, and JOBS limits the number of processes.
@@ -45,7 +45,7 @@ opencl = $(if $(filter opencl%,$(TREADLE_DEVICE)),opencl)
 all:
 	bash tools/install-packages.sh build
 	$(call configure)
-	$(compile) treadle
+	$(compile) treadle treadle_command
 
 run:
 	bash tools/install-packages.sh build $(opencl)

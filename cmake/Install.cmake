@@ -5,6 +5,12 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/treadle)
 install(TARGETS treadle EXPORT treadle INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/treadle TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+if(TREADLE_BUILD_COMMAND)
+  # The command finds its library under any prefix.
+  file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(treadle_command PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
+  install(TARGETS treadle_command)
+endif()
 
 # Every dependency is private to the shared library, so the exported target is the whole configuration.
 install(EXPORT treadle NAMESPACE treadle:: FILE treadleConfig.cmake DESTINATION ${package_dir})

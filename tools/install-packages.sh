@@ -25,6 +25,7 @@ for purpose in "$@"; do
       ;&
     libraries)
       need libfmt-dev header fmt/core.h
+      need libcli11-dev header CLI/CLI.hpp
       need libxxhash-dev header xxhash.h
       need libboost-context-dev library libboost_context.so
       need opencl-c-headers header CL/cl.h

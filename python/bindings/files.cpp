@@ -1,7 +1,8 @@
-// What `treadle.io` calls. Neither paths nor the text in files need be valid UTF-8.
+// What `treadle.io` and the command call. Neither paths nor the text in files need be valid UTF-8.
 
 #include <nanobind/typing.h>
 
+#include "../../cli/run.hpp"
 #include "array.hpp"
 #include "module.hpp"
 #include "treadle/io.hpp"
@@ -103,6 +104,12 @@ void bind_files(nb::module_& module) {
   module.def("read_pqr", pqr_fields);
   module.def("read_table", table_fields);
   module.def("read_points", points_fields);
+  module.def(
+      "run_command",
+      [](const std::vector<Path>& arguments) {
+        return cli::run({arguments.begin(), arguments.end()});
+      },
+      unlocked);
 }
 
 }  // namespace treadle::python

@@ -64,6 +64,24 @@ void evict_down_to(const fs::path& directory, int64_t bytes) {
   }
 }
 
+/// Counts the entries for which `take` is true.
+template <class Take>
+CacheContents tally_entries(const Take& take) {
+  const auto& directory = cache_directory();
+  if (!directory) return {};
+  CacheContents contents{*directory};
+  std::error_code error, vanished;
+  for (fs::directory_iterator file(*directory, error), end; !error && file != end; file.increment(error)) {
+    if (!is_ours(*file, entry_extension) || !fs::is_regular_file(file->symlink_status(vanished))) continue;
+    const auto size = static_cast<int64_t>(file->file_size(vanished));
+    if (vanished || !take(file->path())) continue;
+    ++contents.entries;
+    contents.bytes += size_on_disk(size);
+  }
+  if (error) fail<FileError>("{}: cannot list it: {}", directory->string(), error.message());
+  return contents;
+}
+
 std::error_code write_entry(const fs::path& path, const Key& key, std::string_view binary) {
   std::ofstream file(path, std::ios::binary);
   file << checksum(key, binary) << binary;
@@ -97,7 +115,7 @@ std::optional<std::string> read_cached_binary(const Key& key) {
 void store_cached_binary(const Key& key, std::string_view binary) {
   const auto& directory = cache_directory();
   if (!directory) return;
-  const int64_t budget = environment_integer("TREADLE_CACHE_BYTES", 0).value_or(default_budget);
+  const int64_t budget = cache_budget();
 
   const fs::path partial = *directory / (random_name() + partial_extension);
   std::error_code error = write_entry(partial, key, binary);
@@ -111,6 +129,24 @@ void store_cached_binary(const Key& key, std::string_view binary) {
   // many processes store it and without a count for them to share.
   const int64_t interval = budget / 16 + 1;
   if (key.low % interval < size_on_disk(digest_length + binary.size())) evict_down_to(*directory, budget - budget / 8);
+}
+
+int64_t cache_budget() { return environment_integer("TREADLE_CACHE_BYTES", 0).value_or(default_budget); }
+
+CacheContents cache_contents() {
+  return tally_entries([](const fs::path&) { return true; });
+}
+
+CacheContents clear_cache() {
+  CacheContents removed = tally_entries([](const fs::path& path) {
+    std::error_code error;
+    const bool was_there = fs::remove(path, error);
+    if (error) fail<FileError>("{}: cannot remove it: {}", path.string(), error.message());
+    return was_there;
+  });
+  // This leaves new entries, and the drafts of writers that are still at work.
+  if (!removed.directory.empty()) evict_down_to(removed.directory, INT64_MAX);
+  return removed;
 }
 
 }  // namespace treadle::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,5 +16,17 @@ std::optional<std::string> read_cached_binary(const Key& key);
 
 /// Warns, once, if the entry cannot be written. Keeps the cache near TREADLE_CACHE_BYTES.
 void store_cached_binary(const Key& key, std::string_view binary);
+
+/// TREADLE_CACHE_BYTES, or its default.
+int64_t cache_budget();
+
+struct CacheContents {
+  std::filesystem::path directory;
+  int64_t entries = 0, bytes = 0;
+};
+
+/// These tell what the cache holds, or held. They throw FileError if it cannot be listed, or an entry stays.
+CacheContents cache_contents();
+CacheContents clear_cache();
 
 }  // namespace treadle::detail
