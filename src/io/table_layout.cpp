@@ -184,27 +184,25 @@ class LayoutFinder {
   }
 
   void make_headings() {
-    std::vector<Heading>& headings = layout_.headings;
-    headings.resize(std::max(filled_width(names_), body().kinds.size()), {.has_numbers = false});
+    std::vector<std::set<char>> kinds(std::max(filled_width(names_), body().kinds.size()));
     for (size_t row = layout_.rows_above; row < sample_.size(); ++row) {
-      const std::string& kinds = patterns_[row].kinds;
+      const std::string& cells = patterns_[row].kinds;
       // The body may leave its last cells empty.
-      if (kinds.size() > headings.size() && kinds.size() <= body().cell_count)
-        headings.resize(kinds.size(), {.has_numbers = false});
-      for (size_t column = 0; column < std::min(kinds.size(), headings.size()); ++column) {
-        headings[column].has_numbers |= patterns_[row].is_numeric(column);
-        headings[column].has_labels |= kinds[column] == RowPattern::text;
-      }
+      if (cells.size() <= body().cell_count) kinds.resize(std::max(kinds.size(), cells.size()));
+      for (size_t column = 0; column < std::min(cells.size(), kinds.size()); ++column)
+        kinds[column].insert(cells[column]);
     }
-    for (size_t column = 0; column < headings.size(); ++column) {
-      Heading parsed = Heading::parse(column < names_.size() ? names_[column] : "");
-      if (column < units_.size() && parsed.unit.empty()) {
+    for (size_t column = 0; column < kinds.size(); ++column) {
+      Heading& heading = layout_.headings.emplace_back(Heading::parse(column < names_.size() ? names_[column] : ""));
+      if (column < units_.size() && heading.unit.empty()) {
         const Heading unit = Heading::parse(units_[column]);
-        parsed.unit = unit.name.empty() ? unit.unit : unit.text;
+        heading.unit = unit.name.empty() ? unit.unit : unit.text;
       }
-      parsed.has_numbers = headings[column].has_numbers;
-      parsed.has_labels = headings[column].has_labels && !parsed.has_numbers;
-      headings[column] = std::move(parsed);
+      // Among text, a cell like "1HB" is a label, and not a broken number.
+      const std::set<char>& seen = kinds[column];
+      heading.has_labels = seen.contains(RowPattern::text) && !seen.contains(RowPattern::number);
+      heading.has_numbers =
+          !heading.has_labels && (seen.contains(RowPattern::number) || seen.contains(RowPattern::broken));
     }
   }
 

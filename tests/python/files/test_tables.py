@@ -42,6 +42,7 @@ def rows(table):
         "Run 12 of 2024,,\nTemperature,300,\n,,\nx,y,z\n0.5,-2,30\n# lost,1,2\n4,1500.25,6e-7\n",
         "Sample A, second try\n2\nx y z\n0.5 -2 30\n4 1500.25 6e-7\n",
         "x,y,z\n-,-,-\n0.5,-2,30\n4,1500.25,6e-7\n",
+        "atom x y z\nCA 0.5 -2 30\n1HB 4 1500.25 6e-7\n",
         "Position,,Height\nx,y,z\n0.5,-2,30\n4,1500.25,6e-7\n",
         "# made by hand\n# x y z\n# more to come\n0.5,-2,30\n4,1500.25,6e-7\n",
         "% columns: x y z\n0.5 -2 30\n4 1500.25 6e-7\n",
