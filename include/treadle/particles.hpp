@@ -1,3 +1,5 @@
 #pragma once
 
 #include "treadle/particles/cell.hpp"
+#include "treadle/particles/ghosts.hpp"
+#include "treadle/particles/set.hpp"

@@ -28,4 +28,5 @@ NB_MODULE(_core, module) {
   bind_kernels(module);
   bind_random(module);
   bind_cell(module);
+  bind_particle_sets(module);
 }
