@@ -19,8 +19,8 @@ struct GhostOptions {
   std::optional<double> width = {};
   /// What ghosts take from their parents besides the position; the rest get fill values. If empty, all.
   std::vector<std::string> properties = {};
-  /// The properties that a mirror reflects.
-  std::vector<std::string> vectors = {"velocity"};
+  /// The properties that a mirror reflects. (Braces here would crash GCC 12 where a template makes these options.)
+  std::vector<std::string> vectors = std::vector<std::string>(1, "velocity");
   std::string position = "position";
   std::string smoothing_length = "h";
   double radius_scale = 2;
