@@ -6,5 +6,6 @@
 #include "treadle/fft.hpp"
 #include "treadle/io.hpp"
 #include "treadle/lang.hpp"
+#include "treadle/plan.hpp"
 #include "treadle/random.hpp"
 #include "treadle/runtime.hpp"

@@ -96,7 +96,7 @@ CodePointer take(ArrayOperand& operand, DType scalar_type) {
 
 /// The powers that NumPy computes by exact operations, which are faster too; else null.
 Formula simple_power(const Scalar& exponent, DType dtype) {
-  if (exponent.dtype().kind() > Kind::real) return nullptr;
+  if (exponent.dtype().kind() > Kind::real || exponent.is_stand_in()) return nullptr;
   const auto power = exponent.as<double>();
   if (power < 0 && lane_type(dtype).is_integer()) {
     fail<ValueError>("pow: {} cannot be raised to the negative power {}; convert it to reals", dtype, power);

@@ -272,6 +272,8 @@ class Call {
     /// Null if the value is `number`.
     const void* bytes = nullptr;
     int64_t number;
+    /// Not 0 for a stand-in, whose bytes do not matter.
+    uint32_t symbol = 0;
   };
   struct Use {
     int position;

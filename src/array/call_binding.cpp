@@ -7,6 +7,7 @@
 #include "array/settings.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "core/symbols.hpp"
 #include "lang/access.hpp"
 #include "treadle/array/elementwise.hpp"
 
@@ -75,6 +76,12 @@ void Call::use_over(const Code& code, const Binding& binding, const Shape& space
 }
 
 Call::ScalarArgument Call::scalar(const Scalar& value) {
+  if (value.is_stand_in()) [[unlikely]] {
+    Symbols::require_own(value);
+    const ScalarArgument argument = integer(0, value.dtype());
+    scalars_.back().symbol = Symbols::symbol_of(value);
+    return argument;
+  }
   const bool is_small = value.dtype().size() <= 8;
   const ScalarArgument argument = integer(*static_cast<const int64_t*>(value.data()), value.dtype());
   if (!is_small) scalars_.back().bytes = value.data();

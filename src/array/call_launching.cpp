@@ -4,6 +4,7 @@
 
 #include "array/call.hpp"
 #include "array/no_launch.hpp"
+#include "array/recording.hpp"
 #include "core/names.hpp"
 #include "lang/grid.hpp"
 #include "runtime/launch.hpp"
@@ -107,7 +108,7 @@ void Call::run(const CompiledKernel& kernel, const Grid& grid) {
   for (const CompiledKernel::Parameter& parameter : kernel.parameters) {
     if (!parameter.is_pointer) {
       const ScalarSlot& slot = scalars_[parameter.argument];
-      arguments.push_back({.scalar = slot.bytes != nullptr ? slot.bytes : &slot.number});
+      arguments.push_back({.scalar = slot.bytes != nullptr ? slot.bytes : &slot.number, .symbol = slot.symbol});
       continue;
     }
     const ArraySlot& slot = arrays_[parameter.argument];
@@ -118,6 +119,7 @@ void Call::run(const CompiledKernel& kernel, const Grid& grid) {
     bytes_moved += (parameter.is_read + parameter.is_written) * slot.array->size * slot.dtype.size();
     const Stored& target = slot.original != nullptr ? *slot.original : *slot.array;
     if (!target.is_writeable && parameter.is_written && slot.access.is_written) refuse_write(label_, target);
+    ArrayRecording::note(*slot.array, parameter.is_written);
     if (parameter.is_written) slot.array->storage->evaluate_readers();
     if (parameter.is_written && slot.original != nullptr) copies.push_back(&slot);
   }

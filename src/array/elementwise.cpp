@@ -4,6 +4,7 @@
 #include "array/call.hpp"
 #include "array/expression.hpp"
 #include "array/lambda.hpp"
+#include "array/recording.hpp"
 #include "array/settings.hpp"
 #include "array/transfer.hpp"
 #include "core/layout.hpp"
@@ -84,6 +85,7 @@ bool copy_bytes(const Code& from, const Code& to) {
     return false;
   }
   if (!target.is_writeable) refuse_write("assign", target);
+  ArrayRecording::note(source, false), ArrayRecording::note(target, true);
   target.storage->evaluate_readers();
   target.storage->buffer.copy_from(source.storage->buffer, source.end - source.begin, source.offset, target.offset);
   return true;

@@ -10,6 +10,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/recording.hpp"
 
 namespace treadle {
 namespace detail {
@@ -137,6 +138,7 @@ bool has_addresses(Device device) { return !is_opencl(device.state().backend->di
 bool is_foreign(const Storage& storage) { return storage.buffer.size() == foreign_bytes; }
 
 void share(const std::shared_ptr<Storage>& storage) {
+  if (storage->buffer.size() > 0 && storage->buffer.block()->memory == nullptr) refuse_stand_in_buffer();
   storage->evaluate_readers();
   if (storage->buffer.size() > 0 && !is_foreign(*storage) && has_addresses(storage->buffer.device())) {
     AddressBook::shared().add(storage);

@@ -1,6 +1,7 @@
 #include "array/expression.hpp"
 
 #include "array/fusion.hpp"
+#include "array/recording.hpp"
 #include "runtime/interrupt.hpp"
 #include "treadle/array/source.hpp"
 
@@ -12,6 +13,13 @@ Value Constant::emit(Cursor& cursor, const Index& /*index*/, std::span<const Val
   return cursor.scalar();
 }
 
+Lazy::Lazy(CodePointer expression, Device device, Weight weight)
+    : Code(Form::lazy, expression->dtype, expression->shape, expression->size),
+      device(device),
+      weight(weight),
+      recording_(Recording::current_serial()),
+      expression_(std::move(expression)) {}
+
 void Lazy::bind(Call& call, const Binding& binding) const { call.use_code(current()).bind(call, binding); }
 
 Value Lazy::emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const {
@@ -19,6 +27,8 @@ Value Lazy::emit(Cursor& cursor, const Index& index, std::span<const Value> inpu
 }
 
 CodePointer Lazy::current() const {
+  if (recording_ != Recording::current_serial()) [[unlikely]]
+    return evaluate();
   const std::lock_guard lock(expression_lock_);
   return expression_;
 }
@@ -26,8 +36,13 @@ CodePointer Lazy::current() const {
 StoredPointer Lazy::evaluate() const {
   const auto evaluating = lock_interruptibly(evaluation_mutex_);
   if (!is_evaluated()) {
-    const Array result = empty(shape, dtype, device);
-    result.assign(Source(expression_));
+    Recording* maker = Recording::with_serial(recording_);
+    const Recording::Scope scope(maker);
+    // What outlives its recording has no values, but must not keep its operands from being written.
+    const bool is_stray = recording_ != 0 && maker == nullptr;
+    const Array result =
+        is_stray ? stand_in(dtype, shape, row_major_strides(shape), 0, device) : empty(shape, dtype, device);
+    if (!is_stray) result.assign(Source(expression_));
     CodePointer code = result.code();
     const std::lock_guard lock(expression_lock_);
     expression_.swap(code);

@@ -58,11 +58,7 @@ class Expression : public Code {
 /// An array that is still an expression, until something needs its elements in memory.
 class Lazy final : public Code {
  public:
-  Lazy(CodePointer expression, Device device, Weight weight)
-      : Code(Form::lazy, expression->dtype, expression->shape, expression->size),
-        device(device),
-        weight(weight),
-        expression_(std::move(expression)) {}
+  Lazy(CodePointer expression, Device device, Weight weight);
 
   void bind(Call& call, const Binding& binding) const override;
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
@@ -77,6 +73,8 @@ class Lazy final : public Code {
   const Weight weight;
 
  private:
+  /// The serial number of the recording that made it, or 0. It is never fused into the work of another.
+  const uint64_t recording_;
   mutable std::mutex evaluation_mutex_;
   mutable SpinLock expression_lock_;
   mutable CodePointer expression_;

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/promotion.hpp"
+#include "core/symbols.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -35,6 +36,8 @@ bool have_same_layout(DType a, DType b) {
 }
 
 Scalar assemble_scalar(DType dtype, std::span<const Scalar> parts) {
+  if (std::ranges::any_of(parts, &Scalar::is_stand_in))
+    return derive([dtype](std::span<const Scalar> values) { return assemble_scalar(dtype, values); }, parts);
   std::vector<std::byte> bytes(dtype.size());
   for (int k = 0; k < dtype.count(); ++k) {
     std::memcpy(bytes.data() + part_offset(dtype, k), parts[k].data(), part_type(dtype, k).size());

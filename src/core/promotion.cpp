@@ -3,6 +3,7 @@
 #include "core/composite.hpp"
 #include "core/fail.hpp"
 #include "core/finer_errors.hpp"
+#include "core/symbols.hpp"
 
 namespace treadle {
 namespace detail {
@@ -91,6 +92,11 @@ bool keeps_kind(DType from, DType to) {
 bool fits(const Scalar& value, DType to) {
   to = lane_type(to);
   if (!value.dtype().is_integer() || !to.is_integer() || value.dtype() == to) return true;
+  if (value.is_stand_in()) {
+    // The types that were chosen count on it, so each replay must check.
+    convert_argument(value, to, [] { return "replay: the type in which a scalar parameter is used"; });
+    return true;
+  }
   const auto is_negative = [](const Scalar& x) { return x.as<double>() < 0; };
   const Scalar converted = value.astype(to);
   return converted.as<uint64_t>() == value.as<uint64_t>() && is_negative(converted) == is_negative(value);
@@ -98,6 +104,11 @@ bool fits(const Scalar& value, DType to) {
 
 Scalar convert_argument(const Scalar& value, DType to, const std::function<std::string()>& describe) {
   if (!value.dtype()) fail<TypeError>("{} is {}, but got an empty Scalar", describe(), to);
+  if (value.is_stand_in()) {
+    return derive_from(value, [to, what = describe()](const Scalar& given) {
+      return convert_argument(given, to, [&] { return what; });
+    });
+  }
   if (value.dtype() != to && parts_correspond(value.dtype(), to)) {
     std::vector<Scalar> parts;
     for (int k = 0; k < to.count(); ++k) {

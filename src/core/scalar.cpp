@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/promotion.hpp"
+#include "core/symbols.hpp"
 
 namespace treadle {
 
@@ -75,6 +76,7 @@ Scalar Scalar::astype(DType dtype) const {
     same.weak_ = false;
     return same;
   }
+  if (is_stand_in()) return detail::derive_from(*this, [dtype](const Scalar& value) { return value.astype(dtype); });
   Scalar result(dtype, nullptr);
   auto* bytes = reinterpret_cast<std::byte*>(result.words_.data());
   const bool is_number = dtype_ && dtype_.is_number(), is_vector = dtype_ && dtype_.kind() == Kind::vector;
@@ -109,6 +111,7 @@ Scalar Scalar::operator[](int position) const {
   if (!dtype_ || position < 0 || position >= dtype_.count()) {
     fail<IndexError>("a scalar of {} has no part {}", dtype_, position);
   }
+  if (is_stand_in()) return detail::derive_from(*this, [position](const Scalar& whole) { return whole[position]; });
   return {detail::part_type(dtype_, position),
           static_cast<const std::byte*>(data()) + detail::part_offset(dtype_, position)};
 }
@@ -116,6 +119,7 @@ Scalar Scalar::operator[](int position) const {
 std::string to_string(const Scalar& scalar) {
   const DType dtype = scalar.dtype();
   if (!dtype) return "nothing";
+  if (scalar.is_stand_in()) return fmt::format("a stand-in of {}", dtype);
   if (dtype == bool_) return scalar.as<bool>() ? "true" : "false";
   if (dtype == float32) return fmt::format("{}", scalar.as<float>());
   if (dtype == float64) return fmt::format("{}", scalar.as<double>());

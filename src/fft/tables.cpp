@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "runtime/recording.hpp"
+
 namespace treadle::detail::fourier {
 namespace {
 
@@ -55,6 +57,7 @@ Array remembered(Key key, DType dtype, Device device, const std::function<Array(
     const std::lock_guard lock(kept->lock);
     if (const auto found = kept->arrays.find(key); found != kept->arrays.end()) return found->second;
   }
+  const Recording::Scope unrecorded(nullptr);
   Array made = make();
   // These are freed after the lock is released.
   decltype(Kept::arrays) forgotten;

@@ -21,7 +21,7 @@ int field_position(DType whole, std::string_view name, Location where) {
 std::optional<int> fixed_position(DType whole, const Operand& position) {
   if (whole.count() == 0) misuse(position.where, "{} has no parts to index", whole);
   const Scalar* literal = Trace::literal(position.value);
-  if (literal == nullptr || !literal->dtype().is_integer()) {
+  if (literal == nullptr || !literal->dtype().is_integer() || literal->is_stand_in()) {
     if (whole.kind() == Kind::vector || whole.kind() == Kind::array) return std::nullopt;
     misuse(position.where, "the parts of {} need a position that is known while tracing", whole);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -92,6 +93,34 @@ class SharedStream : public Stream {
   virtual bool is_idle() = 0;
 };
 
+/// A launch; or without a module, a copy to the first value's bytes from the second's, or a clearing of the only one's.
+struct Command {
+  bool is_copy() const { return values.size() == 2; }
+  int64_t bytes() const { return values[0].end - values[0].begin; }
+  void run_on(Stream& stream) const {
+    if (module != nullptr) return stream.launch(*module, groups, local_bytes, values);
+    is_copy() ? stream.copy(values[0].address, values[1].address, bytes()) : stream.zero(values[0].address, bytes());
+  }
+
+  Module* module = nullptr;
+  int64_t groups = 0, local_bytes = 0;
+  std::span<const LaunchValue> values;
+  /// The size of each value that is a scalar.
+  std::span<const int64_t> scalar_bytes;
+};
+
+/// The command at a position. Its values last until the next call.
+using CommandList = std::function<Command(int step)>;
+
+/// Commands that are enqueued as one, and run in order. One thread at a time may call it.
+class Graph {
+ public:
+  virtual ~Graph() = default;
+  /// Gives a command other values in later launches. False if that takes a new graph.
+  virtual bool update(int step, const Command& command) = 0;
+  virtual void launch(Stream& stream) = 0;
+};
+
 /// Thrown by Backend::compile with the compiler's log. The runtime turns it into a CompileError.
 struct CompilerLog {
   std::string text;
@@ -108,6 +137,8 @@ class Backend {
   virtual void free(void* memory, int64_t bytes) noexcept = 0;
   virtual std::unique_ptr<Stream> make_stream() = 0;
   virtual std::unique_ptr<Stream> make_default_stream() { return make_stream(); }
+  /// Null if the device has no graphs.
+  virtual std::unique_ptr<Graph> make_graph(int /*steps*/, const CommandList& /*command_at*/) { return nullptr; }
 
   /// All that a binary depends on besides its KernelText: the compiler, its version and flags, and the target.
   /// Throws DeviceError if there is no compiler.

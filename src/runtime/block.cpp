@@ -4,12 +4,14 @@
 
 #include "core/fail.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/recording.hpp"
 
 namespace treadle::detail {
 
 // Markers are recorded only now, when a second queue turns up. They may cover more work than needed, but a block that
 // stays on one queue never pays for one.
 void Block::acquire_from_others(QueueState& queue, bool is_written) {
+  if (memory == nullptr) refuse_stand_in_buffer();
   if (&queue.device != &device) {
     fail<ValueError>("launch: an argument is on {}, but the kernel runs on {}; copy it there first", device.id,
                      queue.device.id);

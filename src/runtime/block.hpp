@@ -29,9 +29,12 @@ struct Block {
 
   /// The only queue at work on the memory. Null while it is new, or is being read by several.
   std::atomic<QueueState*> owner = nullptr;
+  /// Null for a stand-in, which only a recording may use.
   void* memory = nullptr;
   DeviceState& device;
-  const int64_t capacity;
+  int64_t capacity;
+  /// The Buffers that own it. There are several only if a recording keeps it.
+  std::atomic<int> holders = 1;
   /// The pool's clock when the block was last freed.
   int64_t freed_at = 0;
   /// Whether it is a queue's signal memory.

@@ -5,11 +5,13 @@
 
 #include "core/fail.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/recording.hpp"
 
 namespace treadle {
 namespace {
 
 using detail::fail;
+using detail::Recording;
 
 void check_range(const char* operation, const Buffer& buffer, int64_t bytes, int64_t offset) {
   if (bytes < 0 || offset < 0 || bytes > buffer.size() - offset) {
@@ -23,6 +25,10 @@ detail::QueueState& acquire(const Buffer& buffer, bool is_written) {
   detail::QueueState& queue = detail::current_queue(buffer.device().state());
   buffer.block()->acquire(queue, is_written);
   return queue;
+}
+
+detail::LaunchArgument bytes_of(const Buffer& buffer, int64_t bytes, int64_t offset, bool is_written) {
+  return {.block = buffer.block(), .offset = offset, .begin = offset, .end = offset + bytes, .is_written = is_written};
 }
 
 void copy_through_host(Buffer& to, const Buffer& from, int64_t bytes, int64_t from_offset, int64_t offset) {
@@ -39,7 +45,10 @@ void copy_through_host(Buffer& to, const Buffer& from, int64_t bytes, int64_t fr
 
 Buffer::Buffer(int64_t bytes, Device device) : device_(device), size_(bytes), block_(nullptr) {
   if (bytes < 0) fail<ValueError>("Buffer: the size is {} bytes; it must not be negative", bytes);
-  if (bytes > 0) block_ = device.state().pool.allocate(bytes, detail::current_queue(device.state()));
+  if (bytes == 0) return;
+  Recording* recording = Recording::current();
+  block_ = recording != nullptr ? recording->allocate(bytes, device)
+                                : device.state().pool.allocate(bytes, detail::current_queue(device.state()));
 }
 
 Buffer::Buffer(detail::Block& block, int64_t bytes) : device_(block.device), size_(bytes), block_(&block) {}
@@ -62,12 +71,14 @@ Buffer::~Buffer() {
 void Buffer::write(const void* from, int64_t bytes, int64_t offset) {
   check_range("write", *this, bytes, offset);
   if (bytes == 0) return;
+  if (Recording* recording = Recording::current()) return recording->upload(*this, from, bytes, offset);
   acquire(*this, true).run([&](detail::Stream& stream) { stream.upload({block_->memory, offset}, from, bytes); });
 }
 
 void Buffer::read(void* to, int64_t bytes, int64_t offset) const {
   check_range("read", *this, bytes, offset);
   if (bytes == 0) return;
+  if (const Recording* recording = Recording::current()) recording->require_constant(block_);
   acquire(*this, false).synchronize([&](detail::Stream& stream) {
     stream.download(to, {block_->memory, offset}, bytes);
   });
@@ -83,14 +94,16 @@ void Buffer::copy_from(const Buffer& from, int64_t bytes, int64_t from_offset, i
                      bytes, from_offset, offset);
   }
   if (from.device_ != device_) return copy_through_host(*this, from, bytes, from_offset, offset);
-  acquire(from, false);
-  acquire(*this, true).stream->copy({block_->memory, offset}, {from.block_->memory, from_offset}, bytes);
+  detail::transfer(std::array{bytes_of(*this, bytes, offset, true), bytes_of(from, bytes, from_offset, false)});
 }
 
 void Buffer::zero() {
-  if (size_ > 0) acquire(*this, true).stream->zero({block_->memory, 0}, size_);
+  if (size_ > 0) detail::transfer(std::array{bytes_of(*this, size_, 0, true)});
 }
 
-void* Buffer::native_handle() const { return block_ != nullptr ? block_->memory : nullptr; }
+void* Buffer::native_handle() const {
+  if (block_ != nullptr && block_->memory == nullptr) detail::refuse_stand_in_buffer();
+  return block_ != nullptr ? block_->memory : nullptr;
+}
 
 }  // namespace treadle

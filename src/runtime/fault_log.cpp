@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/interrupt.hpp"
+#include "runtime/recording.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -53,7 +54,10 @@ uint32_t fault_code(std::string_view operation, const char* problem, FaultKind k
   return Messages::shared().code_of(operation, problem, kind);
 }
 
-const Buffer& fault_memory(Device device) { return current_queue(device.state()).faults.memory(device); }
+const Buffer& fault_memory(Device device) {
+  if (Recording* recording = Recording::current()) return recording->fault_memory(device);
+  return current_queue(device.state()).faults.memory(device);
+}
 
 const Buffer& FaultLog::memory(Device device) {
   const Buffer* known = memory_.load(std::memory_order_acquire);

@@ -26,7 +26,7 @@ enum class FaultKind : uint8_t { index, value };
 uint32_t fault_code(std::string_view operation, const char* problem, FaultKind kind = FaultKind::index);
 
 /// The FaultRecord of this thread's current queue on `device`. It never moves, and any launch that takes it makes the
-/// queue's next synchronisation look at it, so a recorded launch needs only the record of the queue that replays it.
+/// queue's next synchronisation look at it.
 const Buffer& fault_memory(Device device);
 
 /// One queue's FaultRecord. It has no memory, and does no work, until a kernel asks for it.

@@ -4,6 +4,7 @@
 #include "runtime/device_state.hpp"
 #include "runtime/nvtx.hpp"
 #include "runtime/profiler.hpp"
+#include "runtime/recording.hpp"
 #include "treadle/core/detail/small_vector.hpp"
 
 namespace treadle::detail {
@@ -19,8 +20,8 @@ void check(const Program& program, const Launch& work) {
     fail<ValueError>("{}: a group needs {} bytes of local memory, but {} has {}; use smaller tiles", work.label,
                      work.local_bytes, device.id, device.capabilities.local_memory_bytes);
   }
-  if (work.arguments.size() != program.parameter_count) {
-    fail<TypeError>("{}: the kernel takes {} arguments, but got {}", work.label, program.parameter_count,
+  if (work.arguments.size() != program.scalar_bytes.size()) {
+    fail<TypeError>("{}: the kernel takes {} arguments, but got {}", work.label, program.scalar_bytes.size(),
                     work.arguments.size());
   }
 }
@@ -35,23 +36,27 @@ void check(const Program& program, const Launch& work) {
 
 }  // namespace
 
+LaunchValue value_of(const LaunchArgument& argument) {
+  const Block* block = argument.block;
+  if (block == nullptr) return {.scalar = argument.scalar};
+  return {nullptr, {block->memory, argument.offset}, argument.begin, argument.end, block->holds_signals};
+}
+
 void launch(const Program& program, const Launch& work) {
   check(program, work);
   QueueState& queue = current_queue(program.device);
   if (work.groups == 0) return;
+  if (Recording* recording = Recording::current()) [[unlikely]]
+    return recording->launch(program, work);
 
   SmallVector<LaunchValue, inline_launch_values> values;
   bool may_fault = false;
   for (const LaunchArgument& argument : work.arguments) {
-    void* memory = nullptr;
-    bool holds_signals = false;
     if (argument.block != nullptr) {
       argument.block->acquire(queue, argument.is_written);
-      memory = argument.block->memory;
-      holds_signals = argument.block->holds_signals;
       may_fault |= queue.faults.is_kept_in(argument.block);
     }
-    values.push_back({argument.scalar, {memory, argument.offset}, argument.begin, argument.end, holds_signals});
+    values.push_back(value_of(argument));
   }
 
   queue.run([&](Stream& stream) {
@@ -66,8 +71,22 @@ void launch(const Program& program, const Launch& work) {
   counters.launches.fetch_add(1, std::memory_order_relaxed);
 }
 
-std::shared_ptr<const Buffer> signal_memory(Device device, int64_t bytes) {
-  return current_queue(device.state()).signal_memory(bytes);
+void transfer(std::span<const LaunchArgument> arguments) {
+  if (Recording* recording = Recording::current()) [[unlikely]]
+    return recording->transfer(arguments);
+  QueueState& queue = current_queue(arguments[0].block->device);
+  SmallVector<LaunchValue, 2> values;
+  for (const LaunchArgument& argument : arguments) {
+    argument.block->acquire(queue, argument.is_written);
+    values.push_back(value_of(argument));
+  }
+  Command{.values = values}.run_on(*queue.stream);
+}
+
+std::shared_ptr<const Buffer> signal_memory(Device device, int64_t bytes, int64_t uses) {
+  if (Recording* recording = Recording::current()) [[unlikely]]
+    return std::make_shared<const Buffer>(*recording->allocate(bytes, device, Script::Role::signals), bytes);
+  return current_queue(device.state()).signal_memory(bytes, uses);
 }
 
 }  // namespace treadle::detail

@@ -29,7 +29,12 @@ struct LaunchArgument {
   /// In bytes from the block's start: where the pointer points, and what the kernel may touch.
   int64_t offset = 0, begin = 0, end = 0;
   bool is_written = false;
+  /// Not 0 for a stand-in scalar; see Symbols.
+  uint32_t symbol = 0;
 };
+
+/// What a backend needs of it.
+LaunchValue value_of(const LaunchArgument& argument);
 
 struct Launch {
   /// The name in profiles, NVTX ranges and errors.
@@ -47,10 +52,13 @@ inline constexpr int64_t max_groups = (int64_t{1} << 31) - 1;
 /// `max_groups` is a ValueError. This is the warm path: it allocates nothing.
 void launch(const Program& program, const Launch& work);
 
+/// Enqueues a copy to the first argument's bytes from the second's, or else a clearing of the only one's.
+void transfer(std::span<const LaunchArgument> arguments);
+
 /// At least `bytes` of memory, private to this thread's current queue on `device`, through which the groups of one
 /// launch signal to each other. It starts as zeros and is zeroed again after a device error and at least every 2^28
-/// calls; in between, it holds what the last kernel left. That lets kernels tag entries with a launch count instead of
+/// uses; in between, it holds what the last kernel left. That lets kernels tag entries with a launch count instead of
 /// clearing them. The pointer keeps the buffer alive should another thread outgrow it.
-std::shared_ptr<const Buffer> signal_memory(Device device, int64_t bytes);
+std::shared_ptr<const Buffer> signal_memory(Device device, int64_t bytes, int64_t uses = 1);
 
 }  // namespace treadle::detail

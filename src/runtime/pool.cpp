@@ -49,7 +49,21 @@ Block* Pool::allocate(int64_t bytes, const QueueState& queue) {
   return cached != nullptr ? cached : allocate_fresh(bytes, capacity);
 }
 
+void Pool::provide(Block& block, QueueState& queue) {
+  const std::unique_ptr<Block> donor(allocate(block.capacity, queue));
+  donor->acquire(queue, true);
+  block.memory = donor->memory, block.capacity = donor->capacity, block.owner = &queue;
+}
+
 void Pool::free(Block* block) noexcept {
+  if (block->holders.load(std::memory_order_acquire) > 1) [[unlikely]] {
+    if (--block->holders > 0) return;
+    block->holders = 1;
+  }
+  if (block->memory == nullptr) [[unlikely]] {
+    delete block;
+    return;
+  }
   const std::lock_guard lock(mutex_);
   block->freed_at = ++clock_;
   block->holds_signals = false;

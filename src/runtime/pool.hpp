@@ -15,6 +15,9 @@ class Pool {
 
   /// A block of at least `bytes`, which is positive, for work on `queue`. Throws MemoryError.
   Block* allocate(int64_t bytes, const QueueState& queue);
+  /// Gives memory to a block that has none.
+  void provide(Block& block, QueueState& queue);
+  /// Called by each of its holders.
   void free(Block* block) noexcept;
 
   MemoryUsage usage();

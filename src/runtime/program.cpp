@@ -99,7 +99,9 @@ const Program& build_program(Device device, const KernelText& kernel, std::strin
   dump_source(kernel, state.backend->dialect, code, label);
   auto module = load_or_compile(*state.backend, kernel, code, label);
   start_observers();
-  return state.programs.add(key, {state, std::move(module), kernel.parameters.size(), may_print(kernel)});
+  std::vector<int64_t> scalar_bytes;
+  for (const KernelText::Parameter& parameter : kernel.parameters) scalar_bytes.push_back(parameter.bytes);
+  return state.programs.add(key, {state, std::move(module), std::move(scalar_bytes), may_print(kernel)});
 }
 
 }  // namespace treadle::detail

@@ -13,7 +13,8 @@ class Program {
  public:
   DeviceState& device;
   std::unique_ptr<Module> module;
-  size_t parameter_count;
+  /// For each parameter; 0 for a pointer.
+  std::vector<int64_t> scalar_bytes;
   bool may_print;
 };
 

@@ -9,11 +9,11 @@
 
 namespace treadle::detail {
 
-std::shared_ptr<const Buffer> QueueState::signal_memory(int64_t bytes) {
+std::shared_ptr<const Buffer> QueueState::signal_memory(int64_t bytes, int64_t uses) {
   int64_t size = 4096;
   {
     const std::lock_guard lock(signal_mutex_);
-    if (signals_ && signals_->size() >= bytes && ++signal_uses_ < most_signal_uses) return signals_;
+    if (signals_ && signals_->size() >= bytes && (signal_uses_ += uses) < most_signal_uses) return signals_;
     // Growing by half keeps a run of ever larger calls from clearing a buffer each.
     if (signals_ && signals_->size() < bytes) size = signals_->size() + signals_->size() / 2;
   }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 
+#include "runtime/arena.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/fault_log.hpp"
 #include "runtime/fork_safe_mutex.hpp"
@@ -38,7 +39,7 @@ class QueueState {
   }
 
   /// See detail::signal_memory. This must be the thread's current queue for its device.
-  std::shared_ptr<const Buffer> signal_memory(int64_t bytes);
+  std::shared_ptr<const Buffer> signal_memory(int64_t bytes, int64_t uses);
   void drop_signal_memory();
   /// For a forked child, in which another thread's kernel may have stopped halfway. It takes no lock.
   void distrust_signal_memory() { signal_uses_ = most_signal_uses; }
@@ -51,6 +52,7 @@ class QueueState {
   DeviceState& device;
   const std::unique_ptr<Stream> stream;
   FaultLog faults;
+  Arena arena;
   /// Whether a kernel may have printed since the last synchronisation.
   std::atomic<bool> has_output = false;
   /// Whether no handle refers to it.

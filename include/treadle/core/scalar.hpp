@@ -9,6 +9,10 @@
 
 namespace treadle {
 
+namespace detail {
+class Symbols;
+}
+
 /// One value on the host, of any DType.
 class Scalar {
  public:
@@ -30,7 +34,12 @@ class Scalar {
 
   DType dtype() const { return dtype_; }
   bool is_weak() const { return weak_; }
-  const void* data() const { return words_.data(); }
+  /// Whether it stands for a value that only the replays of a Plan will have. Reading such a one throws ValueError.
+  bool is_stand_in() const { return symbol_ != 0; }
+  const void* data() const {
+    if (is_stand_in()) refuse_stand_in();
+    return words_.data();
+  }
 
   /// Converts as kernels do: integers wrap, reals truncate and saturate with NaN as 0, complex numbers lose their
   /// imaginary part, and a number fills a vector. The result is not weak.
@@ -48,8 +57,12 @@ class Scalar {
   Scalar operator[](int position) const;
 
  private:
+  friend class detail::Symbols;
+  [[noreturn]] static void refuse_stand_in();
+
   DType dtype_;
   bool weak_ = false;
+  uint32_t symbol_ = 0;
   detail::SmallVector<uint64_t, 2> words_;
 };
 

@@ -1,5 +1,7 @@
 #include "runtime/backend.hpp"
 
+#include "runtime/backends/cuda/graph.hpp"
+#include "runtime/backends/cuda/module.hpp"
 #include "runtime/backends/cuda/nvrtc.hpp"
 #include "runtime/backends/cuda/stream.hpp"
 
@@ -90,6 +92,9 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Stream> make_stream() override { return cuda::make_stream(context_, false); }
   std::unique_ptr<Stream> make_default_stream() override { return cuda::make_stream(context_, true); }
+  std::unique_ptr<Graph> make_graph(int steps, const CommandList& command_at) override {
+    return cuda::make_graph(context_, steps, command_at);
+  }
 
   std::string compiler_identity() override { return nvrtc_identity(architecture_); }
   std::string compile(const KernelText& kernel) override { return compile_cuda(kernel, architecture_); }

@@ -10,6 +10,9 @@ namespace treadle::detail::cuda {
 using Context = struct OpaqueContext*;
 using EventHandle = struct OpaqueEvent*;
 using FunctionHandle = struct OpaqueFunction*;
+using GraphHandle = struct OpaqueGraph*;
+using InstanceHandle = struct OpaqueGraphInstance*;
+using NodeHandle = struct OpaqueGraphNode*;
 using ModuleHandle = struct OpaqueModule*;
 using StreamHandle = struct OpaqueStream*;
 using DevicePointer = unsigned long long;
@@ -29,6 +32,36 @@ enum class FunctionAttribute { max_threads_per_block = 0, shared_size_bytes = 1,
 
 inline constexpr unsigned stream_non_blocking = 1, event_without_timing = 2;
 inline constexpr int pointer_device_ordinal = 9;
+
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+struct KernelNode {
+  FunctionHandle function;
+  unsigned grid[3], block[3], shared_bytes;
+  void **parameters, **extra = nullptr;
+};
+
+/// CUDA_MEMCPY3D_v2, set for one row of device memory.
+struct CopyNode {
+  struct Side {
+    size_t origin[4] = {};
+    int memory_type = 2;
+    void* host = nullptr;
+    DevicePointer pointer;
+    void *array = nullptr, *reserved = nullptr;
+    size_t pitch = 0, height = 0;
+  };
+
+  Side from, to;
+  size_t width, height = 1, depth = 1;
+};
+
+/// CUDA_MEMSET_NODE_PARAMS_v1, set for one row of zeros.
+struct FillNode {
+  DevicePointer to;
+  size_t pitch = 0;
+  unsigned value = 0, element_bytes;
+  size_t width, height = 1;
+};
 
 /// The names with "_v2" matter: without it, they are the old calls with 32-bit sizes.
 struct Driver {
@@ -85,6 +118,25 @@ struct Driver {
   Result (*launch)(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                    unsigned block_y, unsigned block_z, unsigned shared_bytes, StreamHandle stream, void** parameters,
                    void** extra) = library["cuLaunchKernel"];
+
+  Result (*create_graph)(GraphHandle* graph, unsigned flags) = library["cuGraphCreate"];
+  Result (*destroy_graph)(GraphHandle graph) = library["cuGraphDestroy"];
+  Result (*add_kernel_node)(NodeHandle* node, GraphHandle, const NodeHandle* before, size_t count,
+                            const KernelNode*) = library["cuGraphAddKernelNode"];
+  Result (*add_copy_node)(NodeHandle* node, GraphHandle, const NodeHandle* before, size_t count, const CopyNode*,
+                          Context) = library["cuGraphAddMemcpyNode"];
+  Result (*add_fill_node)(NodeHandle* node, GraphHandle, const NodeHandle* before, size_t count, const FillNode*,
+                          Context) = library["cuGraphAddMemsetNode"];
+  /// Null before CUDA 11.4.
+  Result (*instantiate)(InstanceHandle* instance, GraphHandle,
+                        unsigned long long flags) = library.find("cuGraphInstantiateWithFlags");
+  Result (*destroy_instance)(InstanceHandle instance) = library["cuGraphExecDestroy"];
+  Result (*set_kernel_node)(InstanceHandle, NodeHandle, const KernelNode*) = library["cuGraphExecKernelNodeSetParams"];
+  Result (*set_copy_node)(InstanceHandle, NodeHandle, const CopyNode*,
+                          Context) = library["cuGraphExecMemcpyNodeSetParams"];
+  Result (*set_fill_node)(InstanceHandle, NodeHandle, const FillNode*,
+                          Context) = library["cuGraphExecMemsetNodeSetParams"];
+  Result (*launch_graph)(InstanceHandle, StreamHandle) = library["cuGraphLaunch"];
 };
 
 /// Loads the driver without initialising it. Throws DeviceError if it is missing.

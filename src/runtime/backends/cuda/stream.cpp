@@ -5,13 +5,11 @@
 #include <mutex>
 
 #include "core/layout.hpp"
+#include "runtime/backends/cuda/module.hpp"
 #include "runtime/interrupt.hpp"
-#include "treadle/core/detail/small_vector.hpp"
 
 namespace treadle::detail::cuda {
 namespace {
-
-DevicePointer pointer_to(Address address) { return reinterpret_cast<DevicePointer>(address.memory) + address.offset; }
 
 /// Null is another name for the legacy default stream.
 StreamHandle stream_of(void* handle) {
@@ -24,20 +22,6 @@ bool is_ready(Result result, const char* action) {
 }
 
 // The destructors here ignore errors: at exit, the driver may have shut down already.
-
-struct CudaModule final : Module {
-  explicit CudaModule(const PrimaryContext& context) : context(context) {}
-  ~CudaModule() override {
-    if (handle != nullptr) ContextScope(context)->unload_module(handle);
-  }
-
-  const PrimaryContext& context;
-  ModuleHandle handle = nullptr;
-  FunctionHandle function = nullptr;
-  std::string entry;
-  int group_size = 1;
-  int64_t max_dynamic_bytes = 0;
-};
 
 class CudaMarker final : public Marker {
  public:
@@ -120,19 +104,10 @@ class CudaStream final : public SharedStream {
 
   void launch(Module& module, int64_t groups, int64_t local_bytes, std::span<const LaunchValue> values) override {
     const auto& kernel = static_cast<const CudaModule&>(module);
-    if (local_bytes > kernel.max_dynamic_bytes) {
-      fail<ValueError>("{}: a group needs {} bytes of local memory, but {} are left to this kernel; use smaller tiles",
-                       kernel.entry, local_bytes, kernel.max_dynamic_bytes);
-    }
-    // The first vector is complete before the second points into it.
-    SmallVector<DevicePointer, inline_launch_values> pointers;
-    for (const LaunchValue& value : values) pointers.push_back(pointer_to(value.address));
-    SmallVector<void*, inline_launch_values> parameters;
-    for (size_t k = 0; k < values.size(); ++k) {
-      parameters.push_back(values[k].scalar != nullptr ? const_cast<void*>(values[k].scalar) : &pointers[k]);
-    }
+    kernel.require_room(local_bytes);
+    KernelArguments arguments(values);
     check(ContextScope(context_)->launch(kernel.function, groups, 1, 1, kernel.group_size, 1, 1, local_bytes, stream_,
-                                         parameters.data(), nullptr),
+                                         arguments.data(), nullptr),
           "launch a kernel");
   }
 
@@ -243,35 +218,6 @@ class CudaStream final : public SharedStream {
 
 std::unique_ptr<Stream> make_stream(const PrimaryContext& context, bool is_blocking) {
   return std::make_unique<CudaStream>(context, is_blocking);
-}
-
-std::unique_ptr<Module> load_module(const PrimaryContext& context, const KernelText& kernel, std::string_view binary,
-                                    int64_t local_memory_bytes) {
-  const ContextScope cuda(context);
-  auto module = std::make_unique<CudaModule>(context);
-  module->entry = kernel.entry;
-  module->group_size = kernel.group_size;
-  // The copy is aligned, as a cubin must be, and terminated, as PTX must be.
-  check(cuda->load_module(&module->handle, std::string(binary).c_str()), "load a kernel");
-  check(cuda->find_function(&module->function, module->handle, kernel.entry.c_str()), "find a kernel's entry");
-
-  const auto attribute = [&](FunctionAttribute which) {
-    int value = 0;
-    check(cuda->function_attribute(&value, which, module->function), "query a kernel");
-    return value;
-  };
-  if (const int most = attribute(FunctionAttribute::max_threads_per_block); kernel.group_size > most) {
-    fail<ValueError>("{}: the group size is {}, but the kernel's registers allow only {}; use smaller groups",
-                     kernel.entry, kernel.group_size, most);
-  }
-  module->max_dynamic_bytes = local_memory_bytes - attribute(FunctionAttribute::shared_size_bytes);
-  if (kernel.uses_local_memory) {
-    // Without this, a launch may ask for 48 KiB at most.
-    check(cuda->set_function_attribute(module->function, FunctionAttribute::max_dynamic_shared_size_bytes,
-                                       module->max_dynamic_bytes),
-          "raise a kernel's local memory");
-  }
-  return module;
 }
 
 }  // namespace treadle::detail::cuda

@@ -8,6 +8,7 @@
 #include "runtime/backends/host/compiler.hpp"
 #include "runtime/backends/host/host_stream.hpp"
 #include "runtime/backends/host/machine.hpp"
+#include "runtime/backends/sim/graph.hpp"
 #include "runtime/backends/sim/simulation.hpp"
 
 namespace treadle::detail {
@@ -73,6 +74,9 @@ class SimBackend final : public Backend {
   }
   void free(void* memory, int64_t bytes) noexcept override { host::free_memory(memory, bytes, margin_for(bytes)); }
   std::unique_ptr<Stream> make_stream() override { return std::make_unique<SimStream>(*this); }
+  std::unique_ptr<Graph> make_graph(int steps, const CommandList& command_at) override {
+    return sim::make_graph(steps, command_at);
+  }
 
   std::string compiler_identity() override { return host::compiler_identity(dialect); }
   std::string compile(const KernelText& kernel) override { return host::compile(kernel, dialect); }

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "treadle/plan/plan.hpp"
