@@ -54,10 +54,7 @@ Array array_from(nb::handle object, std::optional<Device> device) {
 }
 
 nb::object Convert<Array>::to(const Array& array) {
-  nb::object object = nb::inst_alloc(imported<"treadle._array", "Array">());
-  new (nb::inst_ptr<Boxed<Array>>(object)) Boxed<Array>{array};
-  nb::inst_mark_ready(object);
-  return object;
+  return boxed_as(imported<"treadle._array", "Array">(), array);
 }
 
 Output Convert<Output>::from(nb::handle object) {

@@ -97,6 +97,15 @@ T* unboxed(nb::handle object) {
   return &nb::inst_ptr<Boxed<T>>(object)->value;
 }
 
+/// An instance of a Python subclass of the box's type.
+template <class T>
+nb::object boxed_as(nb::handle type, const T& value) {
+  nb::object object = nb::inst_alloc(type);
+  new (nb::inst_ptr<Boxed<T>>(object)) Boxed<T>{value};
+  nb::inst_mark_ready(object);
+  return object;
+}
+
 template <class T>
 struct Convert<std::optional<T>> {
   static constexpr auto name = nb::detail::make_caster<T>::Name + const_name(" | None");

@@ -88,6 +88,7 @@ std::optional<Scalar> as_scalar(nb::handle object) {
   }
   if (PyFloat_Check(number)) return PyFloat_AS_DOUBLE(number);
   if (PyComplex_Check(number)) return std::complex(PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number));
+  if (const Scalar* stand_in = unboxed<Scalar>(object)) return *stand_in;
   return std::nullopt;
 }
 
@@ -98,6 +99,7 @@ Scalar Convert<Scalar>::from(nb::handle object) {
 
 nb::object Convert<Scalar>::to(const Scalar& scalar) {
   if (!scalar.dtype()) return nb::none();
+  if (scalar.is_stand_in()) return boxed_as(imported<"treadle._stand_ins", "StandIn">(), scalar);
   const nb::bytearray bytes(scalar.data(), scalar.dtype().size());
   return imported<"numpy", "frombuffer">()(bytes, to_python(scalar.dtype()))[nb::int_(0)];
 }

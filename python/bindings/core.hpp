@@ -21,7 +21,7 @@ struct Convert<DType> {
 /// Python's numbers are weak, and NumPy's scalars are not. Nothing for other objects.
 std::optional<Scalar> as_scalar(nb::handle object);
 
-/// Gives a NumPy scalar.
+/// Gives a NumPy scalar, or a `StandIn`.
 template <>
 struct Convert<Scalar> {
   static constexpr auto name = io_name("complex | numpy.generic", "typing.Any");

@@ -24,9 +24,10 @@ NB_MODULE(_core, module) {
   bind_arguments(module);
   bind_algorithms(module);
   bind_builder(module);
-  bind_plans(module);
+  bind_reads(module);
   bind_kernels(module);
   bind_random(module);
+  bind_plans(module);
   bind_cell(module);
   bind_particle_sets(module);
 }

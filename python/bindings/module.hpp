@@ -23,9 +23,10 @@ void bind_compat_kernels(nanobind::module_& module);
 void bind_arguments(nanobind::module_& module);
 void bind_algorithms(nanobind::module_& module);
 void bind_builder(nanobind::module_& module);
-void bind_plans(nanobind::module_& module);
+void bind_reads(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
 void bind_random(nanobind::module_& module);
+void bind_plans(nanobind::module_& module);
 void bind_cell(nanobind::module_& module);
 void bind_particle_sets(nanobind::module_& module);
 

@@ -23,8 +23,10 @@ from ._kernels import *
 from ._manipulation import *
 from ._npy import *
 from ._numerics import *
+from ._plans import *
 from ._properties import *
 from ._ranges import *
+from ._stand_ins import *
 
 __version__ = _core.version
 

@@ -12,6 +12,7 @@ from ._array import Array
 from ._devices import DeviceLike
 from ._layout import axes_in_memory, is_fortran, restore_axes
 from ._operands import ArrayLike, Order, ShapeLike, as_array, as_shape
+from ._stand_ins import StandIn
 
 __all__ = ["empty", "empty_like", "eye", "full", "full_like", "identity", "ones", "ones_like", "zeros", "zeros_like"]
 
@@ -43,7 +44,7 @@ def full(
 ) -> Array:
     """An array of one value, or of values that broadcast to the shape; by default, in their type."""
     if dtype is None:
-        dtype = (fill_value if isinstance(fill_value, Array) else np.asarray(fill_value)).dtype
+        dtype = (fill_value if isinstance(fill_value, Array | StandIn) else np.asarray(fill_value)).dtype
     if device is None and isinstance(fill_value, Array):
         device = fill_value.device
     return _filled(empty(shape, dtype, order, device=device), fill_value)

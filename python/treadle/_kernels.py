@@ -12,6 +12,7 @@ from ._array import Array
 from ._core import Local
 from ._imported import to_output
 from ._operands import ShapeLike, alongside, is_array_like, store
+from ._stand_ins import NUMBERS
 
 __all__ = ["Kernel", "Local", "Ufunc", "kernel", "ufunc"]
 
@@ -130,7 +131,7 @@ def _is_operand(value: object) -> bool:
     """A named tuple is an object of parameters."""
     if value is ...:
         raise TypeError("a ufunc cannot take an ellipsis")
-    return not isinstance(value, float | int | np.generic) and is_array_like(value) and not hasattr(value, "_fields")
+    return not isinstance(value, NUMBERS) and is_array_like(value) and not hasattr(value, "_fields")
 
 
 def kernel(function: Callable[..., object], /) -> Kernel:

@@ -13,6 +13,7 @@ from . import _core
 from ._array import Array
 from ._core import Device
 from ._imported import to_output
+from ._stand_ins import StandIn, derive
 
 Order: TypeAlias = Literal["C", "F", "A", "K"] | None
 Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
@@ -50,7 +51,7 @@ def alongside(*values: Any) -> tuple[Any, ...]:
     """The same values, with host arrays moved to the device of the first Array among them."""
     device = next((value.device for value in values if isinstance(value, Array)), None)
     return tuple(
-        value if isinstance(value, Array | np.generic) or not is_array_like(value) else to_array(value, device)
+        value if isinstance(value, Array | np.generic | StandIn) or not is_array_like(value) else to_array(value, device)
         for value in values
     )
 
@@ -118,8 +119,9 @@ def to_values(value: object, dtype: np.dtype[Any]) -> object:
 
 def in_type(operation: str, value: Any, dtype: np.dtype[Any], casting: Casting, device: Device | None) -> Any:
     """An operand as an Array or scalar of a type, if the rule allows it. Python's numbers go by their kinds alone."""
-    if type(value) in (int, float, complex) and dtype.names is None and np.result_type(value, dtype) == dtype:
-        return dtype.type(value)
+    number = value._example if isinstance(value, StandIn) else value
+    if type(number) in (int, float, complex) and dtype.names is None and np.result_type(number, dtype) == dtype:
+        return derive(dtype.type, value)
     array = value if isinstance(value, Array) else to_array(value, device)
     require_casting(operation, array.dtype, dtype, casting)
     return array.astype(dtype, copy=False)

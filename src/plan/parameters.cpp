@@ -22,6 +22,11 @@ std::vector<int> overlap_leaders(std::span<const StoredPointer> arrays) {
   return leaders;
 }
 
+/// Front ends pass an array that must not be written, such as a copy of host data, as a Source.
+bool is_array(const Argument& argument) {
+  return argument.role == Argument::Role::array || (argument.role == Argument::Role::source && argument.code->form == Code::Form::stored);
+}
+
 bool have_same_steps(const Stored& a, const Stored& b) {
   for (size_t axis = 0; axis < a.shape.size(); ++axis) {
     if (a.shape[axis] > 1 && a.strides[axis] != b.strides[axis]) return a.size == 0;
@@ -32,7 +37,7 @@ bool have_same_steps(const Stored& a, const Stored& b) {
 }  // namespace
 
 StoredPointer stored_example(const Argument& example) {
-  if (example.role == Argument::Role::array) return stored(example.code);
+  if (is_array(example)) return stored(example.code);
   if (example.role == Argument::Role::scalar && example.scalar.dtype()) return nullptr;
   fail<TypeError>("Plan: an example must be an array or a scalar; let the body capture or make anything else");
 }
@@ -45,7 +50,7 @@ PlanParameters::PlanParameters(std::span<const Argument> examples, std::span<con
     if (!arrays[k]) {
       stand_ins[k].scalar = recording.script.symbols.parameter(examples[k].scalar);
     } else if (arrays[k]->size == 0) {
-      stand_ins[k].code = moved(*arrays[k], std::make_shared<Storage>(0, arrays[k]->device()), 0);
+      stand_ins[k] = Array(moved(*arrays[k], std::make_shared<Storage>(0, arrays[k]->device()), 0));
     } else if (leaders[k] == k) {
       Group& group = groups.emplace_back();
       int64_t begin = arrays[k]->begin, end = arrays[k]->end;
@@ -58,7 +63,7 @@ PlanParameters::PlanParameters(std::span<const Argument> examples, std::span<con
       begin &= -128;
       const auto storage = std::make_shared<Storage>(end - begin, arrays[k]->device());
       group.region = recording.leave_to_caller(storage->buffer.block());
-      for (const int member : group.members) stand_ins[member].code = moved(*arrays[member], storage, -begin);
+      for (const int member : group.members) stand_ins[member] = Array(moved(*arrays[member], storage, -begin));
     }
   }
 }
@@ -72,7 +77,7 @@ std::string PlanParameters::name_of(size_t position) const {
 }
 
 StoredPointer PlanParameters::checked_array(int position, const Argument& argument) const {
-  if (argument.role != Argument::Role::array) fail<TypeError>("replay: {} must be an array", name_of(position));
+  if (!is_array(argument)) fail<TypeError>("replay: {} must be an array", name_of(position));
   const Stored& example = array_at(position);
   if (argument.code->dtype != example.dtype) {
     fail<TypeError>("replay: {} is of {}, but was recorded as {}; convert it, or record another plan",
@@ -140,9 +145,9 @@ PlanParameters::Checked PlanParameters::check(std::span<const Argument> argument
     fail<TypeError>("replay: the plan takes {} arguments, but got {}", stand_ins.size(), arguments.size());
   Checked checked;
   for (int k = 0; k < arguments.size(); ++k) {
-    const bool is_array = stand_ins[k].role == Argument::Role::array;
-    checked.arrays.push_back(is_array ? checked_array(k, arguments[k]) : nullptr);
-    if (!is_array) checked.scalars.push_back(checked_scalar(k, arguments[k]));
+    const bool takes_array = is_array(stand_ins[k]);
+    checked.arrays.push_back(takes_array ? checked_array(k, arguments[k]) : nullptr);
+    if (!takes_array) checked.scalars.push_back(checked_scalar(k, arguments[k]));
   }
   for (const Group& group : groups) {
     require_same_sharing(group, checked);
@@ -150,6 +155,8 @@ PlanParameters::Checked PlanParameters::check(std::span<const Argument> argument
       if (group.is_written || earlier.is_written) require_apart(earlier, group, checked);
     }
     for (const int member : group.members) {
+      if (group.is_written && arguments[member].role == Argument::Role::source)
+        fail<TypeError>("replay: {} is written, so it cannot be a Source or host data; pass an Array", name_of(member));
       for (const auto& [array, is_written] : captured) {
         if (!(group.is_written || is_written) || !checked.arrays[member]->may_overlap(*array)) continue;
         fail<ValueError>(

@@ -2,7 +2,7 @@
 
 #include "array/bound_arguments.hpp"
 #include "lang/builder.hpp"
-#include "lang/plan.hpp"
+#include "lang/reads.hpp"
 
 namespace treadle::python {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using detail::BoundRoutine;
 using detail::Trace;
 using detail::Traced;
-using Routines = PlanCache<std::shared_ptr<const detail::Routine>>;
+using Routines = TraceCache<std::shared_ptr<const detail::Routine>>;
 
 Value result_of(nb::handle tracing, const nb::list& inputs, nb::handle leaves) {
   const nb::object result = tracing.attr("emit")(inputs, leaves);
@@ -19,9 +19,9 @@ Value result_of(nb::handle tracing, const nb::list& inputs, nb::handle leaves) {
 
 /// Traces a function into the current per-element lambda. The slots are the function, its arguments and its keywords.
 Value trace_inline(const Slots& roots, const nb::list& inputs) {
-  const nb::object tracing = Plan().begin_tracing(roots);
+  const nb::object tracing = ReadList().begin_tracing(roots);
   tracing.attr("rehearse")(inputs);
-  const std::vector<Argument> arguments = Plan(tracing).arguments(slots_of(tracing));
+  const std::vector<Argument> arguments = ReadList(tracing).arguments(slots_of(tracing));
   std::vector<Traced> leaves;
   {
     const Unlocked computing;
@@ -58,7 +58,7 @@ class BoundFunction final : public detail::BoundArguments {
       Routines::EntryPointer entry = Routines::instance().find(origin_, context, slots);
       if (!entry) entry = Routines::instance().insert(origin_, trace(context, name, inputs, is_indexed, slots));
       bound.routine = entry->product;
-      arguments = entry->plan.arguments(slots);
+      arguments = entry->reads.arguments(slots);
     }
     size_t parameter = inputs.size();
     for (const Argument& argument : arguments) {
@@ -77,7 +77,7 @@ class BoundFunction final : public detail::BoundArguments {
  private:
   static Routines::Entry trace(const detail::Key& context, const char* name, std::span<const DType> types,
                                bool is_indexed, Slots& slots) {
-    const nb::object tracing = Plan().begin_tracing(slots);
+    const nb::object tracing = ReadList().begin_tracing(slots);
     const auto body = [&](Trace& trace) {
       const nb::list inputs = to_list(input_parameters(trace, types, is_indexed));
       tracing.attr("rehearse")(inputs);
@@ -85,7 +85,7 @@ class BoundFunction final : public detail::BoundArguments {
     };
     auto routine = detail::trace_routine(name, nullptr, Location(), body).routine;
     slots = slots_of(tracing);
-    return {context, Plan(tracing), std::move(routine)};
+    return {context, ReadList(tracing), std::move(routine)};
   }
 
   Slots roots_;

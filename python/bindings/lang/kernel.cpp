@@ -4,7 +4,7 @@
 
 #include "argument.hpp"
 #include "callable.hpp"
-#include "lang/plan.hpp"
+#include "lang/reads.hpp"
 #include "module.hpp"
 #include "scalars.hpp"
 #include "treadle/array/ufunc.hpp"
@@ -12,12 +12,12 @@
 namespace treadle::python {
 namespace {
 
-using Kernels = PlanCache<Kernel>;
+using Kernels = TraceCache<Kernel>;
 
 /// One launch of a Python function.
 ///
 /// The arguments of its Kernel are the arrays and numbers that the function reads, which only a trace can tell. So a
-/// trace that reads more than the plan of its Kernel ends the attempt, and a new Kernel takes over.
+/// trace that reads more than its Kernel lists ends the attempt, and a new Kernel takes over.
 class FunctionLaunch {
  public:
   FunctionLaunch(nb::handle function, std::string_view name, nb::handle arguments, nb::handle keywords)
@@ -33,16 +33,16 @@ class FunctionLaunch {
     const detail::Key context = detail::Key().add(name_);
     entry_ = Kernels::instance().find(origin_, context, slots_);
     for (;;) {
-      std::vector<Argument> arguments = entry_ ? entry_->plan.arguments(slots_) : first_array();
+      std::vector<Argument> arguments = entry_ ? entry_->reads.arguments(slots_) : first_array();
       const Kernel kernel = entry_ ? entry_->product : make_kernel(std::vector(arguments.size(), true));
       try {
         const Unlocked launching;
         return kernel.over(grid, group).call(arguments);
       } catch (const Revised&) {
-        Plan plan(tracing_);
-        Kernel revised = make_kernel(plan.takes_view());
+        ReadList reads(tracing_);
+        Kernel revised = make_kernel(reads.takes_view());
         slots_ = slots_of(tracing_);
-        entry_ = Kernels::instance().insert(origin_, {context, std::move(plan), std::move(revised)}, entry_);
+        entry_ = Kernels::instance().insert(origin_, {context, std::move(reads), std::move(revised)}, entry_);
       }
     }
   }
@@ -70,7 +70,7 @@ class FunctionLaunch {
 
   void trace(std::span<const detail::Traced> leaves) {
     const nb::gil_scoped_acquire gil;
-    if (!tracing_) tracing_ = entry_ ? entry_->plan.begin_tracing(slots_) : Plan().begin_tracing(slots_);
+    if (!tracing_) tracing_ = entry_ ? entry_->reads.begin_tracing(slots_) : ReadList().begin_tracing(slots_);
     const bool has_grown = nb::cast<bool>(tracing_.attr("rehearse")(nb::list()));
     if (has_grown || !entry_) throw Revised();
     tracing_.attr("emit")(nb::list(), to_list(leaves));

@@ -11,6 +11,7 @@ from .._array import Array
 from .._core import Device
 from .._imported import share_gpu
 from .._operands import ShapeLike, SourceBase, is_array_like, to_array
+from .._stand_ins import NUMBERS
 from .snippets import is_bare
 
 #: An array, a Source, a function of the index, or a tuple of those.
@@ -19,8 +20,6 @@ Input: TypeAlias = Any
 Output: TypeAlias = Any
 #: An Array; a tuple of them where the values are tuples; or the output that was given.
 Result: TypeAlias = Any
-
-_NUMBERS = (int, float, complex, np.generic)
 
 
 class SinkBase(ABC):
@@ -38,7 +37,7 @@ def to_input(value: Input, *like: object, beside: object = None) -> Array | _cor
         return value._resolve()
     if is_zipped(value):
         return _core.zip_sources([to_input(part, value, *like, beside=beside) for part in value])
-    if isinstance(value, _NUMBERS):
+    if isinstance(value, NUMBERS):
         return _core.Source.of(value)
     if isinstance(value, _core.Snippet):
         raise TypeError("a Snippet is no input by itself; give it its arguments with Source(snippet, arguments)")
@@ -85,7 +84,7 @@ def to_argument(value: object, device: Device | None) -> object:
 
 def is_zipped(value: object) -> bool:
     """Whether this is a tuple of inputs. One of numbers alone is an array, as in NumPy."""
-    return isinstance(value, tuple) and not all(isinstance(leaf, _NUMBERS) for leaf in leaves(value))
+    return isinstance(value, tuple) and not all(isinstance(leaf, NUMBERS) for leaf in leaves(value))
 
 
 def is_tuple(dtype: np.dtype[Any]) -> bool:

@@ -1,6 +1,7 @@
 """Reading objects on the host. Every read is recorded, with just what the trace then relies on."""
 
 import ctypes
+import functools
 import operator
 import sys
 import weakref
@@ -13,6 +14,7 @@ import numpy as np
 from .. import _core
 from .._array import Array
 from .._core import Check, Read
+from .._stand_ins import NUMBERS, StandIn, derive
 from ..compat import compyle
 from . import types
 from .errors import Abandoned
@@ -39,7 +41,11 @@ def read(how: Read, sources: tuple[Thing, ...], key: Any, get: Callable[[], obje
         return found
     if isinstance(found, compyle._Position):
         return PREDEFINED[attribute(Host(slot, reads.objects), "name")]()
-    if isinstance(found, np.generic):
+    if isinstance(found, StandIn):
+        attribute(Host(slot, reads.objects), "_kind")
+        if not found._is_weak:
+            types.note_precision(_core.DType.of(found.dtype))
+    elif isinstance(found, np.generic):
         if isinstance(found, np.void):
             attribute(Host(slot, reads.objects), "dtype")
         types.note_precision(_core.DType.of(found.dtype))
@@ -102,7 +108,20 @@ def compute(function: Callable[..., Any], *operands: Thing) -> Thing:
         raise TypeError(f"{function.__name__} can be used here only on what is known on the host")
     if not _has_host(operands):
         return function(*operands)
+    if any(isinstance(operand, Host) and isinstance(operand.target, StandIn) for operand in operands):
+        function = _deferred(function)
     return read(Read.call, operands, function, lambda: function(*_objects_of(operands)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _deferred(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same function for a plan's scalars, where it gives a number: each replay calls it."""
+
+    def call(*operands: Any) -> Any:
+        examples = (operand._example if isinstance(operand, StandIn) else operand for operand in operands)
+        return derive(function, *operands) if isinstance(function(*examples), NUMBERS) else function(*operands)
+
+    return call
 
 
 def fix(thing: Thing, what: str = "this") -> Any:
@@ -121,6 +140,8 @@ def fix(thing: Thing, what: str = "this") -> Any:
     if not isinstance(thing, Host):
         return thing
     found = thing.target
+    if isinstance(found, StandIn):
+        raise TypeError(f"{what} must be known while compiling, but it depends on a scalar parameter of a plan")
     if isinstance(found, int | np.integer | np.bool_):
         state.reads.require(thing.slot, Check.equality, found)
     elif isinstance(thing, Number):

@@ -12,6 +12,7 @@ import numpy as np
 
 from .. import _core
 from .._core import DType
+from .._stand_ins import StandIn
 from . import types
 from .state import Block, current
 from .types import Type
@@ -91,7 +92,13 @@ def is_number(thing: Thing) -> bool:
 
 
 def is_python_number(thing: Thing) -> bool:
-    return type(thing.target if isinstance(thing, Number) else thing) in CONSTANT_NUMBERS
+    return type(_example_of(thing)) in CONSTANT_NUMBERS
+
+
+def _example_of(thing: Thing) -> Thing:
+    """A host number itself, or for a plan's scalar, one of its type."""
+    number = thing.target if isinstance(thing, Number) else thing
+    return number._example if isinstance(number, StandIn) else number
 
 
 def is_on_host(thing: Thing) -> bool:
@@ -117,12 +124,12 @@ def type_of(thing: Thing) -> Type:
         return thing.type
     if not is_number(thing):
         raise TypeError(f"a number is needed here, not {describe(thing)}")
-    number = thing.target if isinstance(thing, Number) else thing
+    number = _example_of(thing)
     if isinstance(number, bool | np.generic):
         return types.typed(DType.of(np.asarray(number).dtype))
     if not isinstance(number, int):
         return types.weak_floating(types.COMPLEX if isinstance(number, complex) else types.REAL)
-    width = _core.integer_width(number)
+    width = 64 if isinstance(thing, Number) and isinstance(thing.target, StandIn) else _core.integer_width(number)
     if width == 0:
         return Type(types.UINT64, True, 1 << 63, (1 << 64) - 1, is_checked=True)
     if not isinstance(thing, Number):

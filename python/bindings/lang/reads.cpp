@@ -1,4 +1,4 @@
-#include "lang/plan.hpp"
+#include "lang/reads.hpp"
 
 #include "core/promotion.hpp"
 #include "module.hpp"
@@ -63,7 +63,7 @@ Scalar number_as(nb::handle object, DType dtype) {
 
 }  // namespace
 
-Plan::Plan(nb::handle tracing) : record_(tracing.attr("record")()) {
+ReadList::ReadList(nb::handle tracing) : record_(tracing.attr("record")()) {
   for (const nb::handle step : record_[0]) {
     steps_.push_back({nb::cast<Read>(step[0]), from_python<std::vector<size_t>>(step[1]), step[2],
                       nb::cast<Check>(step[3]), step[4]});
@@ -74,7 +74,7 @@ Plan::Plan(nb::handle tracing) : record_(tracing.attr("record")()) {
 }
 
 /// Null, with Python's error set, if it fails.
-nb::object Plan::Step::read_from(const Slots& slots) const {
+nb::object ReadList::Step::read_from(const Slots& slots) const {
   if (read == Read::key) return key;
   const nb::object& first = slots[sources.front()];
   switch (read) {
@@ -92,7 +92,7 @@ nb::object Plan::Step::read_from(const Slots& slots) const {
   }
 }
 
-bool Plan::Step::holds_for(nb::handle object) const {
+bool ReadList::Step::holds_for(nb::handle object) const {
   switch (check) {
     case Check::identity: return is_target(object.ptr(), expected);
     case Check::type: return is_target(object.type().ptr(), expected);
@@ -108,7 +108,7 @@ bool Plan::Step::holds_for(nb::handle object) const {
   }
 }
 
-bool Plan::follow(Slots& slots) const {
+bool ReadList::follow(Slots& slots) const {
   slots.reserve(roots + steps_.size());
   for (const Step& step : steps_) {
     nb::object object = step.read_from(slots);
@@ -124,7 +124,7 @@ bool Plan::follow(Slots& slots) const {
   return true;
 }
 
-std::vector<Argument> Plan::arguments(const Slots& slots) const {
+std::vector<Argument> ReadList::arguments(const Slots& slots) const {
   std::vector<Argument> arguments;
   arguments.reserve(leaves_.size());
   for (const Leaf& leaf : leaves_) {
@@ -140,13 +140,13 @@ std::vector<Argument> Plan::arguments(const Slots& slots) const {
   return arguments;
 }
 
-std::vector<bool> Plan::takes_view() const {
+std::vector<bool> ReadList::takes_view() const {
   std::vector<bool> views;
   for (const Leaf& leaf : leaves_) views.push_back(leaf.is_view);
   return views;
 }
 
-nb::object Plan::begin_tracing(const Slots& slots) const {
+nb::object ReadList::begin_tracing(const Slots& slots) const {
   nb::list objects;
   for (const nb::object& object : slots) objects.append(object);
   return imported<"treadle._lang", "Tracing">()(objects, record_);
@@ -169,7 +169,7 @@ nb::object origin_of(nb::handle function) {
   return imported<"treadle._lang", "outline">()(function)[0];
 }
 
-void bind_plans(nb::module_& module) {
+void bind_reads(nb::module_& module) {
   nb::enum_<Read>(module, "Read")
       .value("key", Read::key)
       .value("same", Read::same)

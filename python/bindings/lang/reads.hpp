@@ -21,18 +21,18 @@ enum class Read : uint8_t { key, same, attribute, item, global, cell, extent, ca
 enum class Check : uint8_t { nothing, identity, type, equality, integer_width, array };
 
 /// The steps of one trace, and the objects that are its run-time arguments.
-class Plan {
+class ReadList {
  public:
-  Plan() = default;
+  ReadList() = default;
   /// What a `treadle._lang.Tracing` has recorded.
-  explicit Plan(nb::handle tracing);
+  explicit ReadList(nb::handle tracing);
 
   /// Takes the steps from the first three slots. False if the trace does not fit what they give.
   bool follow(Slots& slots) const;
   std::vector<Argument> arguments(const Slots& slots) const;
   std::vector<bool> takes_view() const;
 
-  /// A new `Tracing`, which adds to this plan.
+  /// A new `Tracing`, which adds to this list.
   nb::object begin_tracing(const Slots& slots) const;
 
  private:
@@ -69,28 +69,28 @@ nb::object origin_of(nb::handle function);
 
 /// A bounded store of what was made of traces. It holds nothing that could keep a user's array alive.
 template <class Product>
-class PlanCache {
+class TraceCache {
  public:
   struct Entry {
     /// All else that the product depends on.
     detail::Key context;
-    Plan plan;
+    ReadList reads;
     Product product;
   };
   using EntryPointer = std::shared_ptr<const Entry>;
 
   /// It is never destroyed, since Python would be gone by then.
-  static PlanCache& instance() {
-    static auto& cache = *new PlanCache;
+  static TraceCache& instance() {
+    static auto& cache = *new TraceCache;
     return cache;
   }
 
-  /// Fills the slots as the entry's plan does, or leaves the first three.
+  /// Fills the slots as the entry's list does, or leaves the first three.
   EntryPointer find(nb::handle origin, const detail::Key& context, Slots& slots) {
     // Steps may run Python code, which may change the cache.
     const std::shared_ptr<const Entries> entries = shelf_of(origin).entries;
     for (const EntryPointer& entry : *entries) {
-      if (entry->context == context && entry->plan.follow(slots)) return entry;
+      if (entry->context == context && entry->reads.follow(slots)) return entry;
     }
     return nullptr;
   }
