@@ -1,7 +1,6 @@
 #include "argument.hpp"
 
 #include "callable.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 namespace {

@@ -2,8 +2,6 @@
 
 #include "array.hpp"
 
-#include "module.hpp"
-
 namespace treadle::python {
 namespace {
 
@@ -53,9 +51,7 @@ Array array_from(nb::handle object, std::optional<Device> device) {
   return from_python<Output>(imported<"treadle._operands", "to_array">()(object, to_python(device)));
 }
 
-nb::object Convert<Array>::to(const Array& array) {
-  return boxed_as(imported<"treadle._array", "Array">(), array);
-}
+nb::object Convert<Array>::to(const Array& array) { return boxed_as(imported<"treadle._array", "Array">(), array); }
 
 Output Convert<Output>::from(nb::handle object) {
   if (const Array* array = unboxed<Array>(object)) return {*array};

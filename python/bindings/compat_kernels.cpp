@@ -4,7 +4,6 @@
 #include "compat_memory.hpp"
 #include "lang/c/code.hpp"
 #include "lang/snippet.hpp"
-#include "module.hpp"
 #include "treadle/array/kernel.hpp"
 
 namespace treadle::python {

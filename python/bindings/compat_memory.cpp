@@ -5,7 +5,6 @@
 #include <nanobind/ndarray.h>
 
 #include "array.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 namespace {

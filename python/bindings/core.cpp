@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/finer_errors.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 namespace {

@@ -3,7 +3,6 @@
 #include "treadle/array/creation.hpp"
 
 #include "array.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 

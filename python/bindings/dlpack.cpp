@@ -1,7 +1,6 @@
 // DLPack's capsules, in both of their forms. treadle/_exported.py and _imported.py speak the protocol around them.
 
 #include "exchange.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 namespace {

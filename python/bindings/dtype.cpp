@@ -3,7 +3,6 @@
 #include <unordered_map>
 
 #include "core.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 namespace {

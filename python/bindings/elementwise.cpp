@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "module.hpp"
 #include "operands.hpp"
 #include "scalars.hpp"
 #include "treadle/array/functions.hpp"

@@ -3,7 +3,6 @@
 #include "exchange.hpp"
 
 #include "interpreter.hpp"
-#include "module.hpp"
 #include "runtime/backend.hpp"
 
 namespace treadle::python {

@@ -4,7 +4,6 @@
 
 #include "../../cli/run.hpp"
 #include "array.hpp"
-#include "module.hpp"
 #include "treadle/io.hpp"
 
 namespace treadle::python {

@@ -1,7 +1,6 @@
 // Fourier transforms. `treadle.fft` gives them NumPy's arguments.
 
 #include "array.hpp"
-#include "module.hpp"
 #include "runtime.hpp"
 #include "treadle/fft.hpp"
 

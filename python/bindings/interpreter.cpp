@@ -8,7 +8,6 @@
 #include <atomic>
 
 #include "convert.hpp"
-#include "module.hpp"
 #include "runtime/backends/cuda/nvrtc_library.hpp"
 #include "runtime/compiling.hpp"
 #include "runtime/interrupt.hpp"

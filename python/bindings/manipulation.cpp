@@ -4,7 +4,6 @@
 
 #include "array.hpp"
 #include "array/stored.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 namespace {

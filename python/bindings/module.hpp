@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 // The parts of `treadle._core`, which is private: the package's Python gives it its names, defaults and docstrings.
+// Only module.cpp includes this, so that a new part recompiles no other.
 namespace treadle::python {
 
 void bind_errors(nanobind::module_& module);

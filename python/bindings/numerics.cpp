@@ -1,7 +1,6 @@
 // The algorithms that NumPy has a name for. `treadle._numerics` gives them NumPy's arguments.
 
 #include "array.hpp"
-#include "module.hpp"
 #include "scalars.hpp"
 #include "treadle/algorithms/histogram.hpp"
 #include "treadle/algorithms/indexing.hpp"

@@ -3,7 +3,6 @@
 #include "argument.hpp"
 #include "core/symbols.hpp"
 #include "exchange.hpp"
-#include "module.hpp"
 #include "treadle/plan/plan.hpp"
 
 namespace treadle::python {
@@ -43,17 +42,20 @@ Plan record_plan(nb::handle function, const Arguments& examples, const std::vect
 void bind_plans(nb::module_& module) {
   using StandIn = const Boxed<Scalar>&;
   nb::class_<Boxed<Scalar>>(module, "StandInBase")
-      .def_prop_ro("dtype", [](StandIn self) { return self.value.dtype(); }, "The type of its values.")
+      .def_prop_ro(
+          "dtype", [](StandIn self) { return self.value.dtype(); }, "The type of its values.")
       .def_prop_ro("_is_weak", [](StandIn self) { return self.value.is_weak(); })
-      .def_prop_ro("_example", [](StandIn self) {
-        return host_number(detail::Symbols::example_of(self.value), self.value.is_weak());
-      })
-      .def("_array", [](StandIn self) { return full({}, self.value, self.value.dtype()); }, unlocked);
+      .def_prop_ro(
+          "_example",
+          [](StandIn self) { return host_number(detail::Symbols::example_of(self.value), self.value.is_weak()); })
+      .def(
+          "_array", [](StandIn self) { return full({}, self.value, self.value.dtype()); }, unlocked);
   module.def("derive", &derive_by);
 
   nb::class_<Plan>(module, "Plan")
       .def_static("record", &record_plan)
-      .def("replay", [](const Plan& plan, Arguments arguments) { return plan.call(arguments); }, unlocked)
+      .def(
+          "replay", [](const Plan& plan, Arguments arguments) { return plan.call(arguments); }, unlocked)
       .def_prop_ro("device", &Plan::device)
       .def_prop_ro("launches", &Plan::launches)
       .def_prop_ro("temporary_bytes", &Plan::temporary_bytes);

@@ -4,7 +4,6 @@
 
 #include "array.hpp"
 #include "lang/builder.hpp"
-#include "module.hpp"
 #include "random/draws.hpp"
 
 namespace treadle::python {

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "module.hpp"
 #include "treadle/runtime.hpp"
 
 namespace treadle::python {

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from types import MethodType
 from typing import Any, TypeVar, overload
 
-import numpy as np
-
 from . import _core, _snapshots
 from ._array import Array
 from ._core import Local

@@ -51,7 +51,9 @@ def alongside(*values: Any) -> tuple[Any, ...]:
     """The same values, with host arrays moved to the device of the first Array among them."""
     device = next((value.device for value in values if isinstance(value, Array)), None)
     return tuple(
-        value if isinstance(value, Array | np.generic | StandIn) or not is_array_like(value) else to_array(value, device)
+        value
+        if isinstance(value, Array | np.generic | StandIn) or not is_array_like(value)
+        else to_array(value, device)
         for value in values
     )
 

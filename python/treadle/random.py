@@ -27,6 +27,7 @@ from ._operands import (
     is_array_like,
     to_source,
 )
+from ._stand_ins import StandIn, derive
 
 __all__ = ["Generator", "Stream", "Streams", "default_rng"]
 
@@ -73,6 +74,8 @@ def _parameter(operation: str, name: str, value: Any) -> Any:
     """A Python number, a NumPy array, an Array or a Source. The compiled module judges their types."""
     if isinstance(value, Array | SourceBase):
         return value
+    if isinstance(value, StandIn):
+        return derive(lambda number: _parameter(operation, name, number), value)
     number = as_number(value)
     if isinstance(number, int | np.integer | np.bool_):
         return int(number) if operation == "integers" else float(number)
@@ -107,7 +110,7 @@ class _Request(NamedTuple):
             if isinstance(value, np.ndarray) and value.dtype.char in "dD" and dtype.char in "fF":
                 # The device may lack float64.
                 value = value.astype(np.float32 if value.dtype.kind == "f" else np.complex64)
-            if not isinstance(value, int | float | complex):
+            if not isinstance(value, int | float | complex | StandIn):
                 value = value if isinstance(value, Array) else to_source(value, device)
                 shapes[name] = value.shape
             sources.append(value)

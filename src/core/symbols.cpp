@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/composite.hpp"
 #include "core/fail.hpp"
 #include "core/promotion.hpp"
 
@@ -92,6 +93,18 @@ Scalar derive(ScalarFormula formula, std::span<const Scalar> operands) {
     fail<TypeError>("derive: the formula must return a number, and get all stand-ins as its operands");
   }
   return Symbols::current->define(std::move(formula), operands, example);
+}
+
+Scalar tuple_scalar(std::span<const Scalar> parts) {
+  std::vector<DType> types;
+  for (const Scalar& part : parts) types.push_back(part.dtype());
+  return assemble_scalar(tuple_type(types), parts);
+}
+
+std::vector<Scalar> parts_of(const Scalar& tuple) {
+  std::vector<Scalar> parts;
+  for (int k = 0; k < tuple.dtype().count(); ++k) parts.push_back(tuple[k]);
+  return parts;
 }
 
 }  // namespace detail

@@ -57,4 +57,8 @@ Scalar derive_from(const Scalar& operand, Formula formula) {
   return derive([formula](std::span<const Scalar> values) { return formula(values[0]); }, {&operand, 1});
 }
 
+/// Several scalars as one tuple, which is how a formula returns them, and back.
+Scalar tuple_scalar(std::span<const Scalar> parts);
+std::vector<Scalar> parts_of(const Scalar& tuple);
+
 }  // namespace treadle::detail

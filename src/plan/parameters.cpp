@@ -24,7 +24,8 @@ std::vector<int> overlap_leaders(std::span<const StoredPointer> arrays) {
 
 /// Front ends pass an array that must not be written, such as a copy of host data, as a Source.
 bool is_array(const Argument& argument) {
-  return argument.role == Argument::Role::array || (argument.role == Argument::Role::source && argument.code->form == Code::Form::stored);
+  return argument.role == Argument::Role::array ||
+         (argument.role == Argument::Role::source && argument.code->form == Code::Form::stored);
 }
 
 bool have_same_steps(const Stored& a, const Stored& b) {

@@ -2,8 +2,10 @@
 
 #include "array/call.hpp"
 #include "array/settings.hpp"
+#include "core/composite.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "core/symbols.hpp"
 #include "random/lanes.hpp"
 #include "treadle/lang.hpp"
 
@@ -16,6 +18,30 @@ Words take_arguments(Cursor& cursor, size_t count) {
   return values;
 }
 
+/// The position and the key for the next blocks.
+std::vector<Scalar> place_of(const random::State& state, uint64_t blocks) {
+  if (state.position + blocks < state.position) {
+    fail<ValueError>("Generator: {} blocks from position {} would pass the end of the sequence; use another one",
+                     blocks, state.position);
+  }
+  std::vector<Scalar> place = key_of(state);
+  place.insert(place.begin(), Scalar::of(state.position));
+  return place;
+}
+
+/// Stand-ins for those, which each replay takes from the generator as it is then.
+std::vector<Scalar> place_at_each_replay(const std::shared_ptr<random::State>& state, uint64_t blocks) {
+  const Scalar example = tuple_scalar(place_of(*state, blocks));
+  const auto take = [state, blocks, engine = state->engine, dtype = example.dtype()](std::span<const Scalar> /*none*/) {
+    if (state->engine != engine)
+      fail<ValueError>("replay: a generator has another engine than it was recorded with; record another plan");
+    Scalar place = assemble_scalar(dtype, place_of(*state, blocks));
+    state->position += blocks;
+    return place;
+  };
+  return parts_of(Symbols::current->define(take, {}, example));
+}
+
 }  // namespace
 
 DrawSettings& draw_settings() {
@@ -23,24 +49,24 @@ DrawSettings& draw_settings() {
   return settings;
 }
 
-Draws::Draws(const random::State& state, const random::Distribution& distribution, const Shape& shape, DType dtype)
+Draws::Draws(const std::shared_ptr<random::State>& state, const random::Distribution& distribution, const Shape& shape,
+             DType dtype)
     : Code(Form::other, dtype, shape),
-      draw_form(state.engine, static_cast<Family>(distribution.index()), dtype),
-      arguments{Scalar::of(state.position)} {
-  std::ranges::copy(key_of(state), std::back_inserter(arguments));
+      draw_form(state->engine, static_cast<Family>(distribution.index()), dtype),
+      blocks_((static_cast<uint64_t>(size) + draw_form.batch_size() - 1) / draw_form.batch_size() *
+              draw_form.batch_blocks) {
   const Law law(distribution);
   const std::vector<Scalar> shared = sampling_parameters(law, dtype);
+  arguments = Symbols::current != nullptr ? place_at_each_replay(state, blocks_) : place_of(*state, blocks_);
   if (law.varies()) {
     pairs = checked_pairs(law, shape, dtype);
   } else {
     arguments.insert(arguments.end(), shared.begin(), shared.end());
   }
-  const uint64_t batches = (static_cast<uint64_t>(size) + draw_form.batch_size() - 1) / draw_form.batch_size();
-  end = state.position + batches * draw_form.batch_blocks;
-  if (end < state.position) {
-    fail<ValueError>("Generator: {} values from position {} would pass the end of the sequence; use another one", size,
-                     state.position);
-  }
+}
+
+void Draws::advance(random::State& state) const {
+  if (!arguments[0].is_stand_in()) state.position += blocks_;
 }
 
 void Draws::pass_arguments(Call& call) const {

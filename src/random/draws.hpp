@@ -9,11 +9,14 @@ namespace treadle::detail {
 class Draws final : public Code {
  public:
   /// Throws if the distribution is wrong for the type, or the sequence ends too soon.
-  Draws(const random::State& state, const random::Distribution& distribution, const Shape& shape, DType dtype);
+  Draws(const std::shared_ptr<random::State>& state, const random::Distribution& distribution, const Shape& shape,
+        DType dtype);
 
   void bind(Call& call, const Binding& binding) const override;
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override;
 
+  /// Moves the generator past them. While a plan is recorded, that is left to its replays.
+  void advance(random::State& state) const;
   /// Writes all elements, computing each block once.
   void fill(const Array& array) const;
 
@@ -22,11 +25,11 @@ class Draws final : public Code {
   std::vector<Scalar> arguments;
   /// Else their checked_pairs.
   CodePointer pairs;
-  /// The generator's position afterwards.
-  uint64_t end;
 
  private:
   void pass_arguments(Call& call) const;
+
+  uint64_t blocks_;
 };
 
 struct DrawSettings {

@@ -38,6 +38,18 @@ std::string excerpt_of(std::string_view text) {
   return start;
 }
 
+/// Puts the state back if the action throws.
+template <class Action>
+auto all_or_nothing(State& state, const Action& action) {
+  const State before = state;
+  try {
+    return action();
+  } catch (...) {
+    state = before;
+    throw;
+  }
+}
+
 }  // namespace
 
 Value Stream::operator()(const Operand& flat) const {
@@ -48,15 +60,20 @@ Value Stream::operator()(const Operand& flat) const {
   return detail::drawn_element(draws.draw_form, detail::Words(draws.arguments.begin(), draws.arguments.end()), flat);
 }
 
-Generator::Generator() {
+Generator::Generator() : Generator(0) {
   std::random_device entropy;
-  state_.seed = std::uniform_int_distribution<uint64_t>()(entropy);
+  state_->seed = std::uniform_int_distribution<uint64_t>()(entropy);
 }
 
-Generator::Generator(const State& state) : state_(state) {
+Generator::Generator(const State& state) : state_(std::make_shared<State>(state)) {
   if (static_cast<size_t>(state.engine) >= detail::engine_names.size()) {
     fail<ValueError>("Generator: there is no engine {}", static_cast<int>(state.engine));
   }
+}
+
+Generator& Generator::operator=(const Generator& other) {
+  if (this != &other) *state_ = other.state();
+  return *this;
 }
 
 Array Generator::draw(const Distribution& distribution, const Shape& shape, DType dtype, std::optional<Device> device) {
@@ -64,44 +81,41 @@ Array Generator::draw(const Distribution& distribution, const Shape& shape, DTyp
   if (!device) device = draws.pairs ? detail::device_for(*draws.pairs) : Device::current();
   Array array = empty(shape, dtype, *device);
   draws.fill(array);
-  state_.position = draws.end;
+  draws.advance(*state_);
   return array;
 }
 
 void Generator::fill(const Distribution& distribution, const Array& array) {
   const Draws draws(state_, distribution, array.shape(), array.dtype());
   draws.fill(array);
-  state_.position = draws.end;
+  draws.advance(*state_);
 }
 
 Stream Generator::stream(const Distribution& distribution, const Shape& shape, DType dtype) {
   auto draws = std::make_shared<const Draws>(state_, distribution, shape, dtype);
-  state_.position = draws->end;
+  draws->advance(*state_);
   return Stream(std::move(draws));
 }
 
 Array Generator::permutation(int64_t count, Device device) {
   if (count < 0) fail<ValueError>("permutation: count is {}, but must not be negative", count);
   // Two given keys tie, and keep their order, once in 2^64 times.
-  Generator next = *this;
-  Array order = argsort(next.draw(Integers{0, UINT64_MAX, Endpoint::included}, count, uint64, device));
-  *this = next;
-  return order;
+  return all_or_nothing(*state_, [&] {
+    return argsort(draw(Integers{0, UINT64_MAX, Endpoint::included}, count, uint64, device));
+  });
 }
 
 void Generator::shuffle(const Array& array, int axis) {
   if (axis < -array.ndim() || axis >= array.ndim()) {
     fail<IndexError>("shuffle: there is no axis {} in an array of shape {}", axis, array.shape());
   }
-  Generator next = *this;
-  array.assign(take(array, next.permutation(array.shape(axis), array.device()), axis));
-  *this = next;
+  all_or_nothing(*state_, [&] { array.assign(take(array, permutation(array.shape(axis), array.device()), axis)); });
 }
 
 std::string Generator::save() const {
   const std::string fields = fmt::format("{} {} {} {} {} {}", format_name, format_version,
-                                         detail::engine_names[static_cast<int>(state_.engine)], state_.seed,
-                                         state_.subsequence, state_.position);
+                                         detail::engine_names[static_cast<int>(state_->engine)], state_->seed,
+                                         state_->subsequence, state_->position);
   return fmt::format("{} {:08x}", fields, crc32_of(fields));
 }
 
@@ -119,7 +133,7 @@ Generator Generator::restore(std::string_view text) {
                      version, format_version);
   }
   Generator generator(0);
-  State& state = generator.state_;
+  State& state = *generator.state_;
   fields >> engine >> state.seed >> state.subsequence >> state.position;
   if (const auto* known = std::ranges::find(detail::engine_names, engine); known != detail::engine_names.end()) {
     state.engine = static_cast<Engine>(known - detail::engine_names.begin());

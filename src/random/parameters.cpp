@@ -8,6 +8,7 @@
 #include "array/expression.hpp"
 #include "core/fail.hpp"
 #include "core/promotion.hpp"
+#include "core/symbols.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -123,6 +124,17 @@ constexpr const char* law_names[][3] = {{"uniform", "low", "high"},
                                         {"gamma", "shape", "scale"},
                                         {"vonmises", "mu", "kappa"}};
 
+std::vector<Scalar> parameters_for(Family family, Endpoint endpoint, DType dtype, std::span<const Scalar> numbers) {
+  const auto first = numbers[0].as<double>(), second = numbers[1].as<double>();
+  switch (family) {
+    case Family::uniform: return uniform_parameters(first, second, dtype);
+    case Family::integers: return integer_parameters(numbers[0], numbers[1], endpoint, dtype);
+    case Family::normal: return normal_parameters(numbers[0].as<std::complex<double>>(), second, dtype);
+    case Family::gamma: return gamma_parameters(first, second, dtype);
+    default: return vonmises_parameters(first, second, dtype);
+  }
+}
+
 }  // namespace
 
 Law::Law(const random::Distribution& distribution) : family(static_cast<Family>(distribution.index())) {
@@ -150,14 +162,12 @@ std::vector<Scalar> sampling_parameters(const Law& law, DType dtype) {
     require_parameter_type(law, k, dtype);
     if (Law::is_number(*law.given[k]) && !lacks_bound) numbers[k] = static_cast<const Constant&>(*law.given[k]).value;
   }
-  const auto first = numbers[0].as<double>(), second = numbers[1].as<double>();
-  switch (law.family) {
-    case Family::uniform: return uniform_parameters(first, second, dtype);
-    case Family::integers: return integer_parameters(numbers[0], numbers[1], law.endpoint, dtype);
-    case Family::normal: return normal_parameters(numbers[0].as<std::complex<double>>(), second, dtype);
-    case Family::gamma: return gamma_parameters(first, second, dtype);
-    default: return vonmises_parameters(first, second, dtype);
-  }
+  if (std::ranges::none_of(numbers, &Scalar::is_stand_in))
+    return parameters_for(law.family, law.endpoint, dtype, numbers);
+  const auto at_replay = [family = law.family, endpoint = law.endpoint, dtype](std::span<const Scalar> values) {
+    return tuple_scalar(parameters_for(family, endpoint, dtype, values));
+  };
+  return parts_of(derive(at_replay, numbers));
 }
 
 }  // namespace treadle::detail

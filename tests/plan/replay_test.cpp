@@ -207,7 +207,7 @@ TEST(Plan, PassesScalarsEverywhere) {
 
 TEST(Plan, NestsWithinAnother) {
   const Array x = zeros(1024, int32), v = full(1024, 1, int32);
-  const Plan step(advance, x, v, 1), count([](const Array& array) { chain(array, 2); }, x);
+  const Plan step(advance, x, v, 1), count([](const Array&array) { chain(array, 2); }, x);
   const auto body = [&](const Array& position, const Array& velocity, const Scalar& dt) {
     count(position);
     step(position, velocity, dt);
@@ -257,6 +257,28 @@ TEST(Plan, ShowsItsKernelsInProfiles) {
   // The graph must have heard of the new scalar.
   plan(x, v, 1);
   EXPECT_TRUE(holds(x, Integers(8, 12)));
+}
+
+TEST(Plan, AdvancesItsGenerators) {
+  for (const random::Engine engine : {random::Engine::philox4x32, random::Engine::ranlux0}) {
+    random::Generator recorded(random::State{engine, 7}), direct = recorded;
+    const auto draw = [](random::Generator& generator, const Scalar& high) -> std::vector<Array> {
+      const Array filled = generator.draw(random::Uniform{0, high}, 5, float32);
+      const random::Stream stream = generator.stream(random::Uniform{}, 3, float32);
+      return {filled, evaluate(Source(3, [&](const Value& i) { return stream(i); }))};
+    };
+    const Plan inner([&](const Scalar& high) { return draw(recorded, high); }, 1.0);
+    const Plan outer([&](const Scalar& high) { return inner(high); }, 1.0);
+    EXPECT_EQ(recorded.state(), direct.state());
+    for (int round = 0; round < 4; ++round) {
+      if (round == 2) recorded = direct = random::Generator(random::State{engine, 8, 1, 100});
+      const std::vector<Array> expected = draw(direct, 1.0 + round), results = (round % 2 ? outer : inner)(1 + round);
+      for (int k = 0; k < 2; ++k) EXPECT_TRUE(holds(results[k], expected[k].to_vector<float>()));
+      EXPECT_EQ(recorded.state(), direct.state());
+    }
+    EXPECT_ERROR(ValueError, inner(-1), "high");
+    EXPECT_EQ(recorded.state(), direct.state());
+  }
 }
 
 TEST(Plan, LeavesTheTablesOfTransformsFitForOtherCalls) {

@@ -53,8 +53,10 @@ class Generator {
  public:
   /// Seeded by the system.
   Generator();
-  explicit Generator(uint64_t seed) : state_{.seed = seed} {}
+  explicit Generator(uint64_t seed) : Generator(State{.seed = seed}) {}
   explicit Generator(const State& state);
+  Generator(const Generator& other) : Generator(other.state()) {}
+  Generator& operator=(const Generator& other);
 
   /// A new array. By default it is on the device of the arrays among the parameters, or else on the current one.
   [[nodiscard]] Array draw(const Distribution& distribution, const Shape& shape, DType dtype,
@@ -69,14 +71,15 @@ class Generator {
   /// Puts the slices along an axis in a random order, in place.
   void shuffle(const Array& array, int axis = 0);
 
-  const State& state() const { return state_; }
+  const State& state() const { return *state_; }
   /// The state as one line of text, which starts with the version of its format and ends with a checksum.
   std::string save() const;
   /// Throws ValueError unless `save` could have written the text.
   static Generator restore(std::string_view text);
 
  private:
-  State state_;
+  /// It is shared with the plans that have recorded draws from this object.
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace treadle::random

@@ -5,7 +5,6 @@
 #include "array/lambda.hpp"
 #include "core/composite.hpp"
 #include "core/promotion.hpp"
-#include "module.hpp"
 #include "treadle/algorithms/indexing.hpp"
 #include "treadle/algorithms/sort.hpp"
 #include "treadle/array/elementwise.hpp"

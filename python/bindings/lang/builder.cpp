@@ -8,7 +8,6 @@
 #include <unordered_set>
 
 #include "lang/access.hpp"
-#include "module.hpp"
 #include "treadle/lang.hpp"
 
 namespace treadle::python {

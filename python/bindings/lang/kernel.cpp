@@ -5,7 +5,6 @@
 #include "argument.hpp"
 #include "callable.hpp"
 #include "lang/reads.hpp"
-#include "module.hpp"
 #include "scalars.hpp"
 #include "treadle/array/ufunc.hpp"
 

@@ -1,7 +1,6 @@
 #include "lang/reads.hpp"
 
 #include "core/promotion.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 namespace {

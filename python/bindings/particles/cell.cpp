@@ -3,7 +3,6 @@
 #include "treadle/particles/cell.hpp"
 
 #include "convert.hpp"
-#include "module.hpp"
 
 namespace treadle::python {
 

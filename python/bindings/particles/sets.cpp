@@ -2,7 +2,6 @@
 // copy, which shares the elements, and return it.
 
 #include "array.hpp"
-#include "module.hpp"
 #include "treadle/particles/ghosts.hpp"
 
 namespace treadle::python {

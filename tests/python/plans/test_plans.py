@@ -74,8 +74,22 @@ def test_scalars_keep_their_types():
 
 def test_a_struct_is_a_scalar():
     kind = np.dtype([("scale", np.float32), ("shift", np.int32)])
-    plan = tr.Plan(lambda x, p: x * p["scale"] + tr.evaluate(tr.Source(N, lambda i: p["shift"])), floats(1), np.zeros((), kind)[()])
+    plan = tr.Plan(
+        lambda x, p: x * p["scale"] + tr.evaluate(tr.Source(N, lambda i: p["shift"])), floats(1), np.zeros((), kind)[()]
+    )
     assert_allclose(plan(floats(2), np.array((2, 3), kind)[()]), floats(2) * 2 + 3, rtol=1e-6)
+
+
+def test_generators_advance():
+    def draw(rng, scale):
+        noise = rng.streams.normal(size=N, dtype=np.float32)
+        return rng.normal(0, scale, N, dtype=np.float32) + tr.evaluate(tr.Source(N, lambda i: noise(i)))
+
+    recorded, direct = tr.random.Generator(1), tr.random.Generator(1)
+    plan = tr.Plan(lambda scale: draw(recorded, scale), 1.0)
+    for scale in (1.0, 2.0):
+        assert_array_equal(plan(scale), draw(direct, scale))
+    assert recorded.position == direct.position > 0
 
 
 def test_results_keep_their_structure():
