@@ -7,6 +7,8 @@
 
 namespace treadle::detail {
 
+class QueueState;
+
 /// Runs a Script again and again, as one graph if the backend has them. Within a recording, it adds the steps to that.
 class Replay {
  public:

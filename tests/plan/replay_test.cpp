@@ -34,7 +34,7 @@ TEST(Plan, ReplaysOnNewArraysAndScalars) {
     const Plan plan(advance, empty(count, int32), empty(count, int32), 0);
     const Array pairs[2][2] = {{integers(count, 1), integers(count, 2)}, {integers(count, 3), integers(count, 4)}};
     // Only the arrays change, then only the scalar, then nothing.
-    for (const auto [pair, dt] : {std::pair(0, 2), {1, 2}, {1, -1}, {1, -1}, {0, 3}}) {
+    for (const auto& [pair, dt] : {std::pair(0, 2), {1, 2}, {1, -1}, {1, -1}, {0, 3}}) {
       const auto& [x, v] = pairs[pair];
       Integers host_x = x.to_vector<int32_t>(), host_v = v.to_vector<int32_t>();
       advance_on_host(host_x, host_v, dt);
