@@ -3,6 +3,7 @@
 #include "array/expression.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "fft/chirps.hpp"
 #include "fft/pass.hpp"
 #include "fft/settings.hpp"
 #include "treadle/array/arithmetic.hpp"
@@ -58,31 +59,8 @@ struct Spelling {
   std::optional<int> awkward_axis;
 };
 
-/// The conjugate chirp of a long line, wrapped around its period. The host would take too long over it.
-class WrappedChirp final : public Code {
- public:
-  WrappedChirp(int64_t length, DType dtype, Device device)
-      : Code(Form::other, dtype, chirp_period(length)), length_(length), roots_(2 * length, dtype, device) {}
-
-  void bind(Call& call, const Binding&) const override {
-    call.mix(tag_of(*this));
-    call.use_integer(length_), call.use_integer(size);
-    roots_.use(call);
-  }
-
-  Value emit(Cursor& cursor, const Index& index, std::span<const Value>) const override {
-    const Value length = cursor.scalar(), j = minimum(index.flat, cursor.scalar() - index.flat);
-    const Point root = roots_.from(cursor, cast(cast(j, uint64) * cast(j, uint64) % cast(2 * length, uint64), int64));
-    return complex(where(j < length, root.re, 0), where(j < length, -root.im, 0));
-  }
-
- private:
-  int64_t length_;
-  Roots roots_;
-};
-
 /// Bluestein's algorithm through device memory, without scaling.
-Array transform_by_chirps(const Job& job, int axis, const Code& from, Device device) {
+Source transform_by_chirps(const Job& job, int axis, const Code& from, Device device) {
   const int64_t length = job.shape[axis];
   // The square of a position must fit 64 bits.
   if (length > int64_t{1} << 32) {
@@ -96,30 +74,29 @@ Array transform_by_chirps(const Job& job, int axis, const Code& from, Device dev
     std::fill(shape.begin() + 1, shape.end(), 1);
     return line.reshape(shape);
   };
-  const Array wrapped = remembered(Key().add("wrapped chirp").add(length), job.dtype, device, [&] {
-    Array made = empty(period, job.dtype, device);
-    copy(Source(std::make_shared<WrappedChirp>(length, job.dtype, device)), made);
-    return made;
-  });
-  const Array response = along_axis(remembered(Key().add("long response").add(length), job.dtype, device, [&] {
-    Array made = empty(period, job.dtype, device);
-    Job{job.label, period, {0}, job.dtype, job.dtype}.run(*wrapped.code(), *made.code());
-    return made;
+  const Array chirps = along_axis(remembered(Key().add("long chirp").add(length), job.dtype, device, [&] {
+    return conjugate_chirp(length, period, length, job.dtype, device);
   }));
-  const Array chirps = along_axis(wrapped.slice({0, length}));
+  // Filtering an impulse gives the inverse transform of the response, and needs no kernels but the convolution's. The
+  // wrapped chirp is even, so that is also its forward transform.
+  const Array response = along_axis(remembered(Key().add("long response").add(length), job.dtype, device, [&] {
+    Array impulse = conjugate_chirp(1, period, period, job.dtype, device);
+    const Array wrapped = conjugate_chirp(length, period, period, job.dtype, device);
+    Job{job.label, period, {0}, job.dtype, job.dtype, true, 1, wrapped.code().get()}.run(*impulse.code(),
+                                                                                         *impulse.code());
+    return impulse;
+  }));
 
   Job convolution{job.label, job.shape, {axis}, job.dtype, job.dtype, true, 1.0 / static_cast<double>(period)};
   convolution.shape[axis] = period;
   convolution.response = response.code().get();
   const Array padded = zeros(convolution.shape, job.dtype, device);
-  Array lines = padded.slice({0, length}, axis);
+  const Array lines = padded.slice({0, length}, axis);
   const bool is_inverse = job.is_inverse;
   const Source samples = Source(borrow(from)).astype(job.dtype);
   copy(treadle::map([=](Value x, Value c) { return (is_inverse ? conj(x) : x) * conj(c); }, {samples, chirps}), lines);
   convolution.run(*padded.code(), *padded.code());
-  copy(treadle::map([=](Value x, Value c) { return (is_inverse ? conj(x) * c : x * conj(c)); }, {lines, chirps}),
-       lines);
-  return lines;
+  return treadle::map([=](Value x, Value c) { return is_inverse ? conj(x) * c : x * conj(c); }, {lines, chirps});
 }
 
 /// For a job whose last digit cannot turn on the chip.

@@ -54,7 +54,8 @@ Stages stages_of(const LinePlan& plan, bool is_back) {
 }
 
 /// Folds the line into the matrix that takes the fewest passes over whole vectors. Returns the share of lanes in use.
-double fold(LinePlan& plan, int largest_radix) {
+double fold(LinePlan& plan) {
+  const int largest_radix = fourier_settings().chunked_radix;
   double least_cost = INFINITY, share = 0;
   for (int64_t height = 2; height * height <= 8 * plan.length; ++height) {
     const int64_t width = plan.length / height;
@@ -74,16 +75,20 @@ double fold(LinePlan& plan, int largest_radix) {
 bool plan_chunks(LinePlan& plan, const Capabilities& device) {
   const FourierSettings& settings = fourier_settings();
   plan.lanes = std::clamp(static_cast<int>(device.simd_bytes / part_of(plan.dtype).size()), 2, 16);
-  // Processors with the widest vectors also have twice the registers.
-  const int largest_radix = device.simd_bytes == 64 ? settings.wide_chunked_radix : settings.chunked_radix;
   // Padding takes the rest of local memory.
   const int64_t room = std::min(settings.largest_chunk_bytes, device.local_memory_bytes / 4 * 3);
   const bool is_dense = !plan.samples_lie_across && !plan.bins_lie_across;
-  if (is_dense && plan.length >= settings.shortest_fold && 2 * plan.tile_bytes() <= room &&
-      fold(plan, largest_radix) >= settings.least_lanes_in_use)
-    return true;
+  if (is_dense && plan.length >= settings.shortest_fold && 2 * plan.tile_bytes() <= room) {
+    // Narrower vectors that are full beat wide ones that are half empty.
+    const double least_share = plan.length < settings.long_fold ? 0.9 : 0.7;
+    for (LinePlan folded = plan; folded.lanes >= std::max(plan.lanes / 2, 2); folded.lanes /= 2) {
+      if (fold(folded) < least_share) continue;
+      plan = folded;
+      return true;
+    }
+  }
 
-  plan.radices = radices_for(plan.length, largest_radix), plan.row_radices = {};
+  plan.radices = radices_for(plan.length, settings.chunked_radix);
   plan.lines = plan.lanes;
   if (plan.tile_bytes() > room) return false;
   while (!is_dense && plan.lines * plan.dtype.size() < settings.chunk_run_bytes &&
@@ -213,7 +218,12 @@ LineTransform::LineTransform(Call& call, const LinePlan& plan)
       return factors;
     });
   }
-  call.mix(key.add(plan.lines).add(plan.pitch).add(plan.transforms).add(plan.fields));
+  call.mix(key.add(plan.lines)
+               .add(plan.lanes)
+               .add(plan.pitch)
+               .add(plan.transforms)
+               .add(plan.fields)
+               .add(plan.has_plain_hooks));
   call.mix(plan.samples_lie_across | plan.bins_lie_across << 1 | static_cast<int>(plan.untangle) << 2);
 }
 

@@ -53,6 +53,8 @@ struct LineTask {
   int transforms = 1, fields = 1;
   /// This needs one transform of one field.
   Untangle untangle = Untangle::never;
+  /// Whether the hooks run no code of a user's, which lets a CPU vectorise them without checks.
+  bool has_plain_hooks = false;
 };
 
 /// How a device does that.

@@ -17,7 +17,7 @@ class LineColumns {
         present_(cast(present, int64)),
         strips_(plan.lines == plan.lanes ? cast(1, int64)
                                          : divide_by_constant(present_ + (plan.lanes - 1), plan.lanes).first),
-        sheet_(plan, plan.length + 1, plan.lines) {
+        sheet_(plan, round_up(std::max(plan.loaded(), plan.stored()), plan.lanes), plan.lines) {
     if_(present_ < strips_ * plan.lanes, [&] { sheet_.clear(strips_ - 1); });
   }
 
@@ -30,8 +30,8 @@ class LineColumns {
       const Value place = row_of(done, position);
       for_rolled(strips_, [&](Value strip) {
         const Row row = sheet_.row(strip, place);
-        for_rolled(lines_in(strip),
-                   [&](Value lane) { visit(plan_, done, hooks_(strip * plan_.lanes + lane), position, row, lane); });
+        for_hooks(plan_, lines_in(strip),
+                  [&](Value lane) { visit(plan_, done, hooks_(strip * plan_.lanes + lane), position, row, lane); });
       });
     });
   }
@@ -79,26 +79,30 @@ class LineColumns {
     const int lanes = plan_.lanes;
     const Sheet along(plan_, lanes, lanes), across(plan_, lanes, lanes);
     const Value only = cast(0, int64);
-    if (done == 0) along.clear(only);
+    if (done == 0) if_(present_ < lanes, [&] { along.clear(only); });
     for_rolled(strips_, [&](Value strip) {
       for_rolled(divide_up(count, lanes), [&](Value block) {
         const Value first = block * lanes, width = in_block(block, lanes, count);
         const auto move = [&](bool is_to_sheet) {
           for_rolled(plan_.fields, [&](Value field) {
-            const Strip square = across.strip(only, field), columns = sheet_.strip(strip, field);
-            if (is_to_sheet) along.strip(only, field).transpose_to(square);
-            for_rolled(width, [&](Value k) {
-              const Strip row = columns.from(row_of(done, first + k));
-              is_to_sheet ? square.from(k).copy_row_to(row) : row.copy_row_to(square.from(k));
-            });
-            if (!is_to_sheet) square.transpose_to(along.strip(only, field));
+            const Strip lines = along.strip(only, field), columns = sheet_.strip(strip, field);
+            const bool is_in_order = done % 2 == 0;
+            const Strip square = is_in_order ? columns.from(first) : across.strip(only, field);
+            if (is_to_sheet) lines.transpose_to(square);
+            if (!is_in_order) {
+              for_rolled(width, [&](Value k) {
+                const Strip row = columns.from(row_of(done, first + k));
+                is_to_sheet ? square.from(k).copy_row_to(row) : row.copy_row_to(square.from(k));
+              });
+            }
+            if (!is_to_sheet) square.transpose_to(lines);
           });
         };
         if (done > 0) move(false);
         for_rolled(lines_in(strip), [&](Value line) {
           const Hooks own = hooks_(strip * lanes + line);
           const Row row = along.row(only, line);
-          for_rolled(width, [&](Value k) { visit(plan_, done, own, first + k, row, k); });
+          for_hooks(plan_, width, [&](Value k) { visit(plan_, done, own, first + k, row, k); });
         });
         if (done < plan_.transforms) move(true);
       });

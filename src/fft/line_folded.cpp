@@ -25,8 +25,8 @@ struct Matrix {
       for_rolled(strips, [&](Value strip) {
         const Row row = sheet.row(strip, place);
         const Value first = number * columns + strip * plan.lanes;
-        for_rolled(in_block(strip, plan.lanes, columns),
-                   [&](Value lane) { visit(plan, done, hooks, first + lane, row, lane); });
+        for_hooks(plan, in_block(strip, plan.lanes, columns),
+                  [&](Value lane) { visit(plan, done, hooks, first + lane, row, lane); });
       });
     });
   }
@@ -62,11 +62,15 @@ struct Matrix {
 class HalfSpectrum {
  public:
   HalfSpectrum(const Matrix& idle, const Table& factors)
-      : parts_(idle.sheet.parts()), length_(idle.plan.length), gap_(length_ + idle.plan.lanes), factors_(factors) {}
+      : plan_(idle.plan),
+        parts_(idle.sheet.parts()),
+        length_(idle.plan.length),
+        gap_(length_ + idle.plan.lanes),
+        factors_(factors) {}
 
   /// Loads all bins, and gives the hook that untangles them.
   Hooks loaded_by(const Hooks& hooks) const {
-    for_rolled(length_ + 1, [&](Value k) { set(k, hooks.load(comb(k))[0]); });
+    for_hooks(plan_, length_ + 1, [&](Value k) { set(k, hooks.load(comb(k))[0]); });
     parts_[gap_] = 0, parts_[gap_ + length_] = 0;
     return {.load = [this](const Comb& at) { return untangled_at(at.first); }};
   }
@@ -76,7 +80,7 @@ class HalfSpectrum {
   }
   void store_by(const Hooks& hooks) const {
     set(length_, get(0));
-    for_rolled(length_ + 1, [&](Value k) {
+    for_hooks(plan_, length_ + 1, [&](Value k) {
       Points bin = untangled_at(k);
       hooks.store(comb(k), bin);
     });
@@ -88,6 +92,7 @@ class HalfSpectrum {
   void set(const Value& k, const Point& bin) const { parts_[k] = bin.re, parts_[k + gap_] = bin.im; }
   Points untangled_at(const Value& k) const { return {untangled(get(k), get(length_ - k), factors_[k])}; }
 
+  const LinePlan& plan_;
   View parts_;
   int64_t length_, gap_;
   const Table& factors_;

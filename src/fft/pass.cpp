@@ -1,6 +1,7 @@
 #include "fft/pass.hpp"
 
-#include "treadle/lang/control.hpp"
+#include "array/expression.hpp"
+#include "fft/chirps.hpp"
 
 namespace treadle::detail::fourier {
 namespace {
@@ -10,54 +11,8 @@ LineTask task_for(int64_t length, DType dtype, bool samples_lie_across, bool bin
   return {chirp_period(length), dtype, samples_lie_across, samples_lie_across, 2};
 }
 
-/// Bluestein's algorithm: makes the hooks of a round trip at a smooth length from those of a transform of any other.
-class Chirps {
- public:
-  Chirps(Call& call, int64_t length, DType dtype)
-      : length_(static_cast<int>(length)),
-        chirp_(call, Key().add("chirp").add(length), dtype, [&] { return chirp(length); }),
-        response_(call, Key().add("response").add(length), dtype, [&] { return chirp_response(length); }) {}
-
-  Hooks around(const Hooks& inner) const {
-    return {[=, this](const Comb& comb) { return load(inner, comb); },
-            [this](int, const Comb& comb, Points& points) {
-              for (int q = 0; q < comb.count; ++q) points[q] = (points[q] * response_[comb[q]]).conjugate();
-            },
-            [=, this](const Comb& comb, Points& points) { store(inner, comb, points); },
-            [=, this](const Value& position) { inner.prefetch_load(minimum(position, length_ - 1)); },
-            [=, this](const Value& position) { inner.prefetch_store(minimum(position, length_ - 1)); }};
-  }
-
- private:
-  /// How many points of a comb lie within the line for certain. One more may.
-  int certain(const Comb& comb) const { return std::min(length_ / comb.step, comb.count); }
-
-  Points load(const Hooks& inner, const Comb& comb) const {
-    const int count = certain(comb);
-    Points points = count > 0 ? inner.load({comb.first, comb.step, count}) : Points();
-    for (int q = 0; q < count; ++q) points[q] = points[q] * chirp_[comb[q]];
-    const Value position = minimum(comb[count], length_ - 1), is_inside = comb[count] < length_;
-    const Point last = inner.load({position, length_, 1})[0] * chirp_[position];
-    points.push_back({where(is_inside, last.re, 0), where(is_inside, last.im, 0)});
-    const Value zero = cast(0, last.re.dtype());
-    points.resize(comb.count, {zero, zero});
-    return points;
-  }
-
-  void store(const Hooks& inner, const Comb& comb, const Points& points) const {
-    const int count = certain(comb);
-    Points bins;
-    for (int q = 0; q < count; ++q) bins.push_back(points[q].conjugate() * chirp_[comb[q]]);
-    if (count > 0) inner.store({comb.first, comb.step, count}, bins);
-    if_(comb[count] < length_, [&] {
-      Points last = {points[count].conjugate() * chirp_[comb[count]]};
-      inner.store({comb[count], length_, 1}, last);
-    });
-  }
-
-  int length_;
-  Table chirp_, response_;
-};
+/// Whether this is an array in memory, and so runs no code of a user's.
+bool is_plain(const Code& code) { return unwrap(borrow(code))->form == Code::Form::stored; }
 
 /// The twiddles between a digit and the faster ones of its axis, whose value is the line's column: w^(column · k).
 class RestTwiddles {
@@ -95,6 +50,135 @@ class RestTwiddles {
   std::optional<Table> steps_;
 };
 
+/// A sweep with its codes bound.
+class Pass {
+ public:
+  Pass(const Sweep& sweep, const Code& from, const Code& to)
+      : sweep_(sweep),
+        digit_(sweep.digits[sweep.position]),
+        is_turn_(sweep.kind == Sweep::Kind::turn),
+        has_plain_hooks_(is_plain(from) && is_plain(to) && (!is_turn_ || is_plain(*sweep.response))),
+        call_(sweep.label, sweep.shape),
+        in_(bind_source(from)),
+        out_(bind_sink(to)),
+        response_(is_turn_ ? End{call_.source(*sweep.response, sweep.shape), &Digit::bin_stride} : End()),
+        plan_(LinePlan::make(task(), call_.device().capabilities()).value()),
+        transform_(call_, plan_),
+        tiling_(call_, plan_, sweep.digits, sweep.position, reaches_bins()) {
+    if (plan_.length != digit_.extent) chirps_.emplace(call_, digit_.extent, sweep.dtype);
+    if (digit_.rest > 1) rest_.emplace(call_, digit_, plan_, tiling_);
+    // The inverse is the conjugate of the transform of the conjugate, so both directions share their kernels.
+    const auto number = [&](double value) { return call_.scalar(Scalar(value).astype(part_of(sweep.dtype))); };
+    sign_ = number(sweep.is_inverse && !is_turn_ ? -1 : 1);
+    real_scale_ = number(sweep.scale), imag_scale_ = number(sweep.is_inverse ? -sweep.scale : sweep.scale);
+    call_.mix(Key().add(digit_.extent).add(digit_.stride).add(bin_stride()).add(digit_.rest));
+    call_.mix(Key().add(sweep.stored_type.id()).add(is_turn_ | (sweep.kind == Sweep::Kind::step_back && rest_) << 1));
+  }
+
+  void launch() {
+    call_.launch(transform_.grid("fft", tiling_.groups()), [&] {
+      tiling_.for_each_tile([&](const Value& tile, const Value& next) {
+        transform_(tiling_.present(tile), [&](const Value& line) {
+          const Hooks own = hooks({tile, next, line});
+          return chirps_ ? chirps_->around(own) : own;
+        });
+      });
+    });
+  }
+
+ private:
+  /// Code, the strides by which it is reached, and the size of its space.
+  struct End {
+    Port port;
+    int64_t Digit::*stride = &Digit::stride;
+    int64_t size = 0;
+  };
+  struct Place {
+    Value tile, next_tile, line;
+  };
+
+  bool loads_bins() const { return sweep_.half_spectrum != nullptr && sweep_.is_inverse; }
+  bool reaches_bins() const { return is_turn_ || sweep_.kind == Sweep::Kind::finish; }
+  int64_t bin_stride() const { return reaches_bins() ? digit_.bin_stride : digit_.stride; }
+
+  End bind_source(const Code& from) {
+    if (!loads_bins()) return {call_.source(from), &Digit::stride, call_.size()};
+    return {call_.source(from, *sweep_.half_spectrum), &Digit::bin_stride, element_count(*sweep_.half_spectrum)};
+  }
+
+  End bind_sink(const Code& to) {
+    const bool is_split = std::ranges::any_of(sweep_.digits, [](const Digit& digit) { return digit.rest > 1; });
+    const bool moves = sweep_.kind == Sweep::Kind::finish && (is_split || sweep_.half_spectrum != nullptr);
+    if (!moves || loads_bins()) return {call_.sink(to, {sweep_.stored_type}), &Digit::stride, call_.size()};
+    const Shape& shape = sweep_.half_spectrum != nullptr ? *sweep_.half_spectrum : sweep_.shape;
+    return {call_.sink(to, {sweep_.stored_type}, shape), &Digit::bin_stride, element_count(shape)};
+  }
+
+  LineTask task() const {
+    LineTask task = task_for(digit_.extent, sweep_.dtype, digit_.stride > 1, bin_stride() > 1, is_turn_);
+    if (sweep_.half_spectrum != nullptr) task.untangle = loads_bins() ? Untangle::after_load : Untangle::before_store;
+    task.has_plain_hooks = has_plain_hooks_;
+    return task;
+  }
+
+  Hooks hooks(const Place& place) const {
+    const auto start_in = [&](const End& end) { return tiling_.start(place.tile, place.line, end.stride); };
+    const Value from = start_in(in_), to = start_in(out_), bins = start_in(response_);
+    return {
+        [=, this](const Comb& comb) { return load(place, from, comb); },
+        [=, this](int, const Comb& comb, Points& points) { respond(bins, comb, points); },
+        [=, this](const Comb& comb, Points& points) { store(place, to, comb, points); },
+        [=, this](const Value& j) {
+          const Value next = tiling_.start(place.next_tile, place.line, in_.stride);
+          prefetch_elements(in_.port, in_.size, next + j * (digit_.*in_.stride), true);
+        },
+        [=, this](const Value& j) { prefetch_elements(out_.port, out_.size, to + j * (digit_.*out_.stride), false); }};
+  }
+
+  Points load(const Place& place, const Value& start, const Comb& comb) const {
+    Points points;
+    for (const Value& flat : flat_indices(start, digit_.*in_.stride, comb)) {
+      const Point point = Point::of(cast(in_.port.at(flat), sweep_.dtype));
+      points.push_back({point.re, point.im * sign_()});
+    }
+    if (rest_ && sweep_.kind == Sweep::Kind::step_back)
+      rest_->apply(place.line, start, tiling_.start(place.tile, 0), comb, points);
+    return points;
+  }
+
+  void respond(const Value& start, const Comb& comb, Points& points) const {
+    const std::vector<Value> flats = flat_indices(start, digit_.bin_stride, comb);
+    for (int q = 0; q < comb.count; ++q) {
+      const Value factor = response_.port.at(flats[q]);
+      points[q] = (factor.dtype().kind() == Kind::complex ? points[q] * Point::of(cast(factor, sweep_.dtype))
+                                                          : points[q].scaled(cast(factor, part_of(sweep_.dtype))))
+                      .conjugate();
+    }
+  }
+
+  void store(const Place& place, const Value& start, const Comb& comb, Points& points) const {
+    if (rest_ && sweep_.kind == Sweep::Kind::step)
+      rest_->apply(place.line, start, tiling_.start(place.tile, 0), comb, points);
+    const std::vector<Value> flats = flat_indices(start, digit_.*out_.stride, comb);
+    for (int q = 0; q < comb.count; ++q) {
+      const Value re = points[q].re * real_scale_();
+      out_.port.at(flats[q], {sweep_.stored_type == sweep_.dtype ? complex(re, points[q].im * imag_scale_()) : re});
+    }
+  }
+
+  const Sweep& sweep_;
+  const Digit& digit_;
+  bool is_turn_, has_plain_hooks_;
+  Call call_;
+  End in_, out_, response_;
+  LinePlan plan_;
+  LineTransform transform_;
+  Tiling tiling_;
+  std::optional<Chirps> chirps_;
+  std::optional<RestTwiddles> rest_;
+  Call::ScalarArgument sign_{}, real_scale_{}, imag_scale_{};
+};
+
 }  // namespace
 
 bool fits_one_pass(int64_t length, bool lies_across, DType dtype, const Capabilities& device) {
@@ -102,86 +186,6 @@ bool fits_one_pass(int64_t length, bool lies_across, DType dtype, const Capabili
          LinePlan::make(task_for(length, dtype, lies_across, lies_across, true), device);
 }
 
-void Sweep::launch(const Code& from, const Code& to) const {
-  const Digit& digit = digits[position];
-  const bool is_turn = kind == Kind::turn, reaches_bins = is_turn || kind == Kind::finish;
-  const bool moves = half_spectrum != nullptr || std::ranges::any_of(digits, [](const Digit& d) { return d.rest > 1; });
-  const int64_t bin_stride = reaches_bins ? digit.bin_stride : digit.stride;
-
-  const bool loads_bins = half_spectrum != nullptr && is_inverse, stores_bins = kind == Kind::finish && !loads_bins;
-  const Shape& bin_shape = half_spectrum != nullptr ? *half_spectrum : shape;
-
-  Call call(label, shape);
-  const Port in = loads_bins ? call.source(from, bin_shape) : call.source(from);
-  const Port out = stores_bins && moves ? call.sink(to, {stored_type}, bin_shape) : call.sink(to, {stored_type});
-  const Port factor = is_turn ? call.source(*response, shape) : Port();
-  LineTask task = task_for(digit.extent, dtype, digit.stride > 1, bin_stride > 1, is_turn);
-  if (half_spectrum != nullptr) task.untangle = loads_bins ? Untangle::after_load : Untangle::before_store;
-  const LinePlan plan = LinePlan::make(task, call.device().capabilities()).value();
-  const LineTransform transform(call, plan);
-  const Tiling tiling(call, plan, digits, position, reaches_bins);
-  std::optional<Chirps> chirps;
-  if (plan.length != digit.extent) chirps.emplace(call, digit.extent, dtype);
-  std::optional<RestTwiddles> rest;
-  if (digit.rest > 1) rest.emplace(call, digit, plan, tiling);
-
-  // The inverse is the conjugate of the transform of the conjugate, so both directions share their kernels.
-  const DType part = part_of(dtype);
-  const Scalar numbers[] = {Scalar(is_inverse && !is_turn ? -1.0 : 1.0).astype(part), Scalar(scale).astype(part),
-                            Scalar(is_inverse ? -scale : scale).astype(part)};
-  const auto sign = call.scalar(numbers[0]), real_scale = call.scalar(numbers[1]), imag_scale = call.scalar(numbers[2]);
-  call.mix(Key().add(digit.extent).add(digit.stride).add(bin_stride).add(digit.rest).add(stored_type.id()));
-  call.mix(is_turn | (kind == Kind::step_back && rest) << 1);
-
-  const auto hooks_of = [&](const Value& tile, const Value& next, const Value& line) {
-    const Value start = tiling.start(tile, line), bin_start = tiling.start(tile, line, &Digit::bin_stride);
-    const auto twiddle_for_rest = [&, line, start](const Comb& comb, Points& points) {
-      rest->apply(line, start, tiling.start(tile, 0), comb, points);
-    };
-    const Value load_start = loads_bins ? bin_start : start, store_start = stores_bins ? bin_start : start;
-    const int64_t load_stride = loads_bins ? bin_stride : digit.stride;
-    const int64_t store_stride = stores_bins ? bin_stride : digit.stride;
-    Hooks hooks;
-    hooks.load = [&, load_start, load_stride, twiddle_for_rest](const Comb& comb) {
-      Points points;
-      for (const Value& flat : flat_indices(load_start, load_stride, comb)) {
-        const Point point = Point::of(cast(in.at(flat), dtype));
-        points.push_back({point.re, point.im * sign()});
-      }
-      if (rest && kind == Kind::step_back) twiddle_for_rest(comb, points);
-      return points;
-    };
-    hooks.middle = [&, bin_start](int, const Comb& comb, Points& points) {
-      const std::vector<Value> flats = flat_indices(bin_start, bin_stride, comb);
-      for (int q = 0; q < comb.count; ++q) {
-        const Value value = factor.at(flats[q]);
-        const bool is_complex = value.dtype().kind() == treadle::Kind::complex;
-        points[q] =
-            (is_complex ? points[q] * Point::of(cast(value, dtype)) : points[q].scaled(cast(value, part))).conjugate();
-      }
-    };
-    hooks.store = [&, store_start, store_stride, twiddle_for_rest](const Comb& comb, Points& points) {
-      if (rest && kind == Kind::step) twiddle_for_rest(comb, points);
-      const std::vector<Value> flats = flat_indices(store_start, store_stride, comb);
-      for (int q = 0; q < comb.count; ++q) {
-        const Value re = points[q].re * real_scale();
-        out.at(flats[q], {stored_type == part ? re : complex(re, points[q].im * imag_scale())});
-      }
-    };
-    hooks.prefetch_load = [&, line, load_stride](const Value& j) {
-      const Value first = tiling.start(next, line, loads_bins ? &Digit::bin_stride : &Digit::stride);
-      prefetch_elements(in, element_count(loads_bins ? bin_shape : shape), first + j * load_stride, true);
-    };
-    hooks.prefetch_store = [&, store_start, store_stride](const Value& j) {
-      prefetch_elements(out, element_count(stores_bins ? bin_shape : shape), store_start + j * store_stride, false);
-    };
-    return chirps ? chirps->around(hooks) : hooks;
-  };
-  call.launch(transform.grid("fft", tiling.groups()), [&] {
-    tiling.for_each_tile([&](const Value& tile, const Value& next) {
-      transform(tiling.present(tile), [&](const Value& line) { return hooks_of(tile, next, line); });
-    });
-  });
-}
+void Sweep::launch(const Code& from, const Code& to) const { Pass(*this, from, to).launch(); }
 
 }  // namespace treadle::detail::fourier

@@ -18,13 +18,12 @@ struct FourierSettings {
   /// The registers that a work-item gets, besides those for its points.
   int spare_registers = 48;
 
-  /// The points of the largest butterfly on a CPU, and on one with vectors of 64 bytes.
-  int chunked_radix = 8, wide_chunked_radix = 16;
-  /// A CPU folds a dense line of at least this length, if that keeps such a share of its lanes busy.
-  int64_t shortest_fold = 64;
-  double least_lanes_in_use = 0.6;
+  /// The points of the largest butterfly on a CPU.
+  int chunked_radix = 8;
+  /// A CPU folds a dense line of at least `shortest_fold` points. Below `long_fold`, it must fill nearly all lanes.
+  int64_t shortest_fold = 16, long_fold = 512;
   /// It takes up to `chunk_run_bytes` neighbouring bytes from strided lines, while its tile stays within `chunk_bytes`.
-  int64_t chunk_run_bytes = 512, chunk_bytes = 256 << 10, largest_chunk_bytes = 512 << 10;
+  int64_t chunk_run_bytes = 256, chunk_bytes = 256 << 10, largest_chunk_bytes = 512 << 10;
   /// A thread takes this many bytes of tiles in a row, so that it can prefetch them, unless others would be idle.
   int64_t stretch_bytes = 2 << 20;
 

@@ -8,6 +8,10 @@ namespace treadle::detail::fourier {
 
 void for_rolled(const Operand& count, const LoopBody& body) { for_(Loop::rolled, cast(count, int64), body); }
 
+void for_hooks(const LinePlan& plan, const Operand& count, const LoopBody& body) {
+  for_(plan.has_plain_hooks ? simd_loop(plan.lanes) : Loop::rolled, cast(count, int64), body);
+}
+
 Strip Strip::from(const Operand& row) const {
   return {View(parts_[cast(row, int64) * (2 * lanes_)].address(), {parts_.size()}), lanes_};
 }

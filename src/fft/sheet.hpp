@@ -9,6 +9,9 @@ namespace treadle::detail::fourier {
 /// A loop with an int64 counter, whose addresses the compiler can follow, and which it does not unroll.
 void for_rolled(const Operand& count, const LoopBody& body);
 
+/// The same for a loop that calls hooks, and should be vectorised.
+void for_hooks(const LinePlan& plan, const Operand& count, const LoopBody& body);
+
 /// Rows of points, with one point in each lane.
 class Strip {
  public:

@@ -16,22 +16,6 @@ struct Kept {
   int64_t bytes = 0;
 };
 
-/// Stockham's stages, one for each prime factor.
-Numbers transform_on_host(Numbers points) {
-  const int64_t n = std::ssize(points);
-  const Numbers roots = powers_of_root(n, 1, n);
-  for (int64_t done = 1; done < n;) {
-    const int64_t radix = least_factor(n / done), span = done * radix;
-    Numbers next(n);
-    for (int64_t k = 0; k < n; ++k) {
-      for (int64_t q = 0; q < radix; ++q)
-        next[k] += points[k / span * done + k % done + q * (n / radix)] * roots[q * k % span * (n / span)];
-    }
-    points = std::move(next), done = span;
-  }
-  return points;
-}
-
 Array upload(const Numbers& numbers, DType dtype, Device device) {
   if (dtype == complex64) return asarray(std::vector<std::complex<float>>(numbers.begin(), numbers.end()), device);
   return asarray(std::vector<std::complex<double>>(numbers.begin(), numbers.end()), device);
@@ -86,38 +70,15 @@ Roots::Roots(int64_t n, DType dtype, Device device) : bits_(static_cast<int>(std
 }
 
 void Roots::use(Call& call) const {
-  call.mix(bits_);
+  call.use_integer(bits_);
   for (const Stored* table : {coarse_.get(), fine_.get()})
     call.use_scratch(call.scratch(table->storage->buffer, table->dtype, table->size, "table"));
 }
 
 Point Roots::from(Cursor& cursor, const Value& k) const {
-  const Point coarse = Point::of(cursor.view()[k >> bits_]);
-  return coarse * Point::of(cursor.view()[k & ((1 << bits_) - 1)]);
-}
-
-int64_t chirp_period(int64_t n) {
-  const auto power = static_cast<int64_t>(std::bit_ceil<uint64_t>(2 * n - 1));
-  for (const int eighths : {5, 6}) {
-    if (power / 8 * eighths >= 2 * n - 1) return power / 8 * eighths;
-  }
-  return power;
-}
-
-Numbers chirp(int64_t n) {
-  Numbers numbers;
-  for (int64_t j = 0, square = 0; j < n; square = (square + 2 * j + 1) % (2 * n), ++j)
-    numbers.push_back(root_of_unity(square, 2 * n));
-  return numbers;
-}
-
-Numbers chirp_response(int64_t n) {
-  Numbers wrapped = chirp(n);
-  wrapped.resize(chirp_period(n));
-  for (int64_t j = 1; j < n; ++j) wrapped[wrapped.size() - j] = wrapped[j] = std::conj(wrapped[j]);
-  Numbers response = transform_on_host(wrapped);
-  for (auto& bin : response) bin /= static_cast<long double>(response.size());
-  return response;
+  const Value bits = cursor.scalar(), high = k >> bits;
+  const Point coarse = Point::of(cursor.view()[high]);
+  return coarse * Point::of(cursor.view()[k - (high << bits)]);
 }
 
 }  // namespace treadle::detail::fourier

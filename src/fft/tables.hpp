@@ -48,12 +48,4 @@ class Roots {
   Table coarse_table_, fine_table_;
 };
 
-// Bluestein's algorithm: with the chirp c[j] = e^(-πi j²/n), the transform of x is c · ((x c) ∗ conj c).
-
-/// The length of the cyclic convolution.
-int64_t chirp_period(int64_t n);
-Numbers chirp(int64_t n);
-/// The transform of conj c, wrapped around that period, and divided by it.
-Numbers chirp_response(int64_t n);
-
 }  // namespace treadle::detail::fourier

@@ -4,10 +4,6 @@
 
 namespace treadle::detail {
 
-void for_lanes(int lanes, const LoopBody& body, Location where) {
-  for_(simd_loop, {constant(int64, lanes, where), where}, body);
-}
-
 void transpose_square(Ref&& to, Ref&& from, int side, int pitch) {
   const Location where = to.location();
   Trace& trace = Trace::current(where);

@@ -6,12 +6,12 @@
 // What lets a CPU's kernel count on whole vectors.
 namespace treadle::detail {
 
-/// The hint that for_lanes gives its loop.
-inline constexpr auto simd_loop = static_cast<Loop>(-1);
+/// The hint for a loop whose rounds are independent. They become the lanes of vectors, even where the compiler prefers
+/// narrower ones. It must not hold a user's code, whose local arrays the lanes would share.
+inline Loop simd_loop(int lanes) { return static_cast<Loop>(-lanes); }
 
-/// A loop whose rounds are independent, and become the lanes of one vector, even where the compiler prefers narrower
-/// ones. The counter is an int64.
-void for_lanes(int lanes, const LoopBody& body, Location where = Location());
+/// Such a loop over one vector, with an int64 counter.
+inline void for_lanes(int lanes, const LoopBody& body) { for_(simd_loop(lanes), cast(lanes, int64), body); }
 
 /// Transposes a square of reals into memory apart from it. Each side is one vector, and both have rows `pitch` apart.
 void transpose_square(Ref&& to, Ref&& from, int side, int pitch);

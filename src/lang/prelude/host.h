@@ -158,10 +158,10 @@ TR_FUNCTION void tr_compress(T* to, const T* from, const uchar* flags, int count
   for (int k = 0; k < count; to += flags[k++]) *to = from[k];
 }
 
-// Each round swaps one bit of the row's number with the same bit of the column's.
+// Each round swaps one bit of the row's number with the same bit of the column's. One copy compiles sooner.
 #define tr_transpose(to, from, side, pitch) tr_transpose_square<side, pitch>(to, from)
 template <int Side, int Pitch, class T>
-TR_FUNCTION void tr_transpose_square(T* to, const T* from) {
+static __attribute__((noinline)) void tr_transpose_square(T* to, const T* from) {
   typedef T Row __attribute__((vector_size(Side * sizeof(T))));
   Row rows[Side];
   TR_UNROLL for (int i = 0; i < Side; ++i) __builtin_memcpy(&rows[i], from + i * Pitch, sizeof(Row));

@@ -3,7 +3,6 @@
 #include "core/fail.hpp"
 #include "lang/print/placement.hpp"
 #include "lang/print/spelling.hpp"
-#include "lang/simd.hpp"
 
 namespace treadle::detail {
 namespace {
@@ -230,8 +229,8 @@ class BodyPrinter {
 
   std::string loop_hint(const Node& node) const {
     const auto hint = static_cast<Loop>(node.number);
-    if (hint == simd_loop && context_.dialect == Dialect::cpu)
-      return fmt::format("_Pragma(\"omp simd simdlen({})\") ", node_at(node.operands[1]).constant.as<int>());
+    if (node.number < 0 && context_.dialect == Dialect::cpu)  // See simd_loop.
+      return fmt::format("_Pragma(\"omp simd simdlen({})\") ", -node.number);
     return hint == Loop::plain ? "" : hint == Loop::unrolled ? "TR_UNROLL " : "TR_NO_UNROLL ";
   }
 
