@@ -16,9 +16,9 @@ Call::ArrayArgument add_record(Call& call) {
 
 }  // namespace
 
-Faults::Faults(Call& call, const char* problem, std::string_view operation)
+Faults::Faults(Call& call, const char* problem, std::string_view operation, FaultKind kind)
     : record_(add_record(call)),
-      code_(call.integer(fault_code(operation.empty() ? call.label() : operation, problem), uint32)) {}
+      code_(call.integer(fault_code(operation.empty() ? call.label() : operation, problem, kind), uint32)) {}
 
 void Faults::bind(Call& call, const char* problem, std::string_view operation, FaultKind kind) {
   call.use_scratch(add_record(call));

@@ -18,7 +18,8 @@ class Faults {
 
   /// Make it after binding an array, which settles the device. `problem` is a string literal with one `{}` for the
   /// value and then one for the bound. The message starts with `operation`, or else with the call's label.
-  explicit Faults(Call& call, const char* problem = bad_index, std::string_view operation = {});
+  explicit Faults(Call& call, const char* problem = bad_index, std::string_view operation = {},
+                  FaultKind kind = FaultKind::index);
 
   /// For a Code: `bind` calls the first, and `emit` the second.
   static void bind(Call& call, const char* problem, std::string_view operation, FaultKind kind = FaultKind::index);

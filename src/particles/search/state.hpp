@@ -1,0 +1,23 @@
+#pragma once
+
+#include "particles/search/structure.hpp"
+
+namespace treadle::detail {
+
+/// What a NeighborSearch holds. It never changes.
+struct SearchState {
+  SearchState(const Array& points, const particles::Radius& radius, const particles::SearchOptions& options);
+
+  /// Queries that were checked against these sources, and arranged for them.
+  struct Arranged {
+    search::Points points;
+    /// Whether they are the sources themselves.
+    bool are_own;
+  };
+  Arranged arrange(const particles::Queries& queries, particles::RadiusRule rule) const;
+
+  const search::Lattice lattice;
+  const std::unique_ptr<const search::Structure> structure;
+};
+
+}  // namespace treadle::detail
