@@ -30,4 +30,5 @@ NB_MODULE(_core, module) {
   bind_plans(module);
   bind_cell(module);
   bind_particle_sets(module);
+  bind_neighbors(module);
 }

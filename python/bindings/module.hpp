@@ -30,5 +30,6 @@ void bind_random(nanobind::module_& module);
 void bind_plans(nanobind::module_& module);
 void bind_cell(nanobind::module_& module);
 void bind_particle_sets(nanobind::module_& module);
+void bind_neighbors(nanobind::module_& module);
 
 }  // namespace treadle::python

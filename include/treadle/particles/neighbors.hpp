@@ -134,6 +134,8 @@ class NeighborSearch {
   /// For each point i: takes a state from `setup`, passes it through `pair` for each neighbour in the order of the
   /// list, and gives it to `store`. No list is made. The state has the type that `pair` returns.
   void visit(const Source& setup, const PairFunction& pair, const Sink& store, const PairOptions& options = {}) const;
+  /// The same, with the last states as a new array.
+  [[nodiscard]] Array visit(const Source& setup, const PairFunction& pair, const PairOptions& options = {}) const;
 
   const std::shared_ptr<const detail::SearchState>& state() const { return state_; }
 
@@ -159,8 +161,10 @@ struct Interaction {
 /// A visit of any queries, whose states pass through the neighbours in each source set in turn.
 void visit(const Queries& queries, const Source& setup, const std::vector<Interaction>& interactions,
            const Sink& store);
+[[nodiscard]] Array visit(const Queries& queries, const Source& setup, const std::vector<Interaction>& interactions);
 
-/// A list of the pairs within the radius plus a skin, which is kept for as long as it holds all pairs within the radius.
+/// A list of the pairs within the radius plus a skin, which is kept for as long as it holds all pairs within the
+/// radius.
 class VerletList {
  public:
   /// The options may not ask for separations or distances, which would go stale, or for a capacity.
@@ -174,6 +178,7 @@ class VerletList {
   const NeighborList& list() const;
   /// Visits the pairs that are within the radius at the last update, as a new search would find them.
   void visit(const Source& setup, const PairFunction& pair, const Sink& store) const;
+  [[nodiscard]] Array visit(const Source& setup, const PairFunction& pair) const;
 
  private:
   const detail::VerletState& state() const;

@@ -28,9 +28,10 @@ constexpr int tiebreak_bits = 3;
 struct GridShape {
   GridShape(const Lattice& lattice, const Points& points)
       : slices(schedule_for(lattice.device).slices),
-        table_bits(std::clamp<int>(
-            std::bit_width<uint64_t>(std::max<int64_t>(points.size * schedule_for(lattice.device).buckets_per_point, 1) - 1),
-            least_table_bits, most_table_bits)),
+        table_bits(
+            std::clamp<int>(std::bit_width<uint64_t>(
+                                std::max<int64_t>(points.size * schedule_for(lattice.device).buckets_per_point, 1) - 1),
+                            least_table_bits, most_table_bits)),
         extra_bits(lattice.device.capabilities().prefers_tiles ? 0 : tiebreak_bits) {
     // Beyond these limits, squares underflow or overflow.
     const double limit = lattice.real == float32 ? 0x1p64 : 0x1p512;
@@ -189,7 +190,7 @@ class HashedGrid final : public Structure {
     const auto room = [&](DType dtype) { return empty(unsorted.size, dtype, lattice_.device); };
     const Array keys = room(uint32);
     Call call(label, unsorted.size);
-    const BoundPoints from(call, lattice_, unsorted, true);
+    const BoundPoints from(call, lattice_, unsorted);
     const GridHash hash(call, lattice_, shape_);
     const auto to = add_private(call, keys, "keys");
     launch_each(call, "hash_points", [&](const Value& slot) {

@@ -66,7 +66,8 @@ Lattice::Lattice(const particles::SearchOptions& options, int ndim, DType real, 
   if (cells_.size() == 1) {
     for (const double number : numbers) numbers_.push_back(Scalar(number).astype(real));
   } else {
-    table_ = real == float64 ? asarray(numbers, device) : asarray(std::vector<float>(numbers.begin(), numbers.end()), device);
+    table_ = real == float64 ? asarray(numbers, device)
+                             : asarray(std::vector<float>(numbers.begin(), numbers.end()), device);
   }
 }
 
@@ -78,8 +79,8 @@ void Lattice::check_radius(double radius) const {
   for (const Cell& cell : cells_) {
     for (int axis = 0; axis < ndim; ++axis) {
       if (!wraps_along(cell, axis) || radius <= most_images * cell.height(axis)) continue;
-      fail<ValueError>("{}: the radius {} spans over {} cells of height {} along axis {}; check the units of both", label,
-                       radius, most_images, cell.height(axis), axis);
+      fail<ValueError>("{}: the radius {} spans over {} cells of height {} along axis {}; check the units of both",
+                       label, radius, most_images, cell.height(axis), axis);
     }
   }
 }
@@ -140,7 +141,8 @@ BoundLattice::Wrapped BoundLattice::wrap(const Components& x, const Value& syste
     for (int axis = 0; axis < ndim; ++axis) {
       Value fraction = cast(0, lattice_.real);
       for (int k = 0; k < ndim; ++k)
-        fraction = fraction + (wrapped.x[k] - number(k, origin_field, system)) * number(axis, reciprocal_field + k, system);
+        fraction =
+            fraction + (wrapped.x[k] - number(k, origin_field, system)) * number(axis, reciprocal_field + k, system);
       const Value size = magnitude(wrapped.x, axis, system);
       const Value tolerance = size * (wrap_tolerance * epsilon_of(lattice_.real));
       wrapped.is_valid = wrapped.is_valid & (size < farthest);

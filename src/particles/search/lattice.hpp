@@ -40,6 +40,8 @@ class Lattice {
   void check_radius(double radius) const;
   /// A bound on the components of the translations by which points come within this radius of each other.
   double longest_translation(double radius) const;
+  /// Makes a call run on this device, which private arrays alone would not.
+  void settle_device(Call& call) const { call.use_array(*anchor_, {}); }
 
   const int ndim;
   const DType real;
@@ -48,6 +50,7 @@ class Lattice {
  private:
   friend class BoundLattice;
 
+  StoredPointer anchor_ = stored(empty(0, int32, device).code());
   std::vector<particles::Cell> cells_;
   bool is_periodic_ = false, has_cell_per_system_;
   /// The numbers of one cell are arguments; those of several are a table.

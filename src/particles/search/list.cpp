@@ -137,7 +137,8 @@ class PairArrays {
 };
 
 void check_list_options(const NeighborOptions& options, const SearchState& search, bool are_own) {
-  if (options.half && !are_own) fail<ValueError>("{}: half is set, but the queries are not the sources; unset it", label);
+  if (options.half && !are_own)
+    fail<ValueError>("{}: half is set, but the queries are not the sources; unset it", label);
   if (options.half && options.rule != particles::RadiusRule::max && search.structure->points.radii)
     fail<ValueError>("{}: half is set, but only the rule max makes pairs mutual; unset it, or use max", label);
   if (options.capacity && *options.capacity < 0)
@@ -177,7 +178,8 @@ NeighborList list_pairs(const SearchState& search, const SearchState::Arranged& 
   arrays.write(search, queries, selection, list);
   if (options.sorted) arrays.sort_rows(list.starts);
   arrays.hand_over(list);
-  if (options.shifts && !list.shifts) list.shifts = broadcast_to(zeros({}, int32, device), {pairs, search.lattice.ndim});
+  if (options.shifts && !list.shifts)
+    list.shifts = broadcast_to(zeros({}, int32, device), {pairs, search.lattice.ndim});
   return list;
 }
 

@@ -63,7 +63,8 @@ int ndim_of(const Array& points) {
   if (points.ndim() != 2 || points.shape(1) < 2 || points.shape(1) > 3)
     fail<ValueError>("{}: points has the shape {}, but must have (n, 2) or (n, 3)", label, points.shape());
   if (points.shape(0) > most_points)
-    fail<ValueError>("{}: there are {} points; split them into sets of at most {}", label, points.shape(0), most_points);
+    fail<ValueError>("{}: there are {} points; split them into sets of at most {}", label, points.shape(0),
+                     most_points);
   return static_cast<int>(points.shape(1));
 }
 
@@ -82,7 +83,7 @@ Points Points::place(const Lattice& lattice, const Array& points, const particle
   Points placed = allocate_points(lattice, size, radius.fixed, radius.each.has_value(), systems.has_value());
 
   Call call(label, size);
-  const BoundPoints to(call, lattice, placed, true);
+  const BoundPoints to(call, lattice, placed);
   const Port x_of = call.source(*coordinates.code(), coordinates.shape());
   const Port radius_of = call.source(*radii.code()), system_of = call.source(*numbers.code());
   const BoundLattice cells(call, lattice);
@@ -127,19 +128,19 @@ Points Points::place(const Lattice& lattice, const Array& points, const particle
 Points Points::permuted(const Lattice& lattice, const Array& order) const {
   Points result = allocate_points(lattice, size, radius, radii.has_value(), systems.has_value());
   Call call(label, size);
-  const BoundPoints to(call, lattice, result, true), from(call, lattice, *this);
+  const BoundPoints to(call, lattice, result), from(call, lattice, *this);
   const auto origins = add_private(call, order, "order");
   launch_each(call, "permute_points", [&](const Value& slot) { to.store(slot, from[origins()[slot]]); });
   return result;
 }
 
-BoundPoints::BoundPoints(Call& call, const Lattice& lattice, const Points& points, bool settles)
+BoundPoints::BoundPoints(Call& call, const Lattice& lattice, const Points& points)
     : ndim_(lattice.ndim),
       real_(lattice.real),
       is_wide_(lattice.device.capabilities().prefers_tiles),
-      records_(settles ? call.array(*stored(points.records.code()), Pass::pointer, "records")
-                       : add_private(call, points.records, "records")),
+      records_(add_private(call, points.records, "records")),
       radius_(call.scalar(Scalar(points.radius).astype(real_))) {
+  lattice.settle_device(call);
   call.mix(ndim_ << 3 | points.radii.has_value() << 2 | points.systems.has_value() << 1 | points.turns.has_value());
   if (points.radii) radii_ = add_private(call, *points.radii, "radii");
   if (points.systems) systems_ = add_private(call, *points.systems, "systems");

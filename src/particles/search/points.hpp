@@ -43,8 +43,8 @@ struct Point {
 /// Points as the kernels of one call see them.
 class BoundPoints {
  public:
-  /// The first points of a call `settle` its device.
-  BoundPoints(Call& call, const Lattice& lattice, const Points& points, bool settles = false);
+  /// This settles the call's device.
+  BoundPoints(Call& call, const Lattice& lattice, const Points& points);
 
   Point operator[](const Value& slot) const;
   void store(const Value& slot, const Point& point) const;

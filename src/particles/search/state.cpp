@@ -10,6 +10,12 @@ std::unique_ptr<search::Structure> make_structure(const search::Lattice& lattice
   return points.radii ? search::make_tree(lattice, points) : search::make_grid(lattice, points);
 }
 
+/// Whether the queries' radii could make that of a pair differ from the sources' fixed one.
+bool changes_radius(const search::Points& queries, double fixed, particles::RadiusRule rule) {
+  if (rule == particles::RadiusRule::scatter) return false;
+  return queries.radii || (rule == particles::RadiusRule::gather ? queries.radius != fixed : queries.radius > fixed);
+}
+
 void check_alike(const search::Lattice& queries, const search::Lattice& sources) {
   using search::label;
   if (queries.device != sources.device) refuse_mixed_devices(label, queries.device, sources.device);
@@ -39,13 +45,14 @@ SearchState::Arranged SearchState::arrange(const particles::Queries& queries, pa
 
   if (points.systems.has_value() != sources.systems.has_value())
     fail<ValueError>("{}: only the {} have systems; give them to both", label, sources.systems ? "sources" : "queries");
-  if (!sources.radii && (points.radii || queries.radii_) && rule != particles::RadiusRule::scatter) {
+  const bool has_radius = other != nullptr || queries.radii_;
+  if (has_radius && !sources.radii && changes_radius(points, sources.radius, rule)) {
     fail<ValueError>(
-        "{}: the queries have radii, but the sources have one fixed radius; give the sources an array of radii, or "
-        "use the rule scatter",
-        label);
+        "{}: the queries have other radii than the sources' one fixed radius, {}; give the sources an array of radii, "
+        "or use the rule scatter",
+        label, sources.radius);
   }
-  if (sources.radii && other == nullptr && !queries.radii_ && rule == particles::RadiusRule::gather)
+  if (!has_radius && sources.radii && rule == particles::RadiusRule::gather)
     fail<ValueError>("{}: the rule gather needs the radii of the queries; give those, or use scatter", label);
 
   const bool has_same_grid = other != nullptr && !sources.radii && !points.radii && points.radius == sources.radius;

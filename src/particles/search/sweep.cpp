@@ -6,7 +6,7 @@ using particles::RadiusRule;
 
 Judge::Judge(Call& call, const Lattice& lattice, const Points& sources, const Points& queries, bool are_own,
              const Selection& selection)
-    : sources(call, lattice, sources, true),
+    : sources(call, lattice, sources),
       queries(call, lattice, queries),
       cells(call, lattice),
       skips_self_(call.integer(are_own && !selection.include_self, bool_)),

@@ -33,7 +33,8 @@ class Candidates {
              });
              const Value first = cast(next, int64), to = count_;
              const Value taken = minimum(cast(end - next, int64), tuning().gathered - to);
-             for_(Loop::rolled, 0, taken, copied_piece, [&](Value done) { copy_piece(first + done, to + done, system); });
+             for_(Loop::rolled, 0, taken, copied_piece,
+                  [&](Value done) { copy_piece(first + done, to + done, system); });
              next += cast(taken, int32);
              count_ += taken;
            });
@@ -70,7 +71,8 @@ class Candidates {
       count += compress(hits_[count], slots, flags);
     });
     Var state = before;
-    for_(count, [&](Value k) { state = fold.add(state, Judge::pair(query, sweep_.sources[hits_[k]], shift, translation)); });
+    for_(count,
+         [&](Value k) { state = fold.add(state, Judge::pair(query, sweep_.sources[hits_[k]], shift, translation)); });
     return state;
   }
 

@@ -32,7 +32,8 @@ class RowStage {
     count_ += 1;
     if (!shifts_) return;
     Value packed = cast(0, int32);
-    for (int k = 0; k < std::ssize(shift); ++k) packed = packed | (shift[k] + (1 << (shift_bits - 1))) << k * shift_bits;
+    for (int k = 0; k < std::ssize(shift); ++k)
+      packed = packed | (shift[k] + (1 << (shift_bits - 1))) << k * shift_bits;
     (*shifts_)[at] = packed;
   }
 
@@ -74,7 +75,8 @@ struct ImageSearch {
              Value bits = hits << unroll;
              for (int k = 0; k < unroll; ++k) {
                const Point source = sweep.sources[start + k];
-               const Value is_hit = sweep.accepts(query, source, translation, excluded) & (source.system == query.system);
+               const Value is_hit =
+                   sweep.accepts(query, source, translation, excluded) & (source.system == query.system);
                bits = where(is_hit, bits | 1U << (unroll - 1 - k), bits);
              }
              hits = bits;
@@ -91,7 +93,9 @@ struct ImageSearch {
            [&] {
              const Value skipped = cast(clz(left), int32) & (mask_bits - 1), slot = first + skipped;
              left ^= cast(1U << (mask_bits - 1), uint32) >> skipped;
-             const auto add = [&] { return fold.add(state, Judge::pair(query, sweep.sources[slot], shift, translation)); };
+             const auto add = [&] {
+               return fold.add(state, Judge::pair(query, sweep.sources[slot], shift, translation));
+             };
              if (stage == nullptr) return state = add();
              if_(stage->has_room(), [&] { stage->push(slot, shift); }).else_([&] { add(); });
              state += 1;

@@ -181,13 +181,14 @@ class BoxTree final : public Structure {
   Points in_morton_order(const Points& unsorted) const {
     const int64_t size = unsorted.size;
     if (size == 0) return unsorted;
-    const Array x = unsorted.records.reshape({-1, Points::lanes}).at({Slice{.stop = size}, Slice{.stop = lattice_.ndim}});
+    const Array x =
+        unsorted.records.reshape({-1, Points::lanes}).at({Slice{.stop = size}, Slice{.stop = lattice_.ndim}});
     const Array largest = max(fmax(abs(x), 0));
     const Array order = arange(size, int32, lattice_.device), keys = empty(size, uint64, lattice_.device);
     order.evaluate();
     for (int word = 0; word < key_words + unsorted.systems.has_value(); ++word) {
       Call call(label, size);
-      const BoundPoints from(call, lattice_, unsorted, true);
+      const BoundPoints from(call, lattice_, unsorted);
       const auto slots = add_private(call, order, "order"), to = add_private(call, keys, "keys");
       const auto scale = add_private(call, largest, "largest");
       const auto number = call.integer(word, int32);
@@ -209,7 +210,7 @@ class BoxTree final : public Structure {
 
   void bound_level(int64_t first_node, int64_t count) const {
     Call call(label, count);
-    const BoundPoints sorted(call, lattice_, points, true);
+    const BoundPoints sorted(call, lattice_, points);
     const BoundNodes nodes(call, lattice_, bounds_, systems_);
     const auto first = call.integer(first_node), size = call.integer(points.size), each = call.integer(leaf_size_);
     const auto are_leaves = call.integer(first_node == first_leaf_, bool_);

@@ -164,24 +164,33 @@ void VerletList::visit(const Source& setup, const PairFunction& pair, const Sink
 
   detail::Call call("visit", state().points.size);
   const Judge judge(call, lattice, state().points, state().points, true, {true, options_.rule});
-  const auto starts = add_private(call, near.starts, "starts"), indices = add_private(call, near.indices, "indices");
-  const auto shifts = add_private(call, lattice.is_periodic() && near.shifts ? *near.shifts : near.indices, "shifts");
+  const auto read = [&](const Array& array) { return call.source(*array.code(), array.shape()); };
+  const detail::Port starts = read(near.starts), indices = read(near.indices);
+  const detail::Port shifts = lattice.is_periodic() && near.shifts ? read(*near.shifts) : detail::Port();
   const Fold fold = code.bind(call, code.setup, 0, store);
   call.note_loops();
   launch_each(call, "visit_listed", [&](const Value& i) {
     const Point query = judge.queries[i];
     Var state = fold.start(i);
-    for_(starts()[i], starts()[i + 1], [&](Value at) {
-      const Point source = judge.sources[indices()[at]];
+    for_(starts.at(i), starts.at(i + 1), [&](Value at) {
+      const Point source = judge.sources[indices.at(at)];
       Components shift = query.turns;
       for (int k = 0; k < lattice.ndim && lattice.is_periodic(); ++k)
-        shift[k] = shifts()[at * lattice.ndim + k] - query.turns[k] + source.turns[k];
+        shift[k] = shifts.at(at * lattice.ndim + k) - query.turns[k] + source.turns[k];
       const Components translation = judge.cells.translation(shift, query.system);
       if_(judge.accepts(query, source, translation, {cast(0, uint32), cast(0, uint32)}),
           [&] { state = fold.add(state, Judge::pair(query, source, shift, translation)); });
     });
     fold.finish(i, state);
   });
+}
+
+Array VerletList::visit(const Source& setup, const PairFunction& pair) const {
+  const detail::search::Lattice& lattice = state().lattice;
+  Array states =
+      empty(state().points.size, detail::search::VisitCode(lattice, setup, {&pair}).parameters[0], lattice.device);
+  visit(setup, pair, states);
+  return states;
 }
 
 }  // namespace particles

@@ -4,7 +4,6 @@
 #include "array/expression.hpp"
 #include "array/lambda.hpp"
 #include "core/fail.hpp"
-#include "treadle/array/manipulation.hpp"
 
 namespace treadle {
 namespace detail::search {
@@ -30,6 +29,35 @@ CodePointer traced(const particles::PairFunction& function, std::span<const DTyp
   CodePointer code = trace_lambda(lambda, "the pair function", parameters.first(taken)).code;
   if (!code->dtype) fail<TypeError>("{}: the pair function returns nothing; return the next state", visit_label);
   return code;
+}
+
+/// Returns the array in which states wait between source sets, and end if there is no `store`.
+Array visit_sets(const particles::Queries& queries, const Source& setup,
+                 const std::vector<particles::Interaction>& interactions, const Sink* store) {
+  if (interactions.empty()) fail<ValueError>("{}: there are no interactions; give at least one", visit_label);
+  const Lattice& lattice = interactions[0].sources.state()->lattice;
+  std::vector<const particles::PairFunction*> functions;
+  std::vector<SearchState::Arranged> arranged;
+  for (const auto& [sources, pair, options] : interactions) {
+    const DType real = sources.state()->lattice.real;
+    if (real != lattice.real)
+      fail<TypeError>("{}: one source set is {} and another {}; convert one", visit_label, lattice.real, real);
+    functions.push_back(&pair);
+    arranged.push_back(sources.state()->arrange(queries, options.rule));
+  }
+  const VisitCode code(lattice, setup, functions);
+
+  const int64_t size = arranged[0].points.size;
+  Array states = empty(store == nullptr || interactions.size() > 1 ? size : 0, code.parameters[0], lattice.device);
+  for (size_t k = 0; k < interactions.size(); ++k) {
+    const auto& [sources, pair, options] = interactions[k];
+    const Source from = k == 0 ? code.setup : Source(states);
+    const Sink to = store != nullptr && k + 1 == interactions.size() ? *store : Sink(states);
+    Call call(visit_label, size);
+    const Sweep sweep(call, *sources.state(), arranged[k], {options.include_self, options.rule});
+    sweep.run(code.bind(call, from, k, to));
+  }
+  return states;
 }
 
 }  // namespace
@@ -89,17 +117,15 @@ PairFunction::PairFunction(const Snippet& snippet, std::vector<Argument> argumen
     if (!parameter.is_array) arguments[k] = detail::scalar_for(parameter, arguments[k], state.label);
   }
   const auto call = [snippet, arguments](Value current, Value i, Value j, Value separation, Value distance2) {
-    return snippet.call([&] {
-      std::vector<detail::Traced> passed{current, i, j, separation, distance2};
-      for (const Argument& argument : arguments) {
-        if (argument.code) {
-          passed.emplace_back(Array(detail::stored_argument(argument, snippet.state()->label)).view());
-        } else {
-          passed.emplace_back(Value(argument.scalar));
-        }
+    std::vector<detail::Traced> passed{current, i, j, separation, distance2};
+    for (const Argument& argument : arguments) {
+      if (argument.code) {
+        passed.emplace_back(Array(detail::stored_argument(argument, snippet.state()->label)).view());
+      } else {
+        passed.emplace_back(Value(argument.scalar));
       }
-      return passed;
-    }());
+    }
+    return snippet.call(passed);
   };
   lambda_ = detail::Callable(call, where);
 }
@@ -109,34 +135,17 @@ void NeighborSearch::visit(const Source& setup, const PairFunction& pair, const 
   particles::visit(*this, setup, {{*this, pair, options}}, store);
 }
 
+Array NeighborSearch::visit(const Source& setup, const PairFunction& pair, const PairOptions& options) const {
+  return particles::visit(*this, setup, {{*this, pair, options}});
+}
+
 void visit(const Queries& queries, const Source& setup, const std::vector<Interaction>& interactions,
            const Sink& store) {
-  using namespace detail;
-  if (interactions.empty()) fail<ValueError>("visit: there are no interactions; give at least one source set");
-  const search::Lattice& lattice = interactions[0].sources.state()->lattice;
-  std::vector<const PairFunction*> functions;
-  std::vector<SearchState::Arranged> arranged;
-  for (const Interaction& interaction : interactions) {
-    const SearchState& sources = *interaction.sources.state();
-    if (sources.lattice.real != lattice.real)
-      fail<TypeError>("visit: one source set is {} and another {}; convert one", lattice.real, sources.lattice.real);
-    functions.push_back(&interaction.pair);
-    arranged.push_back(sources.arrange(queries, interaction.options.rule));
-  }
-  const search::VisitCode code(lattice, setup, functions);
+  detail::search::visit_sets(queries, setup, interactions, &store);
+}
 
-  // The states wait in an array between one source set and the next.
-  const int64_t size = arranged[0].points.size;
-  const Array states = empty(interactions.size() > 1 ? size : 0, code.parameters[0], lattice.device);
-  for (size_t k = 0; k < interactions.size(); ++k) {
-    const Interaction& interaction = interactions[k];
-    const Source from = k == 0 ? code.setup : Source(states);
-    const Sink to = k + 1 == interactions.size() ? store : Sink(states);
-    Call call(search::visit_label, size);
-    const search::Sweep sweep(call, *interaction.sources.state(), arranged[k],
-                              {interaction.options.include_self, interaction.options.rule});
-    sweep.run(code.bind(call, from, k, to));
-  }
+Array visit(const Queries& queries, const Source& setup, const std::vector<Interaction>& interactions) {
+  return detail::search::visit_sets(queries, setup, interactions, nullptr);
 }
 
 }  // namespace particles
