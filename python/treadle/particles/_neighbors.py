@@ -123,7 +123,9 @@ class NeighborSearch:
         each of the `arguments`. The last state goes to `out`, which may be a function of i and the state, or else is
         returned as a new array, or as a tuple of those.
         """
-        return visit(self, setup, [Interaction(self, pair, arguments=arguments, include_self=include_self, rule=rule)], out)
+        return visit(
+            self, setup, [Interaction(self, pair, arguments=arguments, include_self=include_self, rule=rule)], out
+        )
 
     def _resolve(self, queries: "QueriesLike | None") -> tuple[_core.Queries, Array]:
         """The library's form of queries, and their points."""
@@ -218,7 +220,9 @@ class VerletList:
         sorted: bool = False,
         edges: bool = False,
     ) -> None:
-        self._list = _core.VerletList(float(skin), list_options(include_self, rule, (half, sorted, True, False, False, edges)))
+        self._list = _core.VerletList(
+            float(skin), list_options(include_self, rule, (half, sorted, True, False, False, edges))
+        )
         self._points: Array | None = None
 
     def update(
