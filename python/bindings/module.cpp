@@ -28,6 +28,7 @@ NB_MODULE(_core, module) {
   bind_kernels(module);
   bind_random(module);
   bind_plans(module);
+  bind_trees(module);
   bind_cell(module);
   bind_particle_sets(module);
   bind_neighbors(module);

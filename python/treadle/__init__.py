@@ -37,10 +37,11 @@ for _name, _value in list(globals().items()):
 del _name, _value
 
 # These subpackages are imported on first use.
-_LAZY: tuple[str, ...] = ("particles",)
+_LAZY: tuple[str, ...] = ("particles", "tree")
 
 if _typing.TYPE_CHECKING:
     from . import particles as particles
+    from . import tree as tree
 else:
 
     def __getattr__(name: str) -> object:

@@ -4,6 +4,7 @@
 
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/array.hpp"
+#include "tree/checks.hpp"
 #include "tree/geometry.hpp"
 #include "tree/step.hpp"
 
@@ -35,10 +36,8 @@ Array join_property(const Input& input, std::string_view name, const std::option
   if (!of_sources && !of_targets) return empty(0, dtype, input.device());
   const auto part = [&](std::string_view set, const std::optional<Array>& given, int64_t count) {
     if (!given) return full(count, missing, dtype, input.device());
-    const std::string full_name = fmt::format("{}_{}", set, name);
-    require_reals(build_label, full_name, *given, input.device(), count);
-    if (dtype.is_integer() && given->dtype().is_floating())
-      fail<TypeError>("{}: {} is {}; it must hold integers", build_label, full_name, given->dtype());
+    const auto require = dtype.is_integer() ? require_integers : require_reals;
+    require(build_label, fmt::format("{}_{}", set, name), *given, input.device(), count);
     return dense(*given, dtype);
   };
   const Array first = part("source", of_sources, input.source_count);
@@ -145,33 +144,6 @@ Input::Input(const Array& sources, const Options& options) : options(options) {
   weights = join_property(*this, "weights", options.source_weights, options.target_weights, int64, 1);
   find_root(*this, sources);
   max_level = find_max_level(*this);
-}
-
-void require_reals(std::string_view operation, std::string_view name, const Array& array, Device device) {
-  if (array.dtype().kind() > Kind::real)
-    fail<TypeError>("{}: {} is {}; it must hold real numbers", operation, name, array.dtype());
-  if (array.device() != device) detail::refuse_mixed_devices(operation, device, array.device());
-}
-
-void require_reals(std::string_view operation, std::string_view name, const Array& array, Device device,
-                   const Shape& shape) {
-  require_reals(operation, name, array, device);
-  if (!(array.shape() == shape))
-    fail<ValueError>("{}: {} has the shape {}; it must be {}", operation, name, array.shape(), shape);
-}
-
-int64_t require_points(std::string_view operation, std::string_view name, const Array& points, Device device,
-                       int dimensions) {
-  require_reals(operation, name, points, device);
-  if (points.ndim() != 2 || points.shape(1) != dimensions)
-    fail<ValueError>("{}: {} has the shape {}; it must be (n, {})", operation, name, points.shape(), dimensions);
-  if (points.shape(0) > most_items)
-    fail<ValueError>("{}: {} has {} rows; the limit is {}", operation, name, points.shape(0), most_items);
-  return points.shape(0);
-}
-
-Array dense(const Array& array, DType dtype) {
-  return ascontiguousarray(array.dtype() == dtype ? array : array.astype(dtype)).evaluate();
 }
 
 }  // namespace treadle::tree

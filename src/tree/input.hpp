@@ -23,16 +23,4 @@ struct Input {
   int max_level = 0;
 };
 
-/// Throws unless an array holds booleans, integers or reals, and is on this device.
-void require_reals(std::string_view operation, std::string_view name, const Array& array, Device device);
-/// The same for an array of this shape.
-void require_reals(std::string_view operation, std::string_view name, const Array& array, Device device,
-                   const Shape& shape);
-/// The same for any number of points. Returns that number.
-int64_t require_points(std::string_view operation, std::string_view name, const Array& points, Device device,
-                       int dimensions);
-
-/// The array itself if it is contiguous and of this type, else such a copy.
-Array dense(const Array& array, DType dtype);
-
 }  // namespace treadle::tree

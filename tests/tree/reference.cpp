@@ -55,7 +55,9 @@ class Definition {
   }
 
   double center(const Place& place, int axis) const {
-    return scene_.rounded(std::fma(2.0 * place.cell[axis] + 1, std::ldexp(extent, -place.level - 1), low[axis]));
+    const double odd = 2.0 * place.cell[axis] + 1, half_width = std::ldexp(extent, -place.level - 1);
+    // A double that is rounded again may miss the nearest float.
+    return scene_.dtype == float32 ? std::fmaf(odd, half_width, low[axis]) : std::fma(odd, half_width, low[axis]);
   }
 
   std::array<double, 3> low{};
