@@ -57,7 +57,7 @@ Work sort_particles(int64_t size) {
 }
 
 Work make_ghosts(int64_t size) {
-  constexpr double width = 1.0 / 64;
+  static constexpr double width = 1.0 / 64;
   Work work = on_particles(size, tr::zeros(0, tr::int32), "", [](ParticleSet& set, auto&) {
     tr::particles::update_ghosts(set, tr::particles::Cell({1, 1, 1}), {.width = width});
   });
