@@ -110,6 +110,8 @@ TEST(Tree, OrdersAlikeEachTimeAndCompilesNothingForOtherOptions) {
   const Numbers order = scene.build().sources.user_ids.to_vector<int>();
   EXPECT_TRUE(holds(scene.build().sources.user_ids, order));
   const Scene other{3, normal_cloud(1000, 3, true, 2), {}, {.mode = tree::Mode::uniform, .stick_out_factor = 0.5}};
+  // A scan of more than one tile may have kernels of its own.
+  tree::traverse(Scene{3, scene.sources, {}, {.leaf_limit = 1}}.build());
   tree::traverse(scene.build());
   EXPECT_EQ(new_kernels_of([&] { tree::traverse(other.build()); }), 0);
 }

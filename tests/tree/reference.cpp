@@ -76,7 +76,9 @@ class Definition {
     double squares = 0;
     for (int axis = 0; axis < d_; ++axis) {
       const double x = body.x[axis], c = center(below, axis);
-      fits_cube &= x + body.radius < c + reach && x - body.radius >= c - reach;
+      // The outermost particle lies on the root's face, where the precision decides.
+      fits_cube &= scene_.rounded(x + body.radius) < scene_.rounded(c + reach) &&
+                   scene_.rounded(x - body.radius) >= scene_.rounded(c - reach);
       squares += (x - c) * (x - c);
     }
     const bool fits_ball = std::sqrt(squares) + body.radius < std::sqrt(d_) * reach;
