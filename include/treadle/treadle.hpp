@@ -6,6 +6,8 @@
 #include "treadle/fft.hpp"
 #include "treadle/io.hpp"
 #include "treadle/lang.hpp"
+#include "treadle/particles.hpp"
 #include "treadle/plan.hpp"
 #include "treadle/random.hpp"
 #include "treadle/runtime.hpp"
+#include "treadle/tree.hpp"
