@@ -1,6 +1,7 @@
 #include "argument.hpp"
 
 #include "callable.hpp"
+#include "connection.hpp"
 
 namespace treadle::python {
 namespace {
@@ -12,6 +13,7 @@ std::optional<Argument> as_argument(nb::handle object) {
   if (const Source* source = unboxed<Source>(object)) return *source;
   if (const Sink* sink = unboxed<Sink>(object)) return *sink;
   if (nb::isinstance<Local>(object)) return from_python<Local>(object);
+  if (nb::isinstance<Connection>(object)) return nb::cast<const Connection&>(object).argument;
   return std::nullopt;
 }
 

@@ -37,9 +37,10 @@ for _name, _value in list(globals().items()):
 del _name, _value
 
 # These subpackages are imported on first use.
-_LAZY: tuple[str, ...] = ("particles", "tree")
+_LAZY: tuple[str, ...] = ("computations", "particles", "tree")
 
 if _typing.TYPE_CHECKING:
+    from . import computations as computations
     from . import particles as particles
     from . import tree as tree
 else:

@@ -40,6 +40,12 @@ class SourceBase(ABC):
         raise TypeError("an array is needed here, not a Source; store its values with evaluate()")
 
 
+class ConnectedBase:
+    """An array parameter of a computation, which kernels index. It has a shape, a dtype, an ndim and a size."""
+
+    _connection: _core.Connection | _core.View
+
+
 def is_array_like(value: object) -> bool:
     """Whether an operator should convert this, rather than leave the operation to it."""
     if getattr(value, "__array_ufunc__", NotImplemented) is None:

@@ -26,6 +26,9 @@ struct BoundArguments {
   virtual BoundRoutine routine_for(const char* name, std::span<const DType> inputs, bool is_indexed) const = 0;
 };
 
+/// Traces a lambda of values of these types.
+BoundRoutine trace_closure(const Callable& lambda, const char* name, std::span<const DType> types);
+
 /// Adds the first parameters of such a Routine.
 std::vector<Traced> input_parameters(Trace& trace, std::span<const DType> inputs, bool is_indexed);
 

@@ -7,6 +7,7 @@
 #include "array/bound_snippet.hpp"
 #include "array/call.hpp"
 #include "array/no_launch.hpp"
+#include "array/portal.hpp"
 #include "array/settings.hpp"
 #include "core/layout.hpp"
 #include "lang/access.hpp"
@@ -156,6 +157,8 @@ class KernelCall {
     Role role;
     int position;
     DType dtype;
+    /// Not negative for a Portal. Its extents are the scalars from `position` on.
+    int portal = -1, rank = 0;
   };
 
   static std::vector<Value> values_of(const SmallVector<Call::ScalarArgument, 4>& arguments) {
@@ -178,12 +181,55 @@ class KernelCall {
       if (!argument.scalar.dtype()) fail<TypeError>("{}: argument {} is an empty Scalar", kernel_.label, k + 1);
       return {Role::scalar, call_.scalar(argument.scalar).position, argument.scalar.dtype()};
     }
-    if (argument.code->form != Code::Form::stored) argument.code = stored_argument(argument, kernel_.label);
+    if (argument.code->form != Code::Form::stored) {
+      const auto* portal = dynamic_cast<const Portal*>(argument.code.get());
+      if (portal != nullptr && declared == nullptr) return bind_portal(*portal);
+      if (portal != nullptr && portal->sink) {
+        fail<TypeError>("{}: '{}' has a transformation, which OpenCL C cannot store through; use a traced Kernel",
+                        kernel_.label, portal->name);
+      }
+      argument.code = stored_argument(argument, kernel_.label);
+    }
     const auto& array = static_cast<const Stored&>(*argument.code);
     return {argument.role,
             declared != nullptr ? call_.array(array, Pass::pointer, declared->name).position
                                 : call_.array(array, Pass::view, "argument").position,
             array.dtype};
+  }
+
+  Passed bind_portal(const Portal& portal) {
+    portals_.push_back(portal.bind_anywhere(call_));
+    call_.mix(portal.dtype.id());
+    const int first = call_.integer(0).position + 1;
+    for (const int64_t extent : portal.shape) call_.integer(extent);
+    return {Role::array, first, portal.dtype, static_cast<int>(portals_.size()) - 1,
+            static_cast<int>(portal.shape.size())};
+  }
+
+  /// Traces the lambda with a View for each Portal, and then puts their code in the place of its loads and stores.
+  void trace_through_portals(Trace& trace, std::vector<Traced>& parameters) {
+    std::vector<InlinedArgument> arguments;
+    const auto [body, imports] = trace_routine("body", &trace, kernel_.lambda.where, [&](Trace& inner) {
+      for (size_t k = 0; k < passed_.size(); ++k) {
+        const Passed& passed = passed_[k];
+        if (passed.portal < 0) continue;
+        parameters[k].view = view_parameter(inner, passed.dtype, Space::device_memory, passed.rank, false, "");
+        arguments.push_back({.array = &portals_[passed.portal]});
+        for (int axis = 0; axis < passed.rank; ++axis)
+          arguments.push_back({Call::ScalarArgument{&call_, passed.position + axis}()});
+      }
+      if (kernel_.lambda(kernel_.label, parameters).dtype())
+        misuse(kernel_.lambda.where, "a kernel returns no value; store it in an array");
+      return Value();
+    });
+    for (size_t k = 0; k < arguments.size(); ++k) {
+      const Redirection* array = arguments[k].array;
+      if (array == nullptr || !array->load || !array->store || !may_read_back(*body, k)) continue;
+      misuse(kernel_.lambda.where, "{}: it may read '{}' after writing it, so its computation cannot be in_place",
+             kernel_.label, array->name);
+    }
+    for (const Value& outside : imports) arguments.push_back({outside});
+    inline_routine(*body, arguments);
   }
 
   /// Arrays are the kernel's first parameters.
@@ -226,7 +272,9 @@ class KernelCall {
     std::vector<Traced> parameters;
     for (const Passed& passed : passed_) {
       const auto scalar = [&](int next) { return Call::ScalarArgument{&call_, passed.position + next}(); };
-      if (passed.role == Role::scalar) {
+      if (passed.portal >= 0) {
+        parameters.emplace_back(Value());
+      } else if (passed.role == Role::scalar) {
         parameters.emplace_back(scalar(0));
       } else if (passed.role != Role::local) {
         parameters.emplace_back(Call::ArrayArgument{&call_, passed.position}());
@@ -235,6 +283,7 @@ class KernelCall {
         parameters.emplace_back(View(address_as(address, passed.dtype, here), {scalar(1)}));
       }
     }
+    if (!portals_.empty()) return trace_through_portals(trace, parameters);
     if (kernel_.c_kernel == nullptr) {
       const Value result = kernel_.lambda(kernel_.label, parameters);
       if (result.dtype()) trace.leave(result, kernel_.lambda.where);
@@ -252,6 +301,7 @@ class KernelCall {
   const Shape& grid_;
   Call call_;
   SmallVector<Passed, 8> passed_;
+  std::vector<Redirection> portals_;
   /// In the order of OpenCL C. It is empty, and so a constant 0, unless one is given.
   SmallVector<Call::ScalarArgument, 4> offset_;
   /// What the room for local arrays, and their size for each work-item, can depend on.

@@ -52,6 +52,7 @@ class Closure final : Captures {
         .second;
   }
 
+  BoundRoutine bound() const { return {routine_, captured_}; }
   DType result() const { return routine_->result; }
   int64_t scalar_bytes() const { return std::min<int64_t>(scalar_bytes_, settings().fusion_bytes / 2); }
   std::vector<StoredPointer> arrays() const {
@@ -314,6 +315,10 @@ TracedLambda trace_lambda(const Callable& lambda, const char* role, std::span<co
   const auto code =
       std::make_shared<const TypedConsumer>(lambda, role, std::vector(types.begin(), types.end()), false, std::nullopt);
   return {code, code->closure().arrays(), code->closure().scalar_bytes()};
+}
+
+BoundRoutine trace_closure(const Callable& lambda, const char* name, std::span<const DType> types) {
+  return Closure(lambda, name, name, types, false).bound();
 }
 
 }  // namespace detail

@@ -1,5 +1,6 @@
 #include "lang/reads.hpp"
 
+#include "connection.hpp"
 #include "core/promotion.hpp"
 
 namespace treadle::python {
@@ -132,6 +133,8 @@ std::vector<Argument> ReadList::arguments(const Slots& slots) const {
       arguments.emplace_back(number_as(object, leaf.dtype));
     } else if (const Array* array = unboxed<Array>(object)) {
       arguments.emplace_back(*array);
+    } else if (nb::isinstance<Connection>(object)) {
+      arguments.push_back(nb::cast<const Connection&>(object).argument);
     } else {
       arguments.emplace_back(nb::cast<Local>(object));
     }

@@ -10,7 +10,7 @@ from .. import _core
 from .._array import Array
 from .._core import Device
 from .._imported import share_gpu
-from .._operands import ShapeLike, SourceBase, is_array_like, to_array
+from .._operands import ConnectedBase, ShapeLike, SourceBase, is_array_like, to_array
 from .._stand_ins import NUMBERS
 from .snippets import is_bare
 
@@ -72,6 +72,8 @@ def to_sink(output: Output) -> _core.Sink:
 
 
 def to_argument(value: object, device: Device | None) -> object:
+    if isinstance(value, ConnectedBase):
+        return value._connection
     if isinstance(value, SourceBase | SinkBase):
         return value._resolve()
     if isinstance(value, np.ndarray) and value.ndim == 0:

@@ -96,6 +96,31 @@ class Passed(Storage):
         return view
 
 
+class Connected(Storage):
+    """An array of a computation or transformation, behind which there may be code instead of memory."""
+
+    def __init__(self, owner: Host) -> None:
+        self.owner, self.connection = owner, hosts.attribute(owner, "_connection")
+        self.dtype, self.ndim = DType.of(hosts.attribute(owner, "dtype")), hosts.fix(hosts.attribute(owner, "ndim"))
+        types.note_precision(self.dtype)
+
+    def extent(self, axis: int | None) -> Thing:
+        if axis is None:
+            return hosts.attribute(self.owner, "size")
+        return hosts.item(hosts.attribute(self.owner, "shape"), axis)
+
+    def view(self) -> _core.View:
+        if isinstance(self.connection.target, _core.View):
+            return self.connection.target
+        if not current().is_kernel:
+            raise TypeError("only a kernel or a nested computation, such as pure_parallel, can index this parameter")
+        view: _core.View = current().leaf(
+            Leaf(self.connection.slot, self.dtype, True),
+            lambda: builder().view_parameter(self.dtype, self.ndim, True, False),
+        )
+        return view
+
+
 def parameter(build: _core.Builder, array: Array | Local) -> _core.View:
     """A new parameter of the current trace."""
     if isinstance(array, Local):
@@ -225,6 +250,10 @@ def as_memory(thing: Thing) -> Thing:
     found = thing.target
     if isinstance(found, Array | Local):
         return Memory(Passed(thing))
+    if isinstance(found, _operands.ConnectedBase) and (
+        current().is_kernel or not isinstance(found, _operands.SourceBase)
+    ):
+        return Memory(Connected(thing))
     if isinstance(found, _operands.SourceBase) and hosts.compute(_is_drawn, thing):
         return Memory(Drawn(thing))
     is_array = _operands.is_array_like(found) and not isinstance(found, list | tuple | range)
