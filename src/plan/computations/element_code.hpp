@@ -21,7 +21,7 @@ struct ElementCode {
   };
 
   /// Throws TypeError if the lambda reads an output or writes an input.
-  ElementCode(Signature signature, const Callable& lambda, Shape space, std::string_view label);
+  ElementCode(Signature parameters, const Callable& lambda, Shape shape, std::string_view label);
 
   Signature signature;
   Shape space;
