@@ -64,7 +64,7 @@ def call_ufunc(array: _core.ArrayBase, ufunc: np.ufunc, method: str, inputs: Any
 
 def _has_own_ufuncs(operand: object) -> bool:
     handler = getattr(type(operand), "__array_ufunc__", np.ndarray.__array_ufunc__)
-    return handler is not np.ndarray.__array_ufunc__ and not isinstance(operand, _core.ArrayBase)
+    return handler is not np.ndarray.__array_ufunc__ and not isinstance(operand, _core.ArrayBase | _core.StandInBase)
 
 
 def _find(module: str, *names: str) -> Callable[..., Any]:

@@ -21,8 +21,8 @@ class Plan:
     type. No kernel runs, and the examples are neither read nor kept. It may return arrays, also in tuples, lists,
     dicts and dataclasses.
 
-    Arrays that it reaches otherwise are kept, and read or written by each replay. All other state of the host is frozen,
-    except that generators advance. Asking for the value of an array or a stand-in raises ValueError.
+    Arrays that it reaches otherwise are kept, and read or written by each replay. All other state of the host is
+    frozen, except that generators advance. Asking for the value of an array or a stand-in raises ValueError.
     """
 
     def __init__(self, function: Callable[..., Any], /, *examples: Any, **named_examples: Any) -> None:

@@ -66,8 +66,8 @@ class StandIn(_core.StandInBase):
 
     def _refuse(self, *arguments: object, **keywords: object) -> NoReturn:
         raise ValueError(
-            "a scalar parameter of a plan has no value while the plan is recorded, so nothing on the host may depend on "
-            "it; use it in kernels and array expressions, or compute from it with derive()"
+            "a scalar parameter of a plan has no value while the plan is recorded, so nothing on the host may depend "
+            "on it; use it in kernels and array expressions, or compute from it with derive()"
         )
 
     __bool__ = __int__ = __float__ = __complex__ = __index__ = __array__ = __round__ = __hash__ = item = _refuse
