@@ -1,11 +1,13 @@
 find_package(TBB REQUIRED)
-find_library(FFTW_LIBRARY fftw3f REQUIRED)
-find_library(FFTW_THREADS_LIBRARY fftw3f_threads REQUIRED)
+foreach(name fftw3f_threads fftw3f fftw3_threads fftw3)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  list(APPEND fftw_libraries ${${name}_LIBRARY})
+endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(treadle_bench ${sources})
 treadle_join_folders(treadle_bench)
-target_link_libraries(treadle_bench PRIVATE treadle fmt::fmt TBB::tbb ${FFTW_THREADS_LIBRARY} ${FFTW_LIBRARY})
+target_link_libraries(treadle_bench PRIVATE treadle fmt::fmt TBB::tbb ${fftw_libraries})
 target_compile_definitions(treadle_bench PRIVATE TREADLE_PEERS_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/serve_peers.py")
 
 # CUB, cuBLAS, cuFFT and cuRAND are peers wherever nvcc is present.

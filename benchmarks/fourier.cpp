@@ -37,22 +37,38 @@ std::function<bool(const Arrays&)> agrees_with(const tr::Array& expected) {
   };
 }
 
-/// FFTW with as many threads as we have, and a plan that it measured for some seconds.
+/// FFTW's functions for one precision.
+template <class Real>
+constexpr auto fftw_functions() {
+  if constexpr (std::is_same_v<Real, float>) {
+    return std::tuple(fftwf_init_threads, fftwf_plan_with_nthreads, fftwf_plan_many_dft, fftwf_plan_many_dft_r2c,
+                      fftwf_execute, fftwf_destroy_plan);
+  } else {
+    return std::tuple(fftw_init_threads, fftw_plan_with_nthreads, fftw_plan_many_dft, fftw_plan_many_dft_r2c,
+                      fftw_execute, fftw_destroy_plan);
+  }
+}
+
+/// FFTW with as many threads as we have, and a measured plan.
+template <class Sample, class Real>
 std::function<void()> fftw(const Grids& grids, const tr::Array& values, const tr::Array& bins) {
-  require(fftwf_init_threads() != 0, "FFTW's start");
-  fftwf_plan_with_nthreads(tr::Device::current().capabilities().compute_units);
-  fftwf_set_timelimit(3);
+  const auto [start, use_threads, plan_complex, plan_real, execute, destroy] = fftw_functions<Real>();
+  require(start() != 0, "FFTW's start");
+  use_threads(tr::Device::current().capabilities().compute_units);
   // Planning overwrites the arrays.
   const tr::Array saved = values.copy();
-  const auto points = static_cast<int>(values.size() / grids.count);
-  const std::shared_ptr<fftwf_plan_s> plan(
-      fftwf_plan_many_dft(static_cast<int>(grids.extents.size()), grids.extents.data(), grids.count,
-                          pointer_to<fftwf_complex>(values), nullptr, 1, points, pointer_to<fftwf_complex>(bins),
-                          nullptr, 1, points, FFTW_FORWARD, FFTW_MEASURE),
-      fftwf_destroy_plan);
+  const auto plan_with = [&](auto make, auto* samples, auto... flags) {
+    return make(static_cast<int>(grids.extents.size()), grids.extents.data(), grids.count, samples, nullptr, 1,
+                static_cast<int>(values.size() / grids.count), pointer_to<Real[2]>(bins), nullptr, 1,
+                static_cast<int>(bins.size() / grids.count), flags...);
+  };
+  auto* made = std::is_same_v<Sample, Real>
+                   ? plan_with(plan_real, pointer_to<Real>(values), FFTW_MEASURE)
+                   : plan_with(plan_complex, pointer_to<Real[2]>(values), FFTW_FORWARD, FFTW_MEASURE);
+  const std::shared_ptr<std::remove_pointer_t<decltype(made)>> plan(made, destroy);
   values.assign(saved);
   tr::synchronize();
-  return [plan] { fftwf_execute(plan.get()); };
+  return [plan, run = execute] { run(plan.get()); };
 }
 
 template <class Sample, class Bin>
@@ -65,10 +81,10 @@ Work forward_transform(const Grids& grids) {
   work.ours = [=](const Arrays& in, Arrays& out) {
     is_real ? tr::fft::rfftn(in[0], out[0], options) : tr::fft::fftn(in[0], out[0], options);
   };
-  if constexpr (std::is_same_v<Sample, std::complex<float>>) {
-    const auto prepare = [=](const Arrays& in, const Arrays& out) { return fftw(grids, in[0], out[0]); };
-    work.peers.push_back({.name = "FFTW", .field = Field::cpu, .prepare = prepare});
-  }
+  const auto prepare = [=](const Arrays& in, const Arrays& out) {
+    return fftw<Sample, typename Bin::value_type>(grids, in[0], out[0]);
+  };
+  work.peers.push_back({.name = "FFTW", .field = Field::cpu, .prepare = prepare});
   if constexpr (cuda::is_built) {
     const auto cufft = [=](const Arrays& in, const Arrays& out) {
       return cuda::fft(grids, pointer_to<Sample>(in[0]), pointer_to<Bin>(out[0]));
@@ -96,21 +112,35 @@ Work filtering(const Grids& grids) {
   return work;
 }
 
+/// The time to the first result for shapes that no other row has, and so that no cache has seen.
+void measure_new_shapes(Report& report) {
+  for (const tr::Shape& shape : {tr::Shape{3003}, tr::Shape{4999}, tr::Shape{168, 134, 40}, tr::Shape{1000003}}) {
+    const std::string name = fmt::format("fft, new shape {}", fmt::join(shape, " x "));
+    if (!report.wants(name)) continue;
+    const tr::Array values = random_signal(shape, tr::complex64, 1), bins = tr::empty_like(values);
+    const double ms = milliseconds_of([&] { tr::fft::fftn(values, bins), tr::synchronize(); });
+    require(agrees_with(values)({tr::fft::ifftn(bins)}), name);
+    report.add(name, values.size(), ms);
+  }
+}
+
 void measure_fourier(Run& run) {
+  measure_new_shapes(run.report);
   const auto measure = [&](const char* name, int64_t size, Work (*make)(const Grids&),
                            const std::vector<std::vector<int>>& shapes) {
     for (const std::vector<int>& extents : shapes) {
       const int64_t points = tr::element_count(shape_of({1, extents}));
-      if (points > size) continue;
-      run.measure(fmt::format("{}, {}", name, fmt::join(extents, " x ")), {size / points * points}, [&](int64_t) {
-        return make({static_cast<int>(size / points), extents});
+      const int64_t count = std::max<int64_t>(size / points, 1);
+      if (points > 2 * size) continue;
+      run.measure(fmt::format("{}, {}", name, fmt::join(extents, " x ")), {count * points}, [&](int64_t) {
+        return make({static_cast<int>(count), extents});
       });
     }
   };
   using Single = std::complex<float>;
   using Double = std::complex<double>;
   const int64_t size = large_size() / 2;
-  const std::vector<int> cube = {256, 256, 256};
+  const std::vector<int> cube = is_on("cpu") ? std::vector{128, 128, 128} : std::vector{256, 256, 256};
   measure("fft c64", size, forward_transform<Single, Single>,
           {{256},
            {1024},
@@ -120,7 +150,7 @@ void measure_fourier(Run& run) {
            {1009},
            {1 << 20},
            {4096, 4096},
-           cube,
+           {256, 256, 256},
            {512, 512, 512},
            {100, 100, 100}});
   for (const int64_t small : {1 << 20, 1 << 16}) measure("fft c64", small, forward_transform<Single, Single>, {{1024}});

@@ -1,12 +1,13 @@
 """Discrete Fourier transforms, as in `numpy.fft`.
 
 They work in single precision on float32 and complex64, and in double precision on all other numbers. The input may be
-a Source or a lazy array, which is then fused into the first pass, and `out` may be the input itself.
+a Source or a lazy array, which is then fused into the first pass. `out` may be the input itself; or a Sink or a
+function, which is fused into the last pass and gets each element once, after its row-major index.
 """
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Literal, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -14,10 +15,11 @@ from numpy.typing import DTypeLike
 import treadle
 
 from . import _core
+from ._algorithms.operands import SinkBase
 from ._array import Array
 from ._devices import DeviceLike
 from ._imported import to_output
-from ._numerics._arguments import array_of, checked_axes, values_of
+from ._numerics._arguments import array_of, checked_axis, values_of
 from ._operands import SourceLike
 
 __all__ = [
@@ -45,7 +47,7 @@ __all__ = [
 _Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 _Length: TypeAlias = SupportsIndex | None
 _Integers: TypeAlias = Sequence[SupportsIndex] | None
-_Out: TypeAlias = Array | None
+_Out = TypeVar("_Out", bound=Array | SinkBase | Callable[..., Any])
 
 #: In the order of the C++ enumeration.
 _NORMS = ("backward", "ortho", "forward")
@@ -63,116 +65,150 @@ def _opposite(name: str, norm: _Norm) -> _Norm:
 
 
 def _listed_axes(name: str, axes: SupportsIndex | _Integers, rank: int) -> tuple[int, ...]:
-    return checked_axes(name, np.atleast_1d(np.asarray(axes)).tolist() if axes is not None else None, rank)
+    given = range(rank) if axes is None else axes if isinstance(axes, Sequence) else np.atleast_1d(np.asarray(axes))
+    listed = tuple(checked_axis(f"{name}: `axes`", axis, rank) for axis in given)
+    if len(set(listed)) < len(listed):
+        raise ValueError(f"{name}: `axes` is {axes}, in which an axis is repeated; name each once")
+    return listed
+
+
+def _deliver(name: str, run: Callable[..., Array | None], out: _Out | None, *arguments: object) -> Array | _Out:
+    if out is None:
+        return cast(Array, run(*arguments, None))
+    run(*arguments, out if isinstance(out, SinkBase) or callable(out) else to_output(out, name))
+    return out
 
 
 def _over_axes(
-    name: str, run: Callable[..., Array], a: SourceLike, s: _Integers, axes: _Integers, norm: _Norm, out: _Out
-) -> Array:
+    name: str, run: Callable[..., Any], a: SourceLike, s: _Integers, axes: _Integers, norm: _Norm, out: _Out | None
+) -> Array | _Out:
     values = values_of(a, out)
+    rank = len(values.shape)
     lengths = [] if s is None else [operator.index(n) for n in s]
-    listed = _listed_axes(name, range(-len(lengths), 0) if axes is None and s is not None else axes, len(values.shape))
+    listed = _listed_axes(name, axes, rank)
     if s is not None:
+        listed = listed[max(rank - len(lengths), 0) :] if axes is None else listed
         if len(lengths) != len(listed):
-            raise ValueError(f"{name}: `s` has {len(lengths)} lengths, but `axes` has {len(listed)}")
+            raise ValueError(f"{name}: `s` has {len(lengths)} lengths, but there are {len(listed)} axes to transform")
         lengths = [values.shape[axis] if n == -1 else n for n, axis in zip(lengths, listed, strict=True)]
-    result = run(values, lengths, listed, _norm_position(name, norm), None if out is None else to_output(out, name))
-    return result if out is None else out
+    return _deliver(name, run, out, values, lengths, listed, _norm_position(name, norm))
 
 
 def _along_axis(
-    name: str, run: Callable[..., Array], a: SourceLike, n: _Length, axis: SupportsIndex, norm: _Norm, out: _Out
-) -> Array:
-    if n is not None and operator.index(n) < 1:
-        raise ValueError(f"{name}: `n` is {n}, but must be at least 1")
-    return _over_axes(name, run, a, None if n is None else [n], [axis], norm, out)
+    name: str, run: Callable[..., Any], a: SourceLike, n: _Length, axis: SupportsIndex, norm: _Norm, out: _Out | None
+) -> Array | _Out:
+    values = values_of(a, out)
+    length = None if n is None else operator.index(n)
+    position = checked_axis(name, axis, len(values.shape))
+    return _deliver(name, run, out, values, length, position, _norm_position(name, norm))
 
 
-def fft(a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def fft(
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """The transform along one axis. The input is cut, or padded with zeros, to `n` points."""
-    return _along_axis("fft", _core.fftn, a, n, axis, norm, out)
+    return _along_axis("fft", _core.fft, a, n, axis, norm, out)
 
 
-def fftn(a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out = None) -> Array:
+def fftn(
+    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """The transform along several axes, by default all. `s` gives the length along each."""
     return _over_axes("fftn", _core.fftn, a, s, axes, norm, out)
 
 
-def fft2(a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out = None) -> Array:
+def fft2(
+    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """`fftn`, by default along the last two axes."""
     return _over_axes("fft2", _core.fftn, a, s, axes, norm, out)
 
 
-def ifft(a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def ifft(
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """The inverse of `fft`."""
-    return _along_axis("ifft", _core.ifftn, a, n, axis, norm, out)
+    return _along_axis("ifft", _core.ifft, a, n, axis, norm, out)
 
 
-def ifftn(a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out = None) -> Array:
+def ifftn(
+    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """The inverse of `fftn`."""
     return _over_axes("ifftn", _core.ifftn, a, s, axes, norm, out)
 
 
 def ifft2(
-    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out = None
-) -> Array:
+    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """`ifftn`, by default along the last two axes."""
     return _over_axes("ifft2", _core.ifftn, a, s, axes, norm, out)
 
 
-def rfft(a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def rfft(
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """The first `n // 2 + 1` bins of the transform of real values."""
-    return _along_axis("rfft", _core.rfftn, a, n, axis, norm, out)
+    return _along_axis("rfft", _core.rfft, a, n, axis, norm, out)
 
 
-def rfftn(a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out = None) -> Array:
+def rfftn(
+    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """`fftn` of real values. The last of the axes keeps its first `n // 2 + 1` bins."""
     return _over_axes("rfftn", _core.rfftn, a, s, axes, norm, out)
 
 
 def rfft2(
-    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out = None
-) -> Array:
+    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """`rfftn`, by default along the last two axes."""
     return _over_axes("rfft2", _core.rfftn, a, s, axes, norm, out)
 
 
-def irfft(a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def irfft(
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """The inverse of `rfft`. By default, `m` bins give `2 * (m - 1)` values."""
-    return _along_axis("irfft", _core.irfftn, a, n, axis, norm, out)
+    return _along_axis("irfft", _core.irfft, a, n, axis, norm, out)
 
 
-def irfftn(a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out = None) -> Array:
+def irfftn(
+    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """The inverse of `rfftn`. `s` gives the lengths of the result."""
     return _over_axes("irfftn", _core.irfftn, a, s, axes, norm, out)
 
 
 def irfft2(
-    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out = None
-) -> Array:
+    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """`irfftn`, by default along the last two axes."""
     return _over_axes("irfft2", _core.irfftn, a, s, axes, norm, out)
 
 
-def hfft(a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def hfft(
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+) -> Array | _Out:
     """The real spectrum of a signal with Hermitian symmetry, from the signal's first half."""
-    return _along_axis("hfft", _core.irfftn, treadle.conj(array_of(a)), n, axis, _opposite("hfft", norm), out)
+    return _along_axis("hfft", _core.irfft, treadle.conj(array_of(a)), n, axis, _opposite("hfft", norm), out)
 
 
-def ihfft(a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out = None) -> Array:
-    """The inverse of `hfft`."""
-    bins = _along_axis("ihfft", _core.rfftn, a, n, axis, _opposite("ihfft", norm), out)
+def ihfft(
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: Array | None = None
+) -> Array:
+    """The inverse of `hfft`. It takes no Sink."""
+    target = None if out is None else to_output(out, "ihfft")
+    bins = _along_axis("ihfft", _core.rfft, a, n, axis, _opposite("ihfft", norm), target)
     treadle.conj(bins, out=bins)
-    return bins
+    return bins if out is None else out
 
 
-def filter(a: SourceLike, response: SourceLike, axes: _Integers = None, out: _Out = None) -> Array:
+def filter(a: SourceLike, response: SourceLike, axes: _Integers = None, out: _Out | None = None) -> Array | _Out:
     """`ifftn(fftn(a, axes=axes) * response, axes=axes)`, in fewer passes over memory and in the precision of `a`."""
     values = values_of(a, response, out)
     listed = _listed_axes("filter", axes, len(values.shape))
-    target = None if out is None else to_output(out, "filter")
-    result = _core.fft_filter(values, values_of(response, values), listed, target)
-    return result if out is None else out
+    return _deliver("filter", _core.fft_filter, out, values, values_of(response, values), listed)
 
 
 def fftfreq(n: SupportsIndex, d: float = 1.0, device: DeviceLike = None, *, dtype: DTypeLike = np.float64) -> Array:

@@ -59,7 +59,33 @@ struct Spelling {
   std::optional<int> awkward_axis;
 };
 
-/// Bluestein's algorithm through device memory, without scaling.
+/// Steps lead to the last digit, and steps back lead away from it.
+std::vector<Sweep> sweeps_of(const Job& job, const Spelling& spelling, bool reorders_first) {
+  using enum Sweep::Kind;
+  std::vector<Sweep> sweeps;
+  const auto add = [&](int k, Sweep::Kind kind, bool is_inverse) {
+    sweeps.push_back({job.label, job.shape, job.dtype, job.dtype, spelling.digits, spelling.transformed[k], kind,
+                      is_inverse, 1, job.response});
+  };
+  const Sweep::Kind at_last = job.response != nullptr ? turn : reorders_first ? start : finish;
+  const int last = static_cast<int>(spelling.transformed.size()) - 1;
+  for (int k = 0; k < last && at_last != start; ++k) add(k, step, job.is_inverse && at_last != turn);
+  add(last, at_last, job.is_inverse);
+  for (int k = last - 1; k >= 0 && at_last != finish; --k) add(k, step_back, job.is_inverse);
+  sweeps.back().scale = job.scale, sweeps.back().stored_type = job.result_type;
+  return sweeps;
+}
+
+/// The values times conj `chirps`, with a sign for their imaginary parts before, and one after. All share one kernel.
+Source chirped(const Source& values, const Array& chirps, double sign_before, double sign_after) {
+  const auto multiply = [=](Value x, Value c) {
+    const Point product = Point{real(x), imag(x) * sign_before} * Point::of(c).conjugate();
+    return complex(product.re, product.im * sign_after);
+  };
+  return treadle::map(multiply, {values, chirps});
+}
+
+/// Bluestein's algorithm through device memory.
 Source transform_by_chirps(const Job& job, int axis, const Code& from, Device device) {
   const int64_t length = job.shape[axis];
   // The square of a position must fit 64 bits.
@@ -87,16 +113,15 @@ Source transform_by_chirps(const Job& job, int axis, const Code& from, Device de
     return impulse;
   }));
 
-  Job convolution{job.label, job.shape, {axis}, job.dtype, job.dtype, true, 1.0 / static_cast<double>(period)};
+  Job convolution{job.label, job.shape, {axis}, job.dtype, job.dtype, true, job.scale / static_cast<double>(period)};
   convolution.shape[axis] = period;
   convolution.response = response.code().get();
   const Array padded = zeros(convolution.shape, job.dtype, device);
   const Array lines = padded.slice({0, length}, axis);
-  const bool is_inverse = job.is_inverse;
-  const Source samples = Source(borrow(from)).astype(job.dtype);
-  copy(treadle::map([=](Value x, Value c) { return (is_inverse ? conj(x) : x) * conj(c); }, {samples, chirps}), lines);
+  const double sign = job.is_inverse ? -1 : 1;
+  copy(chirped(Source(borrow(from)).astype(job.dtype), chirps, sign, 1), lines);
   convolution.run(*padded.code(), *padded.code());
-  return treadle::map([=](Value x, Value c) { return is_inverse ? conj(x) * c : x * conj(c); }, {lines, chirps});
+  return chirped(lines, chirps, 1, sign);
 }
 
 /// For a job whose last digit cannot turn on the chip.
@@ -128,27 +153,21 @@ void Job::run(const Code& from, const Code& to) const {
   if (response != nullptr && (spelling.awkward_axis || !is_smooth(spelling.digits[last].extent)))
     return filter_in_two_jobs(*this, from, to, device);
   if (spelling.awkward_axis) {
+    const Source done = transform_by_chirps(*this, *spelling.awkward_axis, from, device);
     Job rest = *this;
-    rest.axes = {};
+    rest.axes = {}, rest.scale = 1;
     for (const int axis : axes) {
       if (axis != spelling.awkward_axis) rest.axes.push_back(axis);
     }
-    return rest.run(*transform_by_chirps(*this, *spelling.awkward_axis, from, device).code(), to);
+    if (rest.axes.empty() && result_type == dtype) return copy(done, Sink(borrow(to)));
+    return rest.run(*done.code(), to);
   }
 
-  std::vector<Sweep> sweeps;
-  const auto add = [&](int position, Sweep::Kind kind, bool goes_back) {
-    sweeps.push_back({label, shape, dtype, dtype, spelling.digits, position, kind, goes_back, 1, response});
-  };
-  const int steps = static_cast<int>(spelling.transformed.size()) - 1;
-  for (int k = 0; k < steps; ++k) add(spelling.transformed[k], Sweep::Kind::step, is_inverse && response == nullptr);
-  add(last, response != nullptr ? Sweep::Kind::turn : Sweep::Kind::finish, is_inverse);
-  for (int k = steps - 1; k >= 0 && response != nullptr; --k)
-    add(spelling.transformed[k], Sweep::Kind::step_back, true);
-  sweeps.back().scale = scale, sweeps.back().stored_type = result_type;
-
-  const bool stays_in_place = response != nullptr || !spelling.is_split;
-  const bool needs_scratch = steps > 0 && !(may_work_in_target && stays_in_place && result_type == dtype);
+  const bool can_work_in_target = may_work_in_target && result_type == dtype;
+  const bool reorders_first = spares_memory && can_work_in_target && spelling.is_split;
+  const std::vector<Sweep> sweeps = sweeps_of(*this, spelling, reorders_first);
+  const bool stays_in_place = response != nullptr || reorders_first || !spelling.is_split;
+  const bool needs_scratch = sweeps.size() > 1 && !(can_work_in_target && stays_in_place);
   const CodePointer work = !needs_scratch ? borrow(to) : scratch ? scratch : empty(shape, dtype, device).code();
   for (const Sweep& sweep : sweeps)
     sweep.launch(&sweep == &sweeps[0] ? from : *work, &sweep == &sweeps.back() ? to : *work);

@@ -19,8 +19,11 @@ struct Job {
   double scale = 1;
   /// If there is one, the job transforms forward, multiplies by it, and transforms back.
   const Code* response = nullptr;
-  /// An array of the job's shape and type that it may overwrite once it has read its input, if there is one.
+  /// An array of the job's shape and type that it may overwrite, if there is one. It may be the input.
   CodePointer scratch;
+  /// Whether a split axis is put in order by the first pass instead of the last. Then the others can work in the
+  /// result.
+  bool spares_memory = false;
 };
 
 }  // namespace treadle::detail::fourier

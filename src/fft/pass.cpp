@@ -72,7 +72,8 @@ class Pass {
     sign_ = number(sweep.is_inverse && !is_turn_ ? -1 : 1);
     real_scale_ = number(sweep.scale), imag_scale_ = number(sweep.is_inverse ? -sweep.scale : sweep.scale);
     call_.mix(Key().add(digit_.extent).add(digit_.stride).add(bin_stride()).add(digit_.rest));
-    call_.mix(Key().add(sweep.stored_type.id()).add(is_turn_ | (sweep.kind == Sweep::Kind::step_back && rest_) << 1));
+    const bool twiddles_first = sweep.kind == Sweep::Kind::step_back && rest_;
+    call_.mix(Key().add(sweep.stored_type.id()).add(is_turn_ | twiddles_first << 1 | starts() << 2));
   }
 
   void launch() {
@@ -98,10 +99,12 @@ class Pass {
   };
 
   bool loads_bins() const { return sweep_.half_spectrum != nullptr && sweep_.is_inverse; }
-  bool reaches_bins() const { return is_turn_ || sweep_.kind == Sweep::Kind::finish; }
+  bool starts() const { return sweep_.kind == Sweep::Kind::start; }
+  bool reaches_bins() const { return is_turn_ || starts() || sweep_.kind == Sweep::Kind::finish; }
   int64_t bin_stride() const { return reaches_bins() ? digit_.bin_stride : digit_.stride; }
 
   End bind_source(const Code& from) {
+    if (starts()) return {call_.source(from, sweep_.shape), &Digit::bin_stride, call_.size()};
     if (!loads_bins()) return {call_.source(from), &Digit::stride, call_.size()};
     return {call_.source(from, *sweep_.half_spectrum), &Digit::bin_stride, element_count(*sweep_.half_spectrum)};
   }
@@ -116,6 +119,7 @@ class Pass {
 
   LineTask task() const {
     LineTask task = task_for(digit_.extent, sweep_.dtype, digit_.stride > 1, bin_stride() > 1, is_turn_);
+    if (starts()) std::swap(task.samples_lie_across, task.bins_lie_across);
     if (sweep_.half_spectrum != nullptr) task.untangle = loads_bins() ? Untangle::after_load : Untangle::before_store;
     task.has_plain_hooks = has_plain_hooks_;
     return task;

@@ -18,6 +18,8 @@ struct Sweep {
     finish,
     /// Transforms the last digit, which must be smooth, multiplies by the response, and transforms it back.
     turn,
+    /// Mirrors `finish`: it loads from the natural order, and steps back follow it.
+    start,
   };
 
   void launch(const Code& from, const Code& to) const;

@@ -54,7 +54,10 @@ class Request {
       const bool has_bins = is_real && is_inverse && axis == job_.axes.back();
       int64_t& n = job_.shape[axis];
       n = !options.s.empty() ? options.s[k] : has_bins ? 2 * (n - 1) : n;
-      if (n < 1) fail<ValueError>("{}: {} is {} along axis {}, but must be at least 1", label, lengths, n, axis);
+      if (n < 1) {
+        fail<ValueError>("{}: {} is {} along axis {}{}, but must be at least 1", label, lengths, n, axis,
+                         options.s.empty() ? fmt::format(", by default for the shape {}", input.shape()) : "");
+      }
       input_ = padded(input_, axis, has_bins ? n / 2 + 1 : n);
       points *= static_cast<double>(n);
     }
@@ -72,15 +75,17 @@ class Request {
   }
 
   Array result() const {
-    const bool gives_reals = is_real_ && job_.is_inverse;
-    Array result = empty(is_real_ && !gives_reals ? half_shape() : job_.shape,
-                         gives_reals ? part_of(job_.dtype) : job_.dtype, device_with(nullptr));
+    Array result = empty(result_shape(), result_type(), device_with(nullptr));
     give_to(result);
     return result;
   }
 
   void give_to(const Sink& result) const {
-    if (!is_real_) return job_.run(*input_, *result.code());
+    const Code& target = *result.code();
+    if (target.has_shape && target.shape != result_shape())
+      fail<ValueError>("{}: the output has the shape {}, but the result has {}", job_.label, target.shape,
+                       result_shape());
+    if (!is_real_) return job_.run(*input_, target);
     const int axis = job_.axes.back();
     Job real_axis = job_, others = job_;
     real_axis.axes = {axis};
@@ -89,28 +94,30 @@ class Request {
     const auto scratch = [&] { return empty(others.shape, job_.dtype, device).code(); };
 
     if (job_.is_inverse) {
+      others.spares_memory = real_axis.spares_memory = true;
       const CodePointer bins = others.axes.empty() ? input_ : scratch();
       if (!others.axes.empty()) others.run(*input_, *bins);
       return run_on_reals(real_axis, bins, result.code(), device);
     }
-    const Code& target = *result.code();
     const bool works_in_target =
         others.axes.empty() || (target.form == Code::Form::stored && target.dtype == job_.dtype);
     const CodePointer bins = works_in_target ? result.code() : scratch();
     run_on_reals(real_axis, input_, bins, device);
+    if (!works_in_target) others.scratch = bins;
     if (!others.axes.empty()) others.run(*bins, target);
   }
 
  private:
   Shape half_shape() const { return with_extent(job_.shape, job_.axes.back(), job_.shape[job_.axes.back()] / 2 + 1); }
+  Shape result_shape() const { return is_real_ && !job_.is_inverse ? half_shape() : job_.shape; }
+  DType result_type() const { return is_real_ && job_.is_inverse ? part_of(job_.dtype) : job_.dtype; }
 
-  /// That of the arrays that the call touches. A Sink must be that of a real transform.
+  /// That of the arrays that the call touches.
   Device device_with(const Sink* result) const {
     Call call(job_.label, input_->shape);
     call.source(*input_);
     if (job_.response != nullptr) call.source(*job_.response);
-    if (result != nullptr && job_.is_inverse) call.sink(*result->code(), {part_of(job_.dtype)}, job_.shape);
-    if (result != nullptr && !job_.is_inverse) call.sink(*result->code(), {job_.dtype}, half_shape());
+    if (result != nullptr) call.sink(*result->code(), {result_type()}, result_shape());
     return call.device();
   }
 

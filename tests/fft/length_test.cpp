@@ -21,10 +21,6 @@ void check_long_line(int64_t n, DType dtype) {
   EXPECT_TRUE(is_accurate(is_real ? fft::irfft(spectrum, {.n = n}) : fft::ifft(spectrum), samples, n));
 }
 
-void check_length(int n, int lines) {
-  for (const DType dtype : precisions()) check_both_ways({lines, n}, {1}, dtype), check_reals({lines, n}, 1, dtype);
-}
-
 std::vector<int> sampled_lengths() {
   if (!is_thorough()) return {};
   std::vector<int> lengths = random_numbers<int>(12, 65, 5000);
@@ -36,7 +32,8 @@ std::vector<int> sampled_lengths() {
 class FftLength : public testing::TestWithParam<int> {};
 
 TEST_P(FftLength, IsAccurate) {
-  check_length(GetParam(), 3);
+  const Shape dense = {3, GetParam()};
+  for (const DType dtype : precisions()) check_both_ways(dense, {1}, dtype), check_reals(dense, 1, dtype);
   check_both_ways({GetParam(), 9}, {0});
 }
 
@@ -45,7 +42,13 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FftLength);
 
 class FftEveryLength : public testing::TestWithParam<int> {};
 
-TEST_P(FftEveryLength, IsAccurate) { check_length(GetParam(), 1); }
+TEST_P(FftEveryLength, Complex) {
+  for (const DType dtype : precisions()) check_both_ways({2, GetParam()}, {1}, dtype);
+}
+
+TEST_P(FftEveryLength, Real) {
+  for (const DType dtype : precisions()) check_reals({2, GetParam()}, 1, dtype);
+}
 
 // This takes hours of one core, so it needs --gtest_also_run_disabled_tests as well.
 INSTANTIATE_TEST_SUITE_P(DISABLED_Sweep, FftEveryLength, testing::Range(1, is_thorough() ? 2049 : 1),

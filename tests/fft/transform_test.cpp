@@ -92,7 +92,7 @@ TEST(Fft, RefusesBadArgumentsBeforeWriting) {
   EXPECT_ERROR(TypeError, fft::rfft(x), "rfft", "must be real");
   EXPECT_ERROR(ValueError, fft::irfftn(x, {.axes = std::vector<int>()}), "axes is empty");
   EXPECT_ERROR(TypeError, fft::fftn(x, empty({4, 6}, float32)), "float32");
-  EXPECT_ERROR(ValueError, fft::fftn(x, x.transpose()), "(6, 4)");
+  EXPECT_ERROR(ValueError, fft::fftn(x, x.transpose()), "output", "(6, 4)");
   EXPECT_ERROR(ValueError, fft::filter(x, noise(4), x), "response", "(4,)");
   EXPECT_ERROR(ValueError, fft::fftfreq(0), "n is 0");
   EXPECT_ERROR(ValueError, fft::rfftfreq(4, 0), "spacing d");
@@ -108,41 +108,85 @@ TEST(Fft, ListsAndShiftsFrequencies) {
   EXPECT_TRUE(holds<float>(fft::rfftfreq(4, 0.25, float32), {0, 1, 2}));
 }
 
+// The chirps of 37 points have a period of 80, and so have pairs of 160 reals. These tests share their kernels.
 TEST(FftSweep, SplitAxes) {
   REQUIRE_QUICK_COMPILER();
+  const TinyChip chip;
+  check_both_ways({37}, {0});
+  check_filter({80}, {0}, {80});
+  check_reals({2, 160}, 1);
+}
+
+TEST(FftSweep, MoreSplitAxes) {
+  REQUIRE_THOROUGH();
   const TinyChip chip;
   check_both_ways({1000}, {0});
   check_both_ways({80, 3, 72}, {0, 2});
   check_both_ways({2, 80, 3}, {1});
   check_both_ways({37, 4}, {0, 1});
-}
-
-TEST(FftSweep, LongRealLinesNeedOneCopyAsScratch) {
-  REQUIRE_QUICK_COMPILER();
-  const TinyChip chip;
-  check_reals({2, 160}, 1);
-  const Array x = noise({63, 160}, float32), bins = fft::rfft(x);
-  const int64_t one_copy = peak_bytes_of([&] { empty_like(x); });
-  EXPECT_LE(peak_bytes_of([&] { fft::rfft(x, bins); }), one_copy);
-  EXPECT_LE(peak_bytes_of([&] { fft::irfft(bins, x); }), one_copy);
-}
-
-TEST(FftSweep, FiltersOnSplitAxes) {
-  REQUIRE_QUICK_COMPILER();
-  const TinyChip chip;
+  check_reals({2000}, 0);
+  check_reals({160, 3}, 0);
+  check_reals({2, 74}, 1);
+  check_reals({2, 81}, 1);
   check_filter({1000}, {0}, {1000});
   check_filter({80, 72}, {0, 1}, {72});
   check_filter({4, 37}, {0, 1}, {4, 37});
 }
 
+/// There and back, into arrays that exist. A copy is of the spectrum, which has a few more bins than half the reals.
+void check_scratch(const Shape& shape, const std::vector<int>& axes, DType dtype) {
+  SCOPED_TRACE(to_string(shape));
+  const bool is_real = dtype == float32;
+  const fft::OptionsN options{.axes = axes};
+  const Array x = noise(shape, dtype), again = empty_like(x);
+  const Array bins = is_real ? fft::rfftn(x, options) : fft::fftn(x, options);
+  const int64_t one_copy = peak_bytes_of([&] { empty_like(bins); });
+  const auto there = [&] { is_real ? fft::rfftn(x, bins, options) : fft::fftn(x, bins, options); };
+  const auto back = [&] { is_real ? fft::irfftn(bins, again, options) : fft::ifftn(bins, again, options); };
+  back();  // The tables stay.
+  EXPECT_LE(peak_bytes_of(there), one_copy);
+  EXPECT_LE(peak_bytes_of(back), one_copy);
+  EXPECT_TRUE(is_accurate(again, exact(x), points_of(shape, axes)));
+}
+
+TEST(FftSweep, SmoothLengthsNeedOneCopyAsScratch) {
+  REQUIRE_QUICK_COMPILER();
+  const TinyChip chip;
+  check_scratch({63, 160}, {1}, float32);
+  check_scratch({8, 80, 160}, {1, 2}, float32);
+  if (!is_thorough()) return;
+  check_scratch({80, 3, 72}, {0, 1, 2}, complex64);
+  check_scratch({80, 6, 72}, {0, 2, 1}, float32);
+}
+
 TEST(FftSweep, OverlapsActAsCopies) {
   REQUIRE_QUICK_COMPILER();
-  const Array x = noise({12, 12}), y = noise({12, 12});
-  const Exact transformed = dft(exact(x), x.shape(), {0, 1}), filtered = exact(fft::filter(y, y));
+  const Array x = noise({3, 6, 40}), y = noise({3, 6, 40});
+  const Array earlier = x.slice({0, 2}), later = x.slice({1, 3});
+  const Exact transformed = dft(exact(earlier), earlier.shape(), {1, 2});
+  fft::fftn(earlier, later, {.axes = {1, 2}});
+  EXPECT_TRUE(is_accurate(later, transformed, 240));
+  const Exact filtered = exact(fft::filter(y, y.select(1).copy(), {1, 2}));
+  fft::filter(y, y.select(1), y, {1, 2});
+  EXPECT_TRUE(is_accurate(y, filtered, 240));
+}
+
+TEST(FftSweep, TakesAndGivesViews) {
+  REQUIRE_THOROUGH();
+  const Array x = noise({12, 12}), backward = flip(x);
+  EXPECT_TRUE(is_accurate(fft::fftn(backward), dft(exact(backward), x.shape(), {0, 1}), 144));
+  const Exact transformed = dft(exact(x), x.shape(), {0, 1});
   fft::fftn(x, x.transpose());
   EXPECT_TRUE(is_accurate(x.transpose(), transformed, 144));
-  fft::filter(y, y, y);
-  EXPECT_TRUE(is_accurate(y, filtered, 144));
+}
+
+TEST(FftSweep, RealsReachASinkThroughOneCopy) {
+  REQUIRE_THOROUGH();
+  const Array x = noise({8, 6, 10}, float32), bins = fft::rfftn(x), taken = zeros(bins.size(), complex64);
+  const auto run = [&] { fft::rfftn(x, [&](Value k, Value bin) { taken[k] = bin; }); };
+  run();
+  EXPECT_LE(peak_bytes_of(run), peak_bytes_of([&] { empty_like(bins); }));
+  EXPECT_TRUE(is_accurate(taken, exact(bins), x.size()));
 }
 
 TEST(FftSweep, AnImpulseResponseRolls) {

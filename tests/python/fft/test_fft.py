@@ -47,8 +47,28 @@ def test_out_may_be_the_input():
     assert_same(a, np.fft.fft(VALUES))
 
 
-def test_filter():
-    assert_same(tr.fft.filter(VALUES, REALS[0], axes=[1]), np.fft.ifft(np.fft.fft(VALUES) * REALS[0]))
+def test_filter_gives_to_a_function():
+    taken = tr.zeros(VALUES.size, np.complex64)
+
+    def take(k, value):
+        taken[k] = value
+
+    assert tr.fft.filter(VALUES, REALS[0], axes=[1], out=take) is take
+    assert_same(taken, np.fft.ifft(np.fft.fft(VALUES) * REALS[0]).ravel())
+
+
+def test_a_plan_replays_a_transform():
+    plan = tr.Plan(lambda a: tr.fft.irfft(tr.fft.rfft(a)), tr.empty(REALS.shape, REALS.dtype))
+    assert_same(plan(tr.asarray(REALS)), REALS)
+
+
+@pytest.mark.skipif(not IS_THOROUGH, reason="each case compiles kernels")
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft"])
+@pytest.mark.parametrize(
+    ("view", "n"), [(np.s_[::-1, ::-1], None), (np.s_[:, ::2], 5), (np.s_[1:], 1), (np.s_[:0], None)]
+)
+def test_views(name, view, n):
+    assert_same(getattr(tr.fft, name)(tr.asarray(REALS)[view], n), getattr(np.fft, name)(REALS[view], n))
 
 
 def test_frequencies_and_shifts():
@@ -61,12 +81,16 @@ def test_frequencies_and_shifts():
 @pytest.mark.parametrize(
     ("error", "words", "call"),
     [
-        (ValueError, "`n` is -1", lambda: tr.fft.fft(VALUES, -1)),
+        (ValueError, "^fft: n is -1", lambda: tr.fft.fft(VALUES, -1)),
+        (ValueError, "^irfft: n is 0.*by default", lambda: tr.fft.irfft(VALUES[:, :1])),
         (ValueError, "`norm`", lambda: tr.fft.fft(VALUES, norm="unit")),
         (ValueError, "`s` has 1", lambda: tr.fft.fft2(VALUES, s=[3])),
-        (ValueError, "repeated", lambda: tr.fft.fftn(VALUES, axes=(0, 0))),
+        (ValueError, "`s` has 3", lambda: tr.fft.fftn(VALUES, s=[3, 3, 3])),
+        (ValueError, "`axes`.*repeated", lambda: tr.fft.fftn(VALUES, axes=(0, -2))),
+        (IndexError, "`axes`: axis 2", lambda: tr.fft.fftn(VALUES, axes=(0, 2))),
         (IndexError, "axis 2", lambda: tr.fft.fft(VALUES, axis=2)),
-        (TypeError, "must be real", lambda: tr.fft.rfft(VALUES)),
+        (TypeError, "^rfft: .*must be real", lambda: tr.fft.rfft(VALUES)),
+        (ValueError, "output has the shape", lambda: tr.fft.rfft(REALS, out=tr.asarray(VALUES))),
         (TypeError, "output", lambda: tr.fft.fft(VALUES, out=VALUES)),
         (ValueError, "response", lambda: tr.fft.filter(VALUES, REALS.T)),
         ((ValueError, MemoryError), None, lambda: tr.fft.fft(VALUES, 2**61 - 1)),
