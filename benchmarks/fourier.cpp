@@ -41,11 +41,11 @@ std::function<bool(const Arrays&)> agrees_with(const tr::Array& expected) {
 template <class Real>
 constexpr auto fftw_functions() {
   if constexpr (std::is_same_v<Real, float>) {
-    return std::tuple(fftwf_init_threads, fftwf_plan_with_nthreads, fftwf_plan_many_dft, fftwf_plan_many_dft_r2c,
-                      fftwf_execute, fftwf_destroy_plan);
+    return std::make_tuple(fftwf_init_threads, fftwf_plan_with_nthreads, fftwf_plan_many_dft, fftwf_plan_many_dft_r2c,
+                           fftwf_execute, fftwf_destroy_plan);
   } else {
-    return std::tuple(fftw_init_threads, fftw_plan_with_nthreads, fftw_plan_many_dft, fftw_plan_many_dft_r2c,
-                      fftw_execute, fftw_destroy_plan);
+    return std::make_tuple(fftw_init_threads, fftw_plan_with_nthreads, fftw_plan_many_dft, fftw_plan_many_dft_r2c,
+                           fftw_execute, fftw_destroy_plan);
   }
 }
 
@@ -142,7 +142,9 @@ void measure_fourier(Run& run) {
   const int64_t size = large_size() / 2;
   const std::vector<int> cube = is_on("cpu") ? std::vector{128, 128, 128} : std::vector{256, 256, 256};
   measure("fft c64", size, forward_transform<Single, Single>,
-          {{256},
+          {{64},
+           {100},
+           {256},
            {1024},
            {4096},
            {16384},
