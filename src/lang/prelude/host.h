@@ -131,18 +131,39 @@ TR_FUNCTION tr_words tr_pack(tr_words words, uint mask) {
   return __builtin_ia32_permvarsi256(words, sources >> tr_words{0, 4, 8, 12, 16, 20, 24, 28});
 }
 #endif
+
+/// A bit for each of 16 flags.
+TR_FUNCTION uint tr_flag_bits(const uchar* flags) {
+  char some __attribute__((vector_size(16)));
+  __builtin_memcpy(&some, flags, sizeof some);
+  return __builtin_ia32_pmovmskb128(-some);
+}
+TR_FUNCTION uint tr_flag_bits(const int* flags) {
+  tr_words some[64 / sizeof(tr_words)];
+  __builtin_memcpy(some, flags, sizeof some);
+#ifdef __AVX512F__
+  return __builtin_ia32_cmpd512_mask(some[0], tr_words{}, /* not equal */ 4, -1);
+#else
+  typedef float Signs __attribute__((vector_size(32)));
+  return __builtin_ia32_movmskps256((Signs)-some[0]) | __builtin_ia32_movmskps256((Signs)-some[1]) << 8;
+#endif
+}
+#define tr_count_flags(flags) __builtin_popcount(tr_flag_bits(flags))
+#else
+TR_FUNCTION int tr_count_flags(const int* flags) {
+  int count = 0;
+  for (int k = 0; k < 16; ++k) count += flags[k];
+  return count;
+}
 #endif
 
-template <class T>
-TR_FUNCTION void tr_compress(T* to, const T* from, const uchar* flags, int count) {
+template <class T, class Flag>
+TR_FUNCTION void tr_compress(T* to, const T* from, const Flag* flags, int count) {
 #if defined(__AVX2__) && !defined(TR_SIM)
   if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
-    typedef char Flags __attribute__((vector_size(16)));
     constexpr int lanes = sizeof(tr_words) / sizeof(T);
     for (int first = 0; first < count; first += 16) {
-      Flags some;
-      __builtin_memcpy(&some, flags + first, sizeof some);
-      const uint bits = __builtin_ia32_pmovmskb128(-some);
+      const uint bits = tr_flag_bits(flags + first);
       for (int k = 0; k < 16; k += lanes) {
         const uint mask = bits >> k & ((1 << lanes) - 1);
         tr_words words;

@@ -135,27 +135,32 @@ BoundLattice::Wrapped BoundLattice::wrap(const Components& x, const Value& syste
   Wrapped wrapped{x, Components(ndim, cast(0, int32)), cast(true, bool_)};
   if (!is_periodic()) return wrapped;
   const double farthest = lattice_.real == float32 ? 0x1p20 : 0x1p29;
-  // The second pass removes what the rounding of a long first move left over.
-  for (int pass = 0; pass < 2; ++pass) {
+  std::vector<Var> place(x.begin(), x.end()), all_turns(wrapped.turns.begin(), wrapped.turns.end());
+  Var is_valid = wrapped.is_valid;
+  // A second pass removes what the rounding of a long first move left over.
+  for_(Loop::rolled, 2, [&](Value /*pass*/) {
+    const Components now(place.begin(), place.end());
     Components turns;
+    Value is_inside = cast(true, bool_);
     for (int axis = 0; axis < ndim; ++axis) {
       Value fraction = cast(0, lattice_.real);
       for (int k = 0; k < ndim; ++k)
-        fraction =
-            fraction + (wrapped.x[k] - number(k, origin_field, system)) * number(axis, reciprocal_field + k, system);
-      const Value size = magnitude(wrapped.x, axis, system);
+        fraction = fraction + (now[k] - number(k, origin_field, system)) * number(axis, reciprocal_field + k, system);
+      const Value size = magnitude(now, axis, system);
       const Value tolerance = size * (wrap_tolerance * epsilon_of(lattice_.real));
-      wrapped.is_valid = wrapped.is_valid & (size < farthest);
       const Value is_outside = (fraction < -tolerance) | (fraction > 1 + tolerance);
-      turns.push_back(where(is_outside & wrapped.is_valid, floor(fraction), 0));
+      is_valid &= size < farthest;
+      is_inside = is_inside & !is_outside;
+      turns.push_back(where(is_outside, floor(fraction), 0));
     }
+    if_(is_inside | !is_valid, [] { break_(); });
     const Components move = translation(turns, system);
     for (int k = 0; k < ndim; ++k) {
-      wrapped.x[k] = wrapped.x[k] - move[k];
-      wrapped.turns[k] = wrapped.turns[k] + cast(turns[k], int32);
+      place[k] -= move[k];
+      all_turns[k] += cast(turns[k], int32);
     }
-  }
-  return wrapped;
+  });
+  return {{place.begin(), place.end()}, {all_turns.begin(), all_turns.end()}, is_valid};
 }
 
 Value BoundLattice::admits(const Value& radius, const Value& system) const {

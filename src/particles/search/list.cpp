@@ -17,15 +17,17 @@ using particles::NeighborList;
 using particles::NeighborOptions;
 
 /// Long rows are tallied while they are counted, in units of 2 to this power. Short ones would contend for the tally.
-constexpr int tally_shift = 12;
+constexpr int tally_shift = 10;
+
+constexpr int cache_line_bytes = 64;
 
 /// Writes each query's count, from `counts[offset]` on. Once there are surely more than `most` pairs, the remaining
 /// queries get 0, so that a hopeless list is soon refused.
 void count_pairs(const SearchState& search, const SearchState::Arranged& queries, const Selection& selection,
-                 const Array& counts, int offset, std::optional<int64_t> most = {}) {
+                 const Array& masks, const Array& counts, int offset, std::optional<int64_t> most = {}) {
   const Array long_rows = zeros(1, uint32, search.lattice.device);
   Call call(label, queries.points.size);
-  const Sweep sweep(call, search, queries, selection);
+  const Sweep sweep(call, search, queries, selection, &masks);
   const auto to = add_private(call, counts, "counts"), tally = add_private(call, long_rows, "tally");
   const auto first = call.integer(offset);
   const auto limit = call.integer(most ? *most >> tally_shift : std::numeric_limits<int64_t>::max());
@@ -75,9 +77,9 @@ class PairArrays {
   }
 
   void write(const SearchState& search, const SearchState::Arranged& queries, const Selection& selection,
-             const NeighborList& list) const {
+             const Array& masks, const NeighborList& list) const {
     Call call(label, queries.points.size);
-    const Sweep sweep(call, search, queries, selection);
+    const Sweep sweep(call, search, queries, selection, &masks);
     const auto starts = add_private(call, list.starts, "starts");
     const auto last = call.integer(queries.points.size);
     std::vector<Call::ArrayArgument> outputs;
@@ -91,11 +93,22 @@ class PairArrays {
       }
       return at + 1;
     };
+    // Rows lie in the user's order, so each is far from the last.
+    const auto prefetch_row = [&](const Value& i, const Value& later) {
+      prefetch(starts()[later]);
+      const Value begin = starts()[i], end = minimum(starts()[i + 1], begin + tuning().prefetched_pairs);
+      for (size_t k = 0; k < columns_.size(); ++k) {
+        const int width = std::max(columns_[k].width, 1);
+        const int step = cache_line_bytes / static_cast<int>(columns_[k].dtype.size());
+        for_(Loop::rolled, (begin * width) & -step, end * width, step, [&](Value at) { prefetch(outputs[k]()[at]); });
+      }
+    };
     sweep.run({.name = "list_neighbors",
                .state = int64,
                .start = [&](const Value& i) -> Value { return starts()[i]; },
                .add = add,
                .is_given_up = [&] { return starts()[last()] == 0; },
+               .prefetch = prefetch_row,
                .writes_rows = true,
                .uses_geometry = columns_.size() > 1});
   }
@@ -162,7 +175,8 @@ NeighborList list_pairs(const SearchState& search, const SearchState::Arranged& 
   if (options.capacity > most) refuse_list(*options.capacity, device);
 
   NeighborList list{.starts = zeros(queries.points.size + 1, int64, device)};
-  count_pairs(search, queries, selection, list.starts, 1, options.capacity ? std::nullopt : std::optional(most));
+  const Array masks = room_for_masks(device, queries.points.size);
+  count_pairs(search, queries, selection, masks, list.starts, 1, options.capacity ? std::nullopt : std::optional(most));
   inclusive_scan(list.starts);
   list.count = list.starts.select(-1).copy();
   const int64_t pairs = options.capacity ? *options.capacity : list.count.item<int64_t>();
@@ -175,7 +189,7 @@ NeighborList list_pairs(const SearchState& search, const SearchState::Arranged& 
   } catch (const MemoryError&) {
     refuse_list(pairs, device);
   }
-  arrays.write(search, queries, selection, list);
+  arrays.write(search, queries, selection, masks, list);
   if (options.sorted) arrays.sort_rows(list.starts);
   arrays.hand_over(list);
   if (options.shifts && !list.shifts)
@@ -195,7 +209,8 @@ NeighborList NeighborSearch::list(const Queries& queries, const NeighborOptions&
 Array NeighborSearch::count(const Queries& queries, const PairOptions& options) const {
   const detail::SearchState::Arranged arranged = state_->arrange(queries, options.rule);
   Array counts = empty(arranged.points.size, int64, state_->lattice.device);
-  detail::search::count_pairs(*state_, arranged, {options.include_self, options.rule}, counts, 0);
+  const Array no_masks = empty(0, uint32, state_->lattice.device);
+  detail::search::count_pairs(*state_, arranged, {options.include_self, options.rule}, no_masks, counts, 0);
   return counts;
 }
 

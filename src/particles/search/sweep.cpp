@@ -39,11 +39,15 @@ Pair Judge::pair(const Point& query, const Point& source, const Components& shif
   return pair;
 }
 
-Sweep::Sweep(Call& call, const SearchState& search, const SearchState::Arranged& queries, const Selection& selection)
+Sweep::Sweep(Call& call, const SearchState& search, const SearchState::Arranged& queries, const Selection& selection,
+ const Array* masks)
     : Judge(call, search.lattice, search.structure->points, queries.points, queries.are_own, selection),
       call(call),
       lattice(search.lattice),
-      walker(search.structure->bind(call)) {}
+      walker(search.structure->bind(call)) {
+  if (masks != nullptr)
+    this->masks = {add_private(call, *masks, "masks"), call.integer(masks->size()), call.integer(queries.points.size)};
+}
 
 void Sweep::run(const Fold& fold) const {
   call.mix(reinterpret_cast<uintptr_t>(fold.name));

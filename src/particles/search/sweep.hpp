@@ -22,6 +22,8 @@ struct Fold {
   std::function<void(const Value& i, const Value& state)> finish;
   /// If given, whether a query should be finished without any pairs.
   std::function<Value()> is_given_up;
+  /// If given, asks a CPU for the memory of one query's pairs, and for that of a later one's `start`.
+  std::function<void(const Value& i, const Value& later)> prefetch;
   /// Whether the state is a position, at which `add` writes before it adds 1. Any work-item may then do that.
   bool writes_rows = false;
   /// Whether `add` looks at more than the indices.
@@ -62,14 +64,26 @@ class Judge {
 
 /// It is made first in a call whose index space is the queries, and then the call's other code is bound.
 struct Sweep : Judge {
-  Sweep(Call& call, const SearchState& search, const SearchState::Arranged& queries, const Selection& selection);
+  /// A sweep that counts fills the `masks`, and a later one for the same pairs reads them. They must outlive the call.
+  Sweep(Call& call, const SearchState& search, const SearchState::Arranged& queries, const Selection& selection,
+        const Array* masks = nullptr);
 
   void run(const Fold& fold) const;
 
   Call& call;
   const Lattice& lattice;
   const std::unique_ptr<const Walker> walker;
+
+  /// Word `k · queries + slot` has a bit for each hit among the k-th 32 candidates of a query.
+  struct Masks {
+    Call::ArrayArgument words;
+    Call::ScalarArgument size, queries;
+  };
+  std::optional<Masks> masks;
 };
+
+/// Room for the masks that a device's sweeps keep. On a CPU that is none.
+Array room_for_masks(Device device, int64_t queries);
 
 void sweep_tiled(const Sweep& sweep, const Fold& fold);
 void sweep_chunked(const Sweep& sweep, const Fold& fold);

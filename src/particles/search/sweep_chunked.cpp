@@ -4,13 +4,17 @@
 #include <cmath>
 
 #include "lang/compress.hpp"
+#include "lang/simd.hpp"
 #include "particles/search/sweep.hpp"
 
 namespace treadle::detail::search {
 namespace {
 
-/// Candidates are copied, and tested, in whole pieces of these sizes, so that no loop has a remainder.
-constexpr int copied_piece = Points::padding, tested_piece = 32;
+/// Candidates are copied, and tested, in whole pieces of this size, so that no loop has a remainder.
+constexpr int piece = Points::padding;
+
+/// How many queries ahead a fold prefetches. The second is more than a block, whose states are all loaded at once.
+constexpr int soon = 3, later = 40;
 
 /// The candidates of a block at one shift, or as many as fit.
 class Candidates {
@@ -33,13 +37,13 @@ class Candidates {
              });
              const Value first = cast(next, int64), to = count_;
              const Value taken = minimum(cast(end - next, int64), tuning().gathered - to);
-             for_(Loop::rolled, 0, taken, copied_piece,
+             for_(Loop::rolled, 0, taken, piece,
                   [&](Value done) { copy_piece(first + done, to + done, system); });
              next += cast(taken, int32);
              count_ += taken;
            });
     const Value last = count_;
-    for_(tested_piece, [&](Value k) { x_[0][last + k] = INFINITY; });
+    for_lanes(piece, [&](Value k) { x_[0][last + k] = INFINITY; });
   }
 
   Value is_empty() const { return count_ == 0; }
@@ -48,40 +52,49 @@ class Candidates {
   Value fold_into(const Value& before, const Fold& fold, const Point& query, const Components& shift,
                   const Components& translation) const {
     const Judge::Excluded excluded = sweep_.excluded(query, shift);
-    const Value radius = sweep_.sources[0].radius, padded = (count_ + (tested_piece - 1)) & -tested_piece;
+    const Value radius = sweep_.sources[0].radius;
     const auto is_hit = [&](const Value& k) {
       Point source{.index = indices_[k], .radius = radii_ ? Value((*radii_)[k]) : radius};
       for (const View& x : x_) source.x.push_back(x[k]);
       return sweep_.accepts(query, source, translation, excluded);
     };
-    if (!fold.add) {
-      Var count(int32);
-      for_(padded, [&](Value k) { count += cast(is_hit(k), int32); });
-      return before + count;
-    }
-
+    // A hit is kept as its slot, or as its index if the fold needs no more.
     Var count(int64);
-    for_(Loop::rolled, 0, padded, tested_piece, [&](Value first) {
-      const Var slots = Var::uninitialized(DType::array(int32, tested_piece));
-      const Var flags = Var::uninitialized(DType::array(uint8, tested_piece));
-      for_(tested_piece, [&](Value k) {
-        slots[k] = slots_[first + k];
-        flags[k] = is_hit(first + k);
+    for_(Loop::rolled, 0, count_, piece, [&](Value first) {
+      const Var names = Var::uninitialized(DType::array(int32, piece)), flags = Var::uninitialized(names.dtype());
+      for_lanes(piece, [&](Value k) {
+        if (fold.add) names[k] = (fold.uses_geometry ? slots_ : indices_)[first + k];
+        flags[k] = cast(is_hit(first + k), int32);
       });
-      count += compress(hits_[count], slots, flags);
+      count += fold.add ? compress(hits_[count], names, flags) : count_flags(flags);
     });
+    if (!fold.add) return before + count;
+
     Var state = before;
-    for_(count,
-         [&](Value k) { state = fold.add(state, Judge::pair(query, sweep_.sources[hits_[k]], shift, translation)); });
+    const auto add = [&](const Point& source) {
+      state = fold.add(state, Judge::pair(query, source, shift, translation));
+    };
+    if (fold.uses_geometry) {
+      // A loop that counts would be vectorised with gathers, which cost several times as much as plain loads.
+      hits_[count] = -1;
+      Var k(int64);
+      while_([&] { return hits_[k] >= 0; },
+             [&] {
+               add(sweep_.sources[hits_[k]]);
+               k += 1;
+             });
+    } else {
+      for_(count, [&](Value k) { add({.index = hits_[k], .x = query.x, .turns = query.turns}); });
+    }
     return state;
   }
 
  private:
-  static View column(DType dtype) { return local_array(dtype, tuning().gathered + tested_piece); }
+  static View column(DType dtype) { return local_array(dtype, tuning().gathered + piece); }
 
   /// A point of another system is put infinitely far away.
   void copy_piece(const Value& first, const Value& to, const Value& system) const {
-    for_(Loop::rolled, copied_piece, [&](Value k) {
+    for_lanes(piece, [&](Value k) {
       const Point source = sweep_.sources[first + k];
       x_[0][to + k] = where(source.system == system, source.x[0], INFINITY);
       for (size_t axis = 1; axis < x_.size(); ++axis) x_[axis][to + k] = source.x[axis];
@@ -140,6 +153,9 @@ void sweep_chunked(const Sweep& sweep, const Fold& fold) {
     Var next_query = group_index() * chunk();
     const Value last_query = minimum(next_query + chunk(), call.count());
 
+    const auto index_at = [&](const Value& slot) {
+      return cast(sweep.queries[minimum(slot, call.count() - 1)].index, int64);
+    };
     const auto search = [&](const Value& first, const Block& block, const Value& size) {
       const Value reach = sweep.walker->reach(block, sweep.weights());
       sweep.cells.for_each_image(block.box, reach, block.system, [&](const Components& shift) {
@@ -150,6 +166,7 @@ void sweep_chunked(const Sweep& sweep, const Fold& fold) {
                [&] {
                  candidates.gather(walk, next, end, block.system);
                  for_(Loop::rolled, where(candidates.is_empty(), 0, size), [&](Value k) {
+                   if (fold.prefetch) fold.prefetch(index_at(first + k + soon), index_at(first + k + later));
                    states[k] = candidates.fold_into(states[k], fold, sweep.queries[first + k], shift, translation);
                  });
                });
@@ -159,12 +176,11 @@ void sweep_chunked(const Sweep& sweep, const Fold& fold) {
            [&] {
              const Value first = next_query;
              const QueryBlock grown = grow_block(sweep, first, last_query);
-             const auto index_of = [&](const Value& k) { return cast(sweep.queries[first + k].index, int64); };
-             for_(Loop::rolled, grown.size, [&](Value k) { states[k] = fold.start(index_of(k)); });
+             for_(Loop::rolled, grown.size, [&](Value k) { states[k] = fold.start(index_at(first + k)); });
              const Value is_wanted = is_sound(sweep.queries[first]);
              if_(fold.is_given_up ? is_wanted & !fold.is_given_up() : is_wanted,
                  [&] { search(first, grown.block, grown.size); });
-             if (fold.finish) for_(Loop::rolled, grown.size, [&](Value k) { fold.finish(index_of(k), states[k]); });
+             if (fold.finish) for_(Loop::rolled, grown.size, [&](Value k) { fold.finish(index_at(first + k), states[k]); });
              next_query += grown.size;
            });
   });

@@ -1,6 +1,7 @@
 // The sweep for GPUs. Each work-item has one query. Queries are in the order of the structure, so the lanes of a
 // subgroup read the same few cache lines. A work-item first tests up to 32 candidates without branches, and then goes
-// through the bits of its hits, so that lanes do not wait for each other's pairs at every candidate.
+// through the bits of its hits, so that lanes do not wait for each other's pairs at every candidate. A list keeps
+// those masks from its count, and so tests most candidates only once.
 
 #include "particles/search/sweep.hpp"
 
@@ -63,6 +64,33 @@ class RowStage {
   Var count_{int32};
 };
 
+/// One query's way through its kept masks.
+class MaskCursor {
+ public:
+  MaskCursor(const Sweep& sweep, const Fold& fold) : masks_(sweep.masks), is_counting_(!fold.add) {}
+
+  /// The next mask. Counting keeps what `test` gives, and a later sweep need then not call it.
+  Value next(const std::function<Value()>& test) {
+    if (!masks_) return test();
+    const View words = masks_->words();
+    const Value at = at_, is_kept = at < masks_->size();
+    at_ += masks_->queries();
+    Var hits(uint32);
+    if (is_counting_) {
+      hits = test();
+      if_(is_kept, [&] { words[at] = hits; });
+    } else {
+      if_(is_kept, [&] { hits = words[at]; }).else_([&] { hits = test(); });
+    }
+    return hits;
+  }
+
+ private:
+  const std::optional<Sweep::Masks>& masks_;
+  bool is_counting_;
+  Var at_ = index();
+};
+
 /// One query's search of one image.
 struct ImageSearch {
   /// A bit for each neighbour among up to 32 candidates, from the highest bit down.
@@ -114,18 +142,28 @@ struct ImageSearch {
 void search_one_query(const Sweep& sweep, const Fold& fold, RowStage* stage, const Point& query, Var& state) {
   const Block block{{query.x, query.x}, query.radius, query.system};
   const Value reach = sweep.walker->reach(block, sweep.weights());
+  MaskCursor masks(sweep, fold);
   sweep.cells.for_each_image(block.box, reach, query.system, [&](const Components& shift) {
     const ImageSearch image{sweep, fold, stage, query, shift};
     const Walk walk = sweep.walker->walk(block, sweep.weights(), image.translation);
     while_(walk.has_more, [&] {
       const Run run = walk.next();
       for_(Loop::rolled, run.begin, run.end, mask_bits,
-           [&](Value first) { image.take(first, image.test(first, minimum(run.end - first, mask_bits)), state); });
+           [&](Value first) {
+             const auto test = [&] { return image.test(first, minimum(run.end - first, mask_bits)); };
+             image.take(first, masks.next(test), state);
+           });
     });
   });
 }
 
 }  // namespace
+
+Array room_for_masks(Device device, int64_t queries) {
+  const Capabilities& limits = device.capabilities();
+  const int64_t fitting = limits.max_buffer_bytes / 16 / std::max<int64_t>(queries, 1);
+  return empty(limits.prefers_tiles ? queries * std::min<int64_t>(tuning().kept_masks, fitting) : 0, uint32, device);
+}
 
 void sweep_tiled(const Sweep& sweep, const Fold& fold) {
   Call& call = sweep.call;

@@ -22,7 +22,7 @@ constexpr int node_lanes = 8, high_lane = 4, radius_lane = 3;
 constexpr int word_bits = 21, key_words = 2;
 
 /// A block of queries may be this many of their radii wide, and their radii may differ by this factor.
-constexpr double block_spread = 1.5;
+constexpr double block_spread = 4;
 
 /// Moves bit k of a word to position k · ndim.
 Value spread_bits(Value word, int ndim) {

@@ -19,6 +19,8 @@ struct Tuning {
   int group_size = 128, staging_group_size = 64;
   /// Tiled: how many pairs of each row wait in local memory, to be written by a whole subgroup. 0 stages none.
   int staged_pairs = 63;
+  /// Tiled: how many masks of 32 candidates a list keeps for each query, from counting to writing.
+  int kept_masks = 16;
   /// Tiled: the candidates that a work-item has in flight. It divides 32, and is at most 16.
   int unroll = 4;
 
@@ -26,6 +28,8 @@ struct Tuning {
   int chunk = 512, block = 32;
   /// Chunked: the candidates that are gathered before they are tested. It is a multiple of 64.
   int gathered = 768;
+  /// Chunked: the pairs at the start of each row whose memory is asked for before they are found.
+  int prefetched_pairs = 96;
 };
 
 inline Tuning& tuning() {
