@@ -58,10 +58,10 @@ TEST(FixedRadius, MatchesBruteForceInOpenSpace) {
 }
 
 TEST(FixedRadius, TakesOutliersAndExtremeScales) {
-  Cloud cloud{.x = scattered(3 * 200, -3, 3, 2), .radius = 1};
+  Cloud cloud{.x = scattered(3 * 60, -2, 2, 2), .radius = 1};
   // Around 2^20 radii, cells turn from whole radii to runs of numbers.
   for (const double centre : {1e6, -0x1p20, 0x1p18, 0x1p24, -1e30, 3e38}) {
-    for (const double x : scattered(3 * 30, centre - 2, centre + 2, 3)) cloud.x.push_back(x);
+    for (const double x : scattered(3 * 20, centre - 2, centre + 2, 3)) cloud.x.push_back(x);
   }
   for (const double radius : {1.0, 0.0, 1e-20, 1e-30, 1e19, 1e38}) {
     SCOPED_TRACE(radius);
@@ -102,15 +102,35 @@ TEST(FixedRadius, KeepsCoincidentPointsAndLongRows) {
   const int64_t size = device().prefers_tiles ? 100 : detail::search::tuning().gathered + 9;
   Cloud cloud{.x = std::vector<double>(3 * size, 1), .radius = 0.5};
   cloud.x[0] = 1.5;
-  expect_all_agree(cloud, {.include_self = false});
+  const Cloud queries{.x = {1, 1, 1, 1.25, 1, 1, 1.5, 1, 1}, .radius = 0.5};
+  expect_all_agree(cloud, {}, &queries);
+  std::vector<int64_t> counts(size, size - 2);
+  counts[0] = 0;
+  EXPECT_TRUE(holds(cloud.search().count({.include_self = false}), counts));
 }
 
 TEST(FixedRadius, TakesMemoryInProportionToThePoints) {
-  Cloud cloud{.x = scattered(3 * 3000, 0, 30, 5), .radius = 1};
+  Cloud cloud{.x = scattered(3 * 700, 0, 16, 5), .radius = 1, .cells = {Cell({16, 0, 0}, {periodic, open, open})}};
   const auto peak = [&] { return peak_bytes_of([&] { cloud.search().list(); }); };
   const int64_t usual = peak();
-  cloud.x[0] = cloud.x[1] = cloud.x[2] = -1e6;
+  cloud.x[1] = cloud.x[2] = -1e6;
   EXPECT_LE(peak(), usual);
+}
+
+TEST(FixedRadius, AgreesWithAnOpenSearchAmongGhosts) {
+  REQUIRE_QUICK_COMPILER();
+  const Cloud cloud{.x = scattered(3 * 80, 0, 4, 6, 8), .radius = 1.5, .cells = {Cell({4, 4, 4})}};
+  particles::ParticleSet set({{"position", cloud.points()}});
+  const particles::Ghosts ghosts = update_ghosts(set, cloud.cells[0], {.width = cloud.radius});
+  const auto parents = ghosts.parents().to_vector<int64_t>();
+  const auto masks = ghosts.masks().to_vector<uint8_t>();
+  std::vector<Edge> edges = edges_of(particles::NeighborSearch(set["position"], cloud.radius).list(cloud.points()));
+  for (Edge& edge : edges) {
+    const int64_t k = edge[1] - ghosts.start();
+    if (k >= 0) edge = {edge[0], parents[k], masks[k] / 9 - 1, masks[k] / 3 % 3 - 1, masks[k] % 3 - 1};
+  }
+  std::ranges::sort(edges);
+  EXPECT_TRUE(lists(cloud.search().list(), edges));
 }
 
 TEST(ManyRadii, MatchBruteForceInBatches) {

@@ -46,6 +46,10 @@ TEST(NeighborList, GivesEachArrayInSortedRows) {
   EXPECT_TRUE(holds(list.edges.value_or(Array()), edges));
   EXPECT_TRUE(holds(list.separations.value_or(Array()), separations));
   EXPECT_TRUE(holds(list.distances.value_or(Array()), distances));
+
+  const NeighborList roomy = cloud.search().list({.sorted = true, .capacity = std::ssize(expected) + 3});
+  EXPECT_EQ(edges_of(roomy), expected);
+  EXPECT_THAT(roomy.indices.slice({-3}).to_vector<int32_t>(), testing::Each(-1));
 }
 
 TEST(NeighborList, RefusesBadValues) {
@@ -95,10 +99,32 @@ TEST(NeighborList, SaysWhenItDoesNotFit) {
   EXPECT_EQ(search.list().indices.size(), 360000);
 }
 
+TEST(NeighborList, RefusesARadiusInTheWrongUnitWithoutCounting) {
+  const NeighborSearch search =
+      Cloud{.x = scattered(3 * 700, 0, 1, 1), .radius = 400, .cells = {Cell({1, 1, 1})}}.search();
+  EXPECT_EQ(launches_of([&] { EXPECT_ERROR(MemoryError, search.list(), "does not fit", "smaller radius"); }), 0);
+}
+
+TEST(NeighborList, CanBeRecordedWithACapacity) {
+  REQUIRE_QUICK_COMPILER();
+  Cloud cloud = small_crystal();
+  const Plan plan(
+      [&](const Array& points) {
+        const NeighborList list = particles::neighbors(points, cloud.radius, cloud.options(), {.capacity = 4000});
+        return std::vector{list.starts, list.indices, list.shifts.value_or(Array())};
+      },
+      cloud.points());
+  for (const unsigned seed : {2, 3}) {
+    cloud.x = scattered(3 * 40, -3, 6, seed, 8);
+    const std::vector<Array> parts = plan(cloud.points());
+    EXPECT_TRUE(lists({.starts = parts[0], .indices = parts[1], .shifts = parts[2]}, brute_force(cloud)));
+  }
+}
+
 TEST(NeighborList, CopiesItsPoints) {
-  const Cloud cloud{.x = scattered(3 * 90, 0, 3, 2), .radius = 1};
+  const Cloud cloud = small_crystal();
   const Array by_axis = cloud.points().transpose().copy();
-  const NeighborSearch search(by_axis.transpose(), 1);
+  const NeighborSearch search(by_axis.transpose(), cloud.radius, cloud.options());
   by_axis.assign(0);
   EXPECT_TRUE(lists(search.list(), brute_force(cloud)));
 }

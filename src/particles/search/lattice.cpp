@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "core/fail.hpp"
 
@@ -97,6 +98,16 @@ double Lattice::longest_translation(double radius) const {
     }
   }
   return longest;
+}
+
+double Lattice::least_pairs(int64_t points, double radius) const {
+  if (cells_.size() != 1) return 0;
+  for (int axis = 0; axis < ndim; ++axis) {
+    if (!wraps_along(cells_[0], axis)) return 0;
+  }
+  // Balls of half the radius overlap only for pairs, and they overlap least if they cover the cell evenly.
+  const double ball = std::numbers::pi * std::pow(radius / 2, ndim) * (ndim == 2 ? 1 : 4.0 / 3);
+  return std::pow(static_cast<double>(points), 2) * ball / cells_[0].volume();
 }
 
 BoundLattice::BoundLattice(Call& call, const Lattice& lattice) : lattice_(lattice) {

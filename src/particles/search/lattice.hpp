@@ -40,6 +40,8 @@ class Lattice {
   void check_radius(double radius) const;
   /// A bound on the components of the translations by which points come within this radius of each other.
   double longest_translation(double radius) const;
+  /// A number of pairs that this many points of one system must have with each other, wherever they lie.
+  double least_pairs(int64_t points, double radius) const;
   /// Makes a call run on this device, which private arrays alone would not.
   void settle_device(Call& call) const { call.use_array(*anchor_, {}); }
 

@@ -173,6 +173,11 @@ NeighborList list_pairs(const SearchState& search, const SearchState::Arranged& 
   PairArrays arrays(search.lattice, options);
   const int64_t most = arrays.most_pairs(device);
   if (options.capacity > most) refuse_list(*options.capacity, device);
+  if (const Points& own = queries.points; queries.are_own && !own.radii && !own.systems && !options.capacity) {
+    // Counting the images of a radius in the wrong unit could take minutes.
+    const double least = search.lattice.least_pairs(own.size, own.radius) / 2 - static_cast<double>(own.size);
+    if (least > static_cast<double>(most)) refuse_list(static_cast<int64_t>(std::min(least, 0x1p62)), device);
+  }
 
   NeighborList list{.starts = zeros(queries.points.size + 1, int64, device)};
   const Array masks = room_for_masks(device, queries.points.size);

@@ -40,7 +40,7 @@ Pair Judge::pair(const Point& query, const Point& source, const Components& shif
 }
 
 Sweep::Sweep(Call& call, const SearchState& search, const SearchState::Arranged& queries, const Selection& selection,
- const Array* masks)
+             const Array* masks)
     : Judge(call, search.lattice, search.structure->points, queries.points, queries.are_own, selection),
       call(call),
       lattice(search.lattice),

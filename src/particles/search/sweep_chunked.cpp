@@ -37,8 +37,7 @@ class Candidates {
              });
              const Value first = cast(next, int64), to = count_;
              const Value taken = minimum(cast(end - next, int64), tuning().gathered - to);
-             for_(Loop::rolled, 0, taken, piece,
-                  [&](Value done) { copy_piece(first + done, to + done, system); });
+             for_(Loop::rolled, 0, taken, piece, [&](Value done) { copy_piece(first + done, to + done, system); });
              next += cast(taken, int32);
              count_ += taken;
            });
@@ -180,7 +179,8 @@ void sweep_chunked(const Sweep& sweep, const Fold& fold) {
              const Value is_wanted = is_sound(sweep.queries[first]);
              if_(fold.is_given_up ? is_wanted & !fold.is_given_up() : is_wanted,
                  [&] { search(first, grown.block, grown.size); });
-             if (fold.finish) for_(Loop::rolled, grown.size, [&](Value k) { fold.finish(index_at(first + k), states[k]); });
+             if (fold.finish)
+               for_(Loop::rolled, grown.size, [&](Value k) { fold.finish(index_at(first + k), states[k]); });
              next_query += grown.size;
            });
   });

@@ -148,11 +148,10 @@ void search_one_query(const Sweep& sweep, const Fold& fold, RowStage* stage, con
     const Walk walk = sweep.walker->walk(block, sweep.weights(), image.translation);
     while_(walk.has_more, [&] {
       const Run run = walk.next();
-      for_(Loop::rolled, run.begin, run.end, mask_bits,
-           [&](Value first) {
-             const auto test = [&] { return image.test(first, minimum(run.end - first, mask_bits)); };
-             image.take(first, masks.next(test), state);
-           });
+      for_(Loop::rolled, run.begin, run.end, mask_bits, [&](Value first) {
+        const auto test = [&] { return image.test(first, minimum(run.end - first, mask_bits)); };
+        image.take(first, masks.next(test), state);
+      });
     });
   });
 }

@@ -141,9 +141,17 @@ def test_a_verlet_list_is_kept_within_its_skin():
 
 
 @pytest.mark.every_device
+def test_float32_in_a_slab():
+    points = scattered(60, 9).astype(np.float32)
+    near = neighbors(points, 2, cell=BOX, pbc=(True, True, False))
+    assert edges_of(near) == brute_force(points, points, 2, (4, 5, 0))[0].tolist()
+
+
 def test_open_space_has_zero_shifts():
     points = scattered(60, 9).astype(np.float32)
-    assert edges_of(neighbors(points, 2)) == brute_force(points, points, 2, (0, 0, 0))[0].tolist()
+    # ASE gives a molecule a cell of zeros.
+    for space in [{}, {"cell": np.zeros((3, 3)), "pbc": False}]:
+        assert edges_of(neighbors(points, 2, **space)) == brute_force(points, points, 2, (0, 0, 0))[0].tolist()
 
 
 @pytest.mark.parametrize(
