@@ -22,6 +22,10 @@ constexpr double system_step = 0.4142135623730951;
 /// none is met twice.
 constexpr int least_table_bits = 12, most_table_bits = 29;
 
+/// Cells are a little wider than the radius. Otherwise, with a small and round radius, points at round coordinates
+/// would have cell numbers with the same low bits, and all fall into a few buckets.
+constexpr double odd_stretch = 1.0007390851332152;
+
 /// CPUs sort by this many more bits, which keep the cells of one bucket apart, and so their blocks whole.
 constexpr int tiebreak_bits = 3;
 
@@ -36,7 +40,8 @@ struct GridShape {
     // Beyond these limits, squares underflow or overflow.
     const double limit = lattice.real == float32 ? 0x1p64 : 0x1p512;
     const double radius = std::clamp(points.radius, 4 / limit, limit);
-    width = radius + epsilon_of(lattice.real) * (8 * radius + 4 * lattice.longest_translation(points.radius));
+    width =
+        radius * odd_stretch + epsilon_of(lattice.real) * (8 * radius + 4 * lattice.longest_translation(points.radius));
   }
 
   int64_t buckets() const { return int64_t{1} << table_bits; }
