@@ -6,6 +6,7 @@
 #include <random>
 
 #include "core/fail.hpp"
+#include "runtime/interrupt.hpp"
 
 namespace treadle::detail {
 
@@ -48,8 +49,15 @@ InputFile::InputFile(std::string_view operation, const fs::path& path) : File(op
 
 std::string InputFile::read(size_t count) {
   std::string bytes(count, '\0');
-  bytes.resize(std::fread(bytes.data(), 1, count, stream_.get()));
+  size_t filled = std::fread(bytes.data(), 1, count, stream_.get());
+  // A signal breaks the wait for a pipe. It either ends the call, or was not meant for it.
+  while (std::ferror(stream_.get()) && errno == EINTR) {
+    check_interrupt();
+    std::clearerr(stream_.get());
+    filled += std::fread(bytes.data() + filled, 1, count - filled, stream_.get());
+  }
   if (std::ferror(stream_.get())) fail_to("read");
+  bytes.resize(filled);
   return bytes;
 }
 

@@ -1,3 +1,6 @@
+import os
+import signal
+
 import numpy as np
 import pytest
 
@@ -131,3 +134,19 @@ def test_what_ase_writes(tmp_path):
         assert len(frame.properties) == 4
         charges = tr.io.read_points(tmp_path / "a.xyz", frame=k).charges
         assert listed(charges) == listed(frame.properties["initial_charges"])
+
+
+def test_a_signal_does_not_break_the_wait_for_a_pipe():
+    reading, writing = os.pipe()
+
+    def feed(*_):
+        os.write(writing, b"1 2 3\n")
+        os.close(writing)
+
+    previous = signal.signal(signal.SIGALRM, feed)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        assert tr.io.read_points(f"/dev/fd/{reading}").positions.tolist() == [[1, 2, 3]]
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+        os.close(reading)
