@@ -100,6 +100,14 @@ if(TARGET coulomb)
   set_tests_properties(example_without_file.cpu PROPERTIES PASS_REGULAR_EXPRESSION "missing.pqr: cannot open it")
 endif()
 
+if(TARGET lennard_jones)
+  # The first potential is a sum over the lattice, made with NumPy. As the crystal melts, its temperature halves, and
+  # its energy changes by less than 1e-4.
+  treadle_test(example_lennard_jones cpu lennard_jones 4 300)
+  set_tests_properties(example_lennard_jones.cpu PROPERTIES PASS_REGULAR_EXPRESSION
+    " 0 +1\\.4400 +-5\\.6933 .* 300 +0\\.[67].*change of energy +[1-9]\\.[0-9]e-0[5-9]\n")
+endif()
+
 if(TREADLE_INSTALL)
   treadle_test(package cpu ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/package
     -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
