@@ -45,5 +45,6 @@ struct UsageError : Error {
 
 Command devices_command();
 Command cache_command();
+Command neighbors_command();
 
 }  // namespace treadle::cli

@@ -79,7 +79,7 @@ int run(const std::vector<std::string>& arguments) {
   CLI::App app("Treadle's tools for its devices, its kernel cache and files of points.", "treadle");
   const Command root{.notes = "Each subcommand has its own --help.",
                      .run = [] { throw UsageError("a subcommand is needed"); },
-                     .subcommands = {devices_command(), cache_command()}};
+                     .subcommands = {devices_command(), cache_command(), neighbors_command()}};
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", "treadle " TREADLE_VERSION, "Print the version");
   app.get_formatter()->column_width(32);

@@ -17,13 +17,6 @@ BUILT = Path(_core.__file__).resolve().parents[1] / "cli/treadle"
 PROGRAM = [str(BUILT)] if BUILT.is_file() else MODULE
 
 
-@pytest.fixture
-def run(capfd, tmp_path, monkeypatch):
-    """Runs the command within this process, and gives its status and its two streams."""
-    monkeypatch.chdir(tmp_path)
-    return lambda line: (_core.run_command(shlex.split(line)), *capfd.readouterr())
-
-
 def spawn(command, **variables):
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 
@@ -47,7 +40,7 @@ def test_the_module_is_the_same_command():
     assert (result.returncode, result.stdout) == (0, f"treadle {tr.__version__}\n")
 
 
-@pytest.mark.parametrize("line", ["", "devices", "cache", "cache clear"])
+@pytest.mark.parametrize("line", ["", "devices", "cache", "cache clear", "neighbors"])
 def test_help(run, line):
     status, printed, errors = run(line + " --help")
     assert (status, errors) == (0, "")
