@@ -7,6 +7,7 @@
 #include "treadle/io.hpp"
 #include "treadle/lang.hpp"
 #include "treadle/particles.hpp"
+#include "treadle/pde.hpp"
 #include "treadle/plan.hpp"
 #include "treadle/random.hpp"
 #include "treadle/runtime.hpp"

@@ -54,6 +54,8 @@ class Closure final : Captures {
 
   BoundRoutine bound() const { return {routine_, captured_}; }
   DType result() const { return routine_->result; }
+  const Routine* routine() const { return routine_.get(); }
+  std::span<const BoundRoutine::Captured> captured() const { return captured_; }
   int64_t scalar_bytes() const { return std::min<int64_t>(scalar_bytes_, settings().fusion_bytes / 2); }
   std::vector<StoredPointer> arrays() const {
     std::vector<StoredPointer> found;
@@ -314,7 +316,8 @@ CodePointer consumer(Callable lambda, const char* role, bool takes_index, std::o
 TracedLambda trace_lambda(const Callable& lambda, const char* role, std::span<const DType> types) {
   const auto code =
       std::make_shared<const TypedConsumer>(lambda, role, std::vector(types.begin(), types.end()), false, std::nullopt);
-  return {code, code->closure().arrays(), code->closure().scalar_bytes()};
+  const Closure& closure = code->closure();
+  return {code, closure.arrays(), closure.scalar_bytes(), closure.routine(), closure.captured()};
 }
 
 BoundRoutine trace_closure(const Callable& lambda, const char* name, std::span<const DType> types) {

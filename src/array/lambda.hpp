@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/stored.hpp"
+#include "array/bound_arguments.hpp"
 #include "treadle/lang/detail/callable.hpp"
 
 // The Code of users' per-element lambdas.
@@ -25,6 +25,9 @@ struct TracedLambda {
   CodePointer code;
   std::vector<StoredPointer> arrays;
   int64_t scalar_bytes;
+  /// These live as long as the code.
+  const Routine* routine;
+  std::span<const BoundRoutine::Captured> captured;
 };
 TracedLambda trace_lambda(const Callable& lambda, const char* role, std::span<const DType> types);
 

@@ -95,6 +95,10 @@ void OutputFile::write(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) fail_to("write");
 }
 
+void OutputFile::sync() {
+  if (std::fflush(stream_.get()) != 0 || (!draft_.empty() && fsync(fileno(stream_.get())) != 0)) fail_to("write");
+}
+
 void OutputFile::commit() {
   if (std::fclose(stream_.release()) != 0) fail_to("write");
   if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) fail_to("replace");

@@ -48,6 +48,8 @@ class OutputFile : public File {
   ~OutputFile();
 
   void write(std::string_view bytes);
+  /// Waits until the disk has all that was written, so that a crash of the machine cannot leave an empty file.
+  void sync();
   void commit();
 
  private:

@@ -1,0 +1,160 @@
+// Each schedule against the definition of a step, on random states.
+
+#include "reference.hpp"
+
+namespace treadle::test {
+namespace {
+
+/// An equation in which each axis, component and stage time matters, on the device and on the host.
+struct Twins {
+  Twins(const Shape& grid, int components, int64_t trajectories, double noise = 0) : shape{trajectories, components} {
+    const auto ndim = static_cast<int>(grid.size());
+    for (int axis = 0; axis < ndim; ++axis) {
+      shape.push_back(grid[axis]);
+      device.box.emplace_back(axis - 3.0, 0.5 * static_cast<double>(grid[axis]) + axis);
+    }
+    const auto each = [=](const std::function<Value(int)>& part) {
+      std::vector<Operand> parts;
+      for (int c = 0; c < components; ++c) parts.emplace_back(part(c));
+      return tuple(parts);
+    };
+    device.drift = [=](Value psi, Value, Value t) {
+      return each([&](int c) { return -1i * abs2(psi[components - 1 - c]) * psi[c] + t * psi[0]; });
+    };
+    device.diffusion = [=](Value psi, Value, Value, Value dw) {
+      return each([&](int c) { return noise * psi[c] * dw[c]; });
+    };
+    device.potential = [=](Value x, Value t) {
+      Value sum = t;
+      for (int axis = 0; axis < ndim; ++axis) sum = sum * 0.5 + x[axis] / static_cast<double>(grid[axis]);
+      return sum;
+    };
+    host = {device.box, grid, components};
+    host.drift = [=](const Wave& psi, const Position& x, double t) {
+      double potential = t;
+      for (int axis = 0; axis < ndim; ++axis) potential = potential * 0.5 + x[axis] / static_cast<double>(grid[axis]);
+      Wave rates;
+      for (int c = 0; c < components; ++c)
+        rates.push_back(-1i * (std::norm(psi[components - 1 - c]) + potential) * psi[c] + t * psi[0]);
+      return rates;
+    };
+    host.linear = [](const Position& k, int) { return -0.5i * std::inner_product(k.begin(), k.end(), k.begin(), 0.0); };
+  }
+
+  pde::Run run(int64_t steps, DType dtype = complex64) const {
+    return pde::evolve(to_device(random_wave(shape), shape, dtype), device, {0.3, steps, 0.5, {.seed = 5}});
+  }
+  double error(int steps, DType dtype = complex64) const {
+    return distance(run(steps, dtype).state, host.evolve(random_wave(shape), 0.5, 0.3, steps));
+  }
+
+  Shape shape;
+  pde::Equation device;
+  HostEquation host;
+};
+
+TEST(Schedules, FusedStepsOnAPlane) {
+  // Each tile is partly empty, and 15 steps replay a plan.
+  for (const int steps : {1, 2, 15}) EXPECT_LT(Twins({12, 10}, 2, steps == 15 ? 1 : 3).error(steps), 3e-6) << steps;
+}
+
+TEST(Schedules, FusedStepsInAVolume) { EXPECT_LT(Twins({6, 4, 35}, 1, 2).error(3), 3e-6); }
+
+TEST(Schedules, PlainStepsHaveTheSameNoise) {
+  const Twins noisy({12, 10}, 2, 3, 0.2);
+  const Array fused = noisy.run(15).state;
+  EXPECT_GT(distance(fused, Twins({12, 10}, 2, 3).run(15).state), 0.05);
+  const ChangedSettings settings;
+  settings->is_plain = true;
+  EXPECT_LT(distance(noisy.run(15).state, fused), 5e-6);
+  EXPECT_LT(Twins({12, 10}, 2, 3).error(2), 3e-6);
+}
+
+TEST(Schedules, ResidentLines) {
+  for (const int64_t trajectories : {1, 15, 16, 17, 67}) EXPECT_LT(Twins(12, 1, trajectories).error(3), 3e-6);
+}
+
+TEST(Schedules, ALinearOperatorThatIsASum) {
+  Twins twins({12, 10}, 2, 3);
+  twins.device.linear = [](Value k) { return tuple({1i * k[0] - 0.2 - 0.1 * k[1] * k[1], 0.3i * k[1] * k[1] * k[1]}); };
+  twins.host.linear = [](const Position& k, int c) {
+    return c == 0 ? 1i * k[0] - 0.2 - 0.1 * k[1] * k[1] : 0.3i * k[1] * k[1] * k[1];
+  };
+  EXPECT_LT(twins.error(2), 3e-6);
+}
+
+TEST(Schedules, ALinearOperatorThatIsNoSum) {
+  Twins twins({12, 10}, 2, 3);
+  twins.device.linear = [](Value k) { return -1i * sqrt(1 + k[0] * k[0] + 2 * k[1] * k[1]); };
+  twins.host.linear = [](const Position& k, int) { return -1i * std::sqrt(1 + k[0] * k[0] + 2 * k[1] * k[1]); };
+  for (const int steps : {1, 14}) EXPECT_LT(twins.error(steps), 3e-6);
+}
+
+TEST(Schedules, AProjectorActsOnEveryStage) {
+  Twins twins({12, 10}, 2, 1);
+  twins.device.projector = [](Value k) { return k[0] * k[0] + k[1] * k[1] < 9; };
+  twins.host.keeps = [](const Position& k) { return k[0] * k[0] + k[1] * k[1] < 9; };
+  for (const int steps : {1, 14}) EXPECT_LT(twins.error(steps), 5e-6);
+}
+
+TEST(Schedules, ALengthThatIsPrime) { EXPECT_LT(Twins(17, 1, 2).error(2), 3e-6); }
+
+TEST(Schedules, NoGrid) {
+  Twins twins({}, 2, 257);
+  twins.device.linear = [](Value) { return tuple({-1, 3i}); };
+  twins.host.linear = [](const Position&, int c) { return c == 0 ? Complex(-1) : 3i; };
+  EXPECT_LT(twins.error(4), 1e-6);
+}
+
+TEST(Schedules, APotentialArrayAndAStridedState) {
+  const Wave values = random_wave({2, 12}, 2), start = random_wave({2, 12});
+  HostEquation host{{12}, 12, 2};
+  host.linear = [](const Position& k, int) { return -0.5i * k[0] * k[0]; };
+  for (const bool is_shared : {false, true}) {
+    host.drift = [&](const Wave& psi, const Position& x, double) {
+      const int64_t cell = std::lround(x[0] + 6);
+      return Wave{-1i * values[cell] * psi[0], -1i * values[is_shared ? cell : 12 + cell] * psi[1]};
+    };
+    const Array potential = to_device(values, {2, 12}, complex64);
+    const Array psi = to_device(start, {2, 12}, complex64).copy(Layout::fortran);
+    const pde::Run run =
+        pde::evolve(psi, {.box = {12}, .potential = is_shared ? potential.select(0) : potential}, {1, 5});
+    EXPECT_LT(distance(run.state, host.evolve(start, 0, 1, 5)), 2e-6);
+    EXPECT_LT(distance(psi, start), 1e-7);
+    if (!runs_everything()) break;
+  }
+}
+
+TEST(Schedules, ManyShapes) {
+  if (!runs_everything()) GTEST_SKIP() << "set TREADLE_TEST_ALL=1";
+  for (const Shape& grid :
+       std::vector<Shape>{{1}, {2}, {1, 8}, {8, 1}, {2, 2, 2}, {256, 16}, {3, 256}, {5, 64, 33}, {1000}}) {
+    for (const int components : {1, 3})
+      EXPECT_LT(Twins(grid, components, 2).error(2, best_type()), has_doubles() ? 1e-13 : 5e-6) << to_string(grid);
+  }
+  Twins twins({6, 17, 20}, 2, 2);
+  EXPECT_LT(twins.error(2), 3e-6);
+}
+
+TEST(Schedules, MemoryStaysWithinFiveStates) {
+  Twins twins({12, 10}, 2, 200);
+  const Array psi = to_device(random_wave(twins.shape), twins.shape, complex64);
+  const auto states_for = [&](const pde::Options& options) {
+    const Device device = Device::current();
+    pde::evolve(psi, twins.device, options);
+    device.reset_peak_memory();
+    const int64_t before = device.memory_usage().in_use;
+    pde::evolve(psi, twins.device, options);
+    return static_cast<double>(device.memory_usage().peak - before) / (8 * static_cast<double>(psi.size()));
+  };
+  // The pool rounds sizes up.
+  const double plain = states_for({0.01, 2});
+  EXPECT_LT(plain, 3.5);
+  if (!runs_everything()) return;
+  twins.device.projector = [](Value k) { return k[0] * k[0] + k[1] * k[1] < 9; };
+  const pde::Observable spectrum{[](Value modes, Value, Value) { return abs2(modes[0]); }, pde::Domain::k};
+  EXPECT_LT(states_for({.time = 0.01, .observables = {{"n", spectrum}}, .tolerance = 1e-3}), 5.05 / 3 * plain);
+}
+
+}  // namespace
+}  // namespace treadle::test
