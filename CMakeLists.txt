@@ -30,6 +30,7 @@ set(fmt $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)
 find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS context)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(EIGEN_INCLUDE_DIR Eigen/SVD PATH_SUFFIXES eigen3 REQUIRED)
 
 include(cmake/Embed.cmake)
 include(cmake/Unity.cmake)
@@ -58,6 +59,10 @@ if(CMAKE_BUILD_TYPE STREQUAL Debug)
   file(GLOB simulator CONFIGURE_DEPENDS src/runtime/backends/sim/*.cpp src/runtime/backends/host/fiber.cpp)
   set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS -O2)
 endif()
+
+# Unoptimised, Eigen is a hundred times slower.
+set_source_files_properties(src/fmm/dense.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-g0;-isystem${EIGEN_INCLUDE_DIR}" SKIP_UNITY_BUILD_INCLUSION ON)
 
 # NVTX is optional and header-only. Its folder is searched last, since CUDA ships its own copies of other headers.
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)

@@ -29,6 +29,7 @@ for purpose in "$@"; do
       need libxxhash-dev header xxhash.h
       need libboost-context-dev library libboost_context.so
       need opencl-c-headers header CL/cl.h
+      need libeigen3-dev header eigen3/Eigen/SVD
       ;;
     test)
       need libgtest-dev header gtest/gtest.h

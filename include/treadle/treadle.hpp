@@ -4,6 +4,7 @@
 #include "treadle/array.hpp"
 #include "treadle/core.hpp"
 #include "treadle/fft.hpp"
+#include "treadle/fmm.hpp"
 #include "treadle/io.hpp"
 #include "treadle/lang.hpp"
 #include "treadle/particles.hpp"

@@ -12,6 +12,7 @@
 #include "core/fail.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/nvtx.hpp"
+#include "runtime/profile_section.hpp"
 #include "runtime/profiler.hpp"
 
 namespace treadle {
@@ -23,7 +24,7 @@ constinit Counters counters;
 class Tally {
  public:
   void add(const DeviceState& device, const Launch& work, std::shared_ptr<Marker> start, std::shared_ptr<Marker> end) {
-    Profile::Row& row = rows_[{std::string(work.label), device.id}];
+    Profile::Row& row = rows_[{ProfileSection::qualified(work.label), device.id}];
     ++row.launches;
     row.bytes += work.bytes_moved;
     pending_.push_back({&row, &device, std::move(start), std::move(end)});

@@ -42,6 +42,12 @@ TR_FUNCTION Quad tr_multiply_add_matrices(Pair a, double b, Quad c, int) {
   return c;
 }
 
+// 1 / sqrt(x) to about 20 bits, in one instruction.
+TR_FUNCTION double tr_rough_rsqrt(double x) {
+  asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+  return x;
+}
+
 #define tr_barrier() __syncthreads()
 #define tr_subgroup_barrier() __syncwarp()
 #define tr_fence() __threadfence()

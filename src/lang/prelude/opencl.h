@@ -50,11 +50,16 @@ TR_FUNCTION uint tr_ballot(int predicate) {
                : "r"(predicate));
   return votes;
 }
+TR_FUNCTION double tr_rough_rsqrt(double x) {
+  asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+  return x;
+}
 #define tr_subgroup_barrier() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 #define tr_fence() asm volatile("membar.gl;" ::: "memory")
 #define tr_pause() asm volatile("nanosleep.u32 200;")
 #define tr_prefetch(pointer) asm volatile("prefetch.global.L2 [%0];" ::"l"(pointer))
 #else
+#define tr_rough_rsqrt rsqrt
 #define tr_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define tr_pause()
 #define tr_prefetch(pointer) prefetch((const __global uchar*)(pointer), 1)

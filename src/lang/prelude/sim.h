@@ -66,3 +66,6 @@ static inline Quad tr_multiply_add_matrices(Pair a, double b, Quad c, int lane) 
   }
   return c;
 }
+
+// As wrong as a GPU's may be.
+TR_FUNCTION double tr_rough_rsqrt(double x) { return (1 + 0x1p-19) / __builtin_sqrt(x); }

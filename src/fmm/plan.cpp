@@ -1,0 +1,213 @@
+#include "treadle/fmm/plan.hpp"
+
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "fmm/check.hpp"
+#include "fmm/equivalent.hpp"
+#include "fmm/settings.hpp"
+
+namespace treadle::detail::multipole {
+namespace {
+
+/// Near pairs grow with the square of a leaf's points, and translations with the square of its nodes.
+int64_t usual_leaf_limit(const Problem& problem, const Accuracy& accuracy) {
+  const MultipoleSettings& tuning = multipole_settings();
+  const int64_t nodes = Surface::node_count(problem.dimensions, accuracy.base_order);
+  const bool is_tiled = problem.device.capabilities().prefers_tiles;
+  const int64_t limit = std::max<int64_t>(std::lround(tuning.points_per_node * static_cast<double>(nodes)),
+                                          is_tiled ? tuning.least_tiled_leaf : tuning.least_chunked_leaf);
+  // A tree counts separate sources and targets together.
+  return accuracy.is_shared ? limit : limit * 3 / 2;
+}
+
+/// If `root_extent` is not 0, the root's side is that times a power of two, so that boxes keep their sizes.
+tree::Tree plant_tree(const Array& sources, tree::Options options, double root_extent) {
+  options.min_root_extent = root_extent;
+  const tree::Tree tree = tree::build(sources, options);
+  if (root_extent > 0 && tree.root_extent > root_extent)
+    return plant_tree(sources, options, std::ldexp(root_extent, std::ilogb(tree.root_extent / root_extent) + 1));
+
+  // Rounding can put a point just outside its box, which must stay small beside the box.
+  double farthest = 0;
+  for (int axis = 0; axis < tree.dimensions(); ++axis)
+    farthest = std::max({farthest, std::abs(tree.bounding_box.low[axis]), std::abs(tree.bounding_box.high[axis])});
+  const double least_extent = farthest * (tree.dtype() == float32 ? 0x1p-18 : 0x1p-47);
+  if (tree.level_count() <= first_far_level || 2 * tree.half_width(tree.level_count() - 1) >= least_extent) return tree;
+  options.min_box_extent = least_extent;
+  return tree::build(sources, options);
+}
+
+tree::Options tree_options(const Problem& problem, const Accuracy& accuracy, const fmm::Options& options) {
+  return {.targets = options.targets,
+          .leaf_limit = options.leaf_limit.value_or(usual_leaf_limit(problem, accuracy)),
+          .max_level = accuracy.deepest_level(problem),
+          // Boxes that do not touch are then farther apart than the radius, even after rounding.
+          .min_box_extent = options.near ? 1.04 * options.near->radius : 0};
+}
+
+}  // namespace
+
+struct PlanState {
+  PlanState(const Problem& problem, const Array& sources, const fmm::Options& given, double margin, double root_extent)
+      : problem(problem),
+        options(given),
+        accuracy(problem, given, margin),
+        leaf_limit(tree_options(problem, accuracy, given).leaf_limit),
+        tree(plant_tree(sources, tree_options(problem, accuracy, given), root_extent)),
+        traversal(tree::traverse(tree)),
+        levels(problem, accuracy, tree, traversal) {
+    options.targets.reset();
+  }
+
+  fmm::Fields run(const fmm::Weights& weights) const {
+    return problem.solve(weights, [&](const Batch& batch, const Array& packed) {
+      EquivalentCharges expansion(problem, tree, levels, batch, leaf_limit);
+      return fmm::drive(traversal, expansion, packed);
+    });
+  }
+
+  bool is_checked() const { return accuracy.tol > 0 && levels.size > 0 && problem.source_count > 0; }
+
+  std::vector<int> orders() const {
+    std::vector<int> orders(tree.level_count());
+    for (int level = first_far_level; level < std::ssize(orders); ++level)
+      orders[level] = levels[level].operators->order;
+    return orders;
+  }
+
+  Problem problem;
+  fmm::Options options;
+  Accuracy accuracy;
+  int64_t leaf_limit;
+  tree::Tree tree;
+  tree::Traversal traversal;
+  Levels levels;
+};
+
+namespace {
+
+using PlanPointer = std::shared_ptr<const PlanState>;
+
+/// A surface that resonates cannot carry an expansion. Slightly larger boxes then do.
+PlanPointer make_plan(const Problem& problem, const Array& sources, const fmm::Options& options, double margin,
+                      double root_extent) {
+  constexpr int attempts = 4;
+  constexpr double detuning = 1.013;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return std::make_shared<const PlanState>(problem, sources, options, margin, root_extent);
+    } catch (const OutOfReach&) {
+      if (attempt == attempts || !problem.kernel.is_complex()) throw;
+      const tree::Options root_only{.targets = options.targets, .max_level = 0};
+      root_extent = detuning * plant_tree(sources, root_only, root_extent).root_extent;
+    }
+  }
+}
+
+/// A plan, and how it did with some weights.
+struct TriedPlan {
+  TriedPlan(PlanPointer made, const Array& sources, const fmm::Options& options, const fmm::Weights& weights)
+      : plan(std::move(made)), fields(plan->run(weights)) {
+    if (plan->is_checked())
+      error = sampled_error(plan->problem, sources, options.targets.value_or(sources), weights, fields);
+  }
+  void require_tolerance() const {
+    if (error <= plan->accuracy.tol) return;
+    fail<ValueError>("{}: tol is {}, but on these points this kernel reaches only {:.1e}; raise tol, or use fmm.direct",
+                     plan->problem.label, plan->accuracy.tol, 1.05 * error);
+  }
+
+  PlanPointer plan;
+  fmm::Fields fields;
+  double error = 0;
+};
+
+/// Raises the orders until the error is well within the tolerance, or stops falling.
+TriedPlan refined(PlanPointer first, const Array& sources, const fmm::Options& options, const fmm::Weights& weights) {
+  constexpr int most_steps = 3;
+  // A sample may miss the worst targets.
+  const double wanted = first->accuracy.tol / 2;
+  TriedPlan best(std::move(first), sources, options, weights);
+  double margin = 1;
+  for (int step = 0; step < most_steps && best.error > wanted; ++step) {
+    // Powers of two let other plans share the operators.
+    margin = std::ldexp(margin, -2 - std::ilogb(std::min(best.error / wanted, 32.0)));
+    try {
+      TriedPlan next(make_plan(best.plan->problem, sources, options, margin, 0), sources, options, weights);
+      const bool is_stuck = next.error > 0.7 * best.error && next.plan->orders() != best.plan->orders();
+      if (next.error < best.error) best = std::move(next);
+      if (is_stuck) break;
+    } catch (const ValueError&) {
+      break;
+    }
+  }
+  return best;
+}
+
+PlanPointer checked_plan(const Problem& problem, const Array& sources, const fmm::Options& options) {
+  PlanPointer plan = make_plan(problem, sources, options, 1, 0);
+  if (!plan->is_checked()) return plan;
+  const TriedPlan tried = refined(std::move(plan), sources, options, trial_weights(problem));
+  tried.require_tolerance();
+  return tried.plan;
+}
+
+fmm::Fields checked_sum(const Problem& problem, const Array& sources, const fmm::Options& options,
+                        const fmm::Weights& weights) {
+  const TriedPlan tried = refined(make_plan(problem, sources, options, 1, 0), sources, options, weights);
+  // Weights may cancel so well that no relative error is in reach. That is no fault of the plan.
+  if (tried.error > tried.plan->accuracy.tol)
+    TriedPlan(tried.plan, sources, options, trial_weights(problem)).require_tolerance();
+  return tried.fields;
+}
+
+}  // namespace
+
+}  // namespace treadle::detail::multipole
+
+namespace treadle::fmm {
+
+using detail::multipole::Accuracy;
+using detail::multipole::Problem;
+
+Plan::Plan(const Kernel& kernel, const Array& sources, const Options& options)
+    : state_(detail::multipole::checked_plan(Problem("fmm.Plan", kernel, sources, options), sources, options)) {}
+
+Fields Plan::operator()(const Weights& weights) const { return state_->run(weights); }
+
+Plan Plan::moved(const Array& sources, const std::optional<Array>& targets) const {
+  if (targets.has_value() == state_->accuracy.is_shared) {
+    detail::fail<ValueError>("fmm.Plan.moved: the plan was made {} targets; {}", targets ? "without" : "with",
+                             targets ? "make a new plan for them" : "give those too");
+  }
+  Options options = state_->options;
+  options.targets = targets;
+  const Problem problem("fmm.Plan", state_->problem.kernel, sources, options);
+  if (problem.dimensions != state_->problem.dimensions || problem.real != state_->problem.real) {
+    detail::fail<ValueError>(
+        "fmm.Plan.moved: the plan has {} coordinates in {}, and the points {} in {}; make a new plan",
+        state_->problem.dimensions, state_->problem.real, problem.dimensions, problem.real);
+  }
+  const bool is_free = problem.kernel.state().is_homogeneous(problem.dimensions) || state_->levels.size == 0;
+  return Plan(detail::multipole::make_plan(problem, sources, options, state_->accuracy.margin,
+                                           is_free ? 0 : state_->tree.root_extent));
+}
+
+const tree::Tree& Plan::tree() const { return state_->tree; }
+
+std::vector<int> Plan::orders() const { return state_->orders(); }
+
+Fields evaluate(const Kernel& kernel, const Array& sources, const Weights& weights, const Options& options) {
+  const Options complete = detail::multipole::options_for(weights, options);
+  const Problem problem("fmm.evaluate", kernel, sources, complete);
+  problem.leading_axes(weights);
+  const auto leaf = static_cast<double>(detail::multipole::usual_leaf_limit(problem, Accuracy(problem, complete)));
+  const auto n = static_cast<double>(problem.source_count), m = static_cast<double>(problem.target_count);
+  if (!options.order && !options.leaf_limit &&
+      n * m <= (n + m) * leaf * detail::multipole::multipole_settings().most_direct_leaves)
+    return sum_directly(problem, sources, options.targets.value_or(sources), weights);
+  return detail::multipole::checked_sum(problem, sources, complete, weights);
+}
+
+}  // namespace treadle::fmm
