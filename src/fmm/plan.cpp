@@ -6,6 +6,8 @@
 #include "fmm/check.hpp"
 #include "fmm/equivalent.hpp"
 #include "fmm/settings.hpp"
+#include "treadle/algorithms/reduce.hpp"
+#include "treadle/array/arithmetic.hpp"
 
 namespace treadle::detail::multipole {
 namespace {
@@ -162,6 +164,12 @@ fmm::Fields checked_sum(const Problem& problem, const Array& sources, const fmm:
   return tried.fields;
 }
 
+/// What a tree would refuse.
+void require_finite(const Problem& problem, const char* name, const Array& points) {
+  if (all(isfinite(points)).item<bool>()) return;
+  fail<ValueError>("{}: the {} have a coordinate that is not finite; remove such points", problem.label, name);
+}
+
 }  // namespace
 
 }  // namespace treadle::detail::multipole
@@ -205,8 +213,11 @@ Fields evaluate(const Kernel& kernel, const Array& sources, const Weights& weigh
   const auto leaf = static_cast<double>(detail::multipole::usual_leaf_limit(problem, Accuracy(problem, complete)));
   const auto n = static_cast<double>(problem.source_count), m = static_cast<double>(problem.target_count);
   if (!options.order && !options.leaf_limit &&
-      n * m <= (n + m) * leaf * detail::multipole::multipole_settings().most_direct_leaves)
+      n * m <= (n + m) * leaf * detail::multipole::multipole_settings().most_direct_leaves) {
+    detail::multipole::require_finite(problem, "sources", sources);
+    if (options.targets) detail::multipole::require_finite(problem, "targets", *options.targets);
     return sum_directly(problem, sources, options.targets.value_or(sources), weights);
+  }
   return detail::multipole::checked_sum(problem, sources, complete, weights);
 }
 
