@@ -29,6 +29,7 @@ NB_MODULE(_core, module) {
   bind_random(module);
   bind_plans(module);
   bind_trees(module);
+  bind_multipole(module);
   bind_computations(module);
   bind_cell(module);
   bind_particle_sets(module);

@@ -29,6 +29,7 @@ void bind_kernels(nanobind::module_& module);
 void bind_random(nanobind::module_& module);
 void bind_plans(nanobind::module_& module);
 void bind_trees(nanobind::module_& module);
+void bind_multipole(nanobind::module_& module);
 void bind_computations(nanobind::module_& module);
 void bind_cell(nanobind::module_& module);
 void bind_particle_sets(nanobind::module_& module);
