@@ -46,5 +46,6 @@ struct UsageError : Error {
 Command devices_command();
 Command cache_command();
 Command neighbors_command();
+Command potential_command();
 
 }  // namespace treadle::cli

@@ -98,9 +98,9 @@ void find_neighbors(const NeighborsRequest& request) {
   if (!request.output && (request.has_both_orders || request.has_distances))
     detail::fail<UsageError>("{} needs --output", request.has_distances ? "--distances" : "--both");
   const io::PointsOptions reading = request.input.options();
-  std::optional<PairsFile> output;
+  std::optional<ResultFile> output;
   if (request.output) {
-    request.input.protect_from(*request.output);
+    protect_input(request.input.path(), *request.output);
     output.emplace(*request.output);
   }
 
@@ -108,11 +108,11 @@ void find_neighbors(const NeighborsRequest& request) {
   const std::optional<particles::Cell> cell = periodic_cell(request, points);
   const particles::NeighborSearch search(points.positions, radius, {.cell = cell});
   if (output) {
-    output->save(search.list({.include_self = false,
-                              .half = !request.has_both_orders,
-                              .sorted = true,
-                              .shifts = cell.has_value(),
-                              .distances = request.has_distances}));
+    save_pairs(*output, search.list({.include_self = false,
+                                     .half = !request.has_both_orders,
+                                     .sorted = true,
+                                     .shifts = cell.has_value(),
+                                     .distances = request.has_distances}));
   }
   if (request.output != "-")
     print_neighbor_summary(points.positions, describe_cell(cell), radius, search.count({.include_self = false}));

@@ -1,12 +1,7 @@
 #include "pairs_file.hpp"
 
-#include <charconv>
-#include <cstring>
-
-#include "command.hpp"
 #include "core/fail.hpp"
 #include "io/npy_host.hpp"
-#include "io/text.hpp"
 #include "runtime/interrupt.hpp"
 
 namespace treadle::cli {
@@ -35,27 +30,6 @@ std::string pairs_header(const particles::NeighborList& list, bool is_npy) {
   return line;
 }
 
-/// Rows of numbers, in binary or as CSV.
-struct RowEncoder {
-  template <class Number>
-  void add(Number number) {
-    if (is_binary) {
-      using Wide = std::conditional_t<std::is_integral_v<Number>, int64_t, double>;
-      const Wide wide = number;
-      bytes.append(reinterpret_cast<const char*>(&wide), sizeof wide);
-    } else {
-      std::array<char, 32> digits{};
-      bytes.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr) += ',';
-    }
-  }
-  void end_row() {
-    if (!is_binary) bytes.back() = '\n';
-  }
-
-  bool is_binary;
-  std::string bytes;
-};
-
 template <class Real>
 std::string encode_pairs(const particles::NeighborList& list, const std::vector<int64_t>& starts, int64_t first,
                          bool is_npy) {
@@ -80,29 +54,15 @@ std::string encode_pairs(const particles::NeighborList& list, const std::vector<
 
 }  // namespace
 
-PairsFile::PairsFile(const std::filesystem::path& path)
-    : is_npy_(detail::is_one_of(path.extension().string(), ".NPY")) {
-  if (path == "-") return;
-  if (!is_npy_ && !detail::is_one_of(path.extension().string(), ".CSV"))
-    detail::fail<UsageError>("--output is \"{}\"; it must end in .npy or .csv, or be -", path.string());
-  file_.emplace("save", path);
-}
-
-void PairsFile::save(const particles::NeighborList& list) {
+void save_pairs(ResultFile& file, const particles::NeighborList& list) {
   const auto starts = list.starts.to_vector<int64_t>();
   const auto encode = list.distances && list.distances->dtype() == float32 ? encode_pairs<float> : encode_pairs<double>;
-  write(pairs_header(list, is_npy_));
+  file.write(pairs_header(list, file.is_npy()));
   for (int64_t first = 0; first < list.indices.size(); first += pairs_per_piece) {
-    write(encode(list, starts, first, is_npy_));
+    file.write(encode(list, starts, first, file.is_npy()));
     detail::check_interrupt();
   }
-  if (file_) file_->commit();
-}
-
-void PairsFile::write(std::string_view bytes) {
-  if (file_) return file_->write(bytes);
-  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size())
-    detail::fail<FileError>("cannot write the output: {}", std::strerror(errno));
+  file.commit();
 }
 
 }  // namespace treadle::cli

@@ -1,5 +1,6 @@
 #include "points_file.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "core/fail.hpp"
@@ -32,6 +33,19 @@ double real_option(std::string_view name, const std::string& text) {
   return *number;
 }
 
+io::Column column_option(const std::string& text) {
+  const std::optional<int64_t> position = detail::parse_integer(text);
+  return position ? io::Column(*position) : io::Column(text);
+}
+
+std::vector<io::Column> coordinates_option(std::string_view name, const Option::List& words) {
+  if (words.size() == 1 || words.size() > 3)
+    detail::fail<UsageError>("{} must name two or three coordinates, not {}", name, words.size());
+  std::vector<io::Column> columns;
+  std::ranges::transform(words, std::back_inserter(columns), column_option);
+  return columns;
+}
+
 void PointsFile::declare(std::vector<Option>& options) {
   options.push_back({"FILE", "", &path_, "Points in .npy, XYZ, extended XYZ, PQR or a table", true});
   for (Option option : std::initializer_list<Option>{
@@ -54,12 +68,7 @@ io::PointsOptions PointsFile::options() const {
       {"npy", io::Format::npy}, {"xyz", io::Format::xyz}, {"pqr", io::Format::pqr}, {"table", io::Format::table}};
   io::PointsOptions result;
   if (format_) result.format = formats.at(*format_);
-  if (columns_.size() == 1 || columns_.size() > 3)
-    detail::fail<UsageError>("--columns must name two or three coordinates, not {}", columns_.size());
-  for (const std::string& column : columns_) {
-    const std::optional<int64_t> position = detail::parse_integer(column);
-    result.columns.push_back(position ? io::Column(*position) : io::Column(column));
-  }
+  result.columns = coordinates_option("--columns", columns_);
   result.frame = integer_option("--frame", frame_, true);
   result.dialect.delimiter = delimiter_option(delimiter_);
   if (decimal_) result.dialect.decimal = decimal_->front();
@@ -69,12 +78,6 @@ io::PointsOptions PointsFile::options() const {
   const bool is_double = dtype_ ? dtype_ == "float64" : result.device.capabilities().has_float64;
   result.dtype = is_double ? float64 : float32;
   return result;
-}
-
-void PointsFile::protect_from(const std::filesystem::path& output) const {
-  std::error_code is_missing;
-  if (std::filesystem::equivalent(path(), output, is_missing))
-    detail::fail<UsageError>("the output {} is also the input; give it another name", output.string());
 }
 
 }  // namespace treadle::cli

@@ -54,7 +54,7 @@ void run_chosen(const CLI::App& app, const Command& command) {
 
 /// The library's messages start with the name of a function, and put its options in backquotes.
 std::string in_terms_of_flags(std::string message) {
-  for (const std::string_view operation : {"read_points: ", "save: ", "neighbors: "}) {
+  for (const std::string_view operation : {"read_points: ", "save: ", "neighbors: ", "fmm.evaluate: "}) {
     if (message.starts_with(operation)) message.erase(0, operation.size());
   }
   for (const std::string option :
@@ -79,7 +79,7 @@ int run(const std::vector<std::string>& arguments) {
   CLI::App app("Treadle's tools for its devices, its kernel cache and files of points.", "treadle");
   const Command root{.notes = "Each subcommand has its own --help.",
                      .run = [] { throw UsageError("a subcommand is needed"); },
-                     .subcommands = {devices_command(), cache_command(), neighbors_command()}};
+                     .subcommands = {devices_command(), cache_command(), neighbors_command(), potential_command()}};
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", "treadle " TREADLE_VERSION, "Print the version");
   app.get_formatter()->column_width(32);

@@ -40,7 +40,7 @@ def test_the_module_is_the_same_command():
     assert (result.returncode, result.stdout) == (0, f"treadle {tr.__version__}\n")
 
 
-@pytest.mark.parametrize("line", ["", "devices", "cache", "cache clear", "neighbors"])
+@pytest.mark.parametrize("line", ["", "devices", "cache", "cache clear", "neighbors", "potential"])
 def test_help(run, line):
     status, printed, errors = run(line + " --help")
     assert (status, errors) == (0, "")
