@@ -38,7 +38,7 @@ def kernel_slope(distance2: Any, h: Any) -> Any:
 
 
 def column(across: int) -> ParticleSet:
-    """Water at rest. The half by the dam becomes the thin surge, so its particles are half as large again in number."""
+    """Water at rest. The half by the dam becomes the thin surge, so it gets smaller particles."""
     water = ParticleSet()
     for name, stride in {"position": 2, "velocity": 2, "mass": 1, "density": 1, "h": 1}.items():
         water.add(name, dtype=np.float32, stride=stride)
