@@ -5,7 +5,7 @@ a Source or a lazy array, which is then fused into the first pass. `out` may be 
 function, which is fused into the last pass and gets each element once, after its row-major index.
 """
 
-import operator
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, SupportsIndex, TypeAlias, TypeVar, cast
 
@@ -15,11 +15,12 @@ from numpy.typing import DTypeLike
 import treadle
 
 from . import _core
+from ._algorithms import Source
 from ._algorithms.operands import SinkBase
 from ._array import Array
 from ._devices import DeviceLike
 from ._imported import to_output
-from ._numerics._arguments import array_of, checked_axis, values_of
+from ._numerics._arguments import array_of, checked_axis, checked_integer, values_of
 from ._operands import SourceLike
 
 __all__ = [
@@ -54,7 +55,7 @@ _NORMS = ("backward", "ortho", "forward")
 
 
 def _norm_position(name: str, norm: _Norm) -> int:
-    if norm is not None and norm not in _NORMS:
+    if norm is not None and not (isinstance(norm, str) and norm in _NORMS):
         raise ValueError(f"{name}: `norm` is {norm!r}, but must be 'backward', 'ortho' or 'forward'")
     return _NORMS.index(norm or "backward")
 
@@ -72,11 +73,22 @@ def _listed_axes(name: str, axes: SupportsIndex | _Integers, rank: int) -> tuple
     return listed
 
 
+def _spacing(name: str, d: float) -> float:
+    if not hasattr(d, "__float__"):
+        raise TypeError(f"{name}: the spacing `d` must be a real number, not {d!r}")
+    return float(d)
+
+
 def _deliver(name: str, run: Callable[..., Array | None], out: _Out | None, *arguments: object) -> Array | _Out:
-    if out is None:
-        return cast(Array, run(*arguments, None))
-    run(*arguments, out if isinstance(out, SinkBase) or callable(out) else to_output(out, name))
-    return out
+    sink = out if out is None or isinstance(out, SinkBase) or callable(out) else to_output(out, name)
+    try:
+        result = run(*arguments, sink)
+    except (TypeError, ValueError) as error:
+        # Several functions share each compiled one, whose name starts its errors.
+        if str(error).startswith(f"{run.__name__}: "):
+            error.args = (name + str(error).removeprefix(run.__name__),)
+        raise
+    return cast(Array, result) if out is None else out
 
 
 def _over_axes(
@@ -84,7 +96,9 @@ def _over_axes(
 ) -> Array | _Out:
     values = values_of(a, out)
     rank = len(values.shape)
-    lengths = [] if s is None else [operator.index(n) for n in s]
+    if s is not None and not np.iterable(s):
+        raise TypeError(f"{name}: `s` must list a length for each axis, not be {s!r}")
+    lengths = [] if s is None else [checked_integer(name, "s", n) for n in s]
     listed = _listed_axes(name, axes, rank)
     if s is not None:
         listed = listed[max(rank - len(lengths), 0) :] if axes is None else listed
@@ -98,7 +112,7 @@ def _along_axis(
     name: str, run: Callable[..., Any], a: SourceLike, n: _Length, axis: SupportsIndex, norm: _Norm, out: _Out | None
 ) -> Array | _Out:
     values = values_of(a, out)
-    length = None if n is None else operator.index(n)
+    length = None if n is None else checked_integer(name, "n", n)
     position = checked_axis(name, axis, len(values.shape))
     return _deliver(name, run, out, values, length, position, _norm_position(name, norm))
 
@@ -204,21 +218,28 @@ def ihfft(
     return bins if out is None else out
 
 
-def filter(a: SourceLike, response: SourceLike, axes: _Integers = None, out: _Out | None = None) -> Array | _Out:
-    """`ifftn(fftn(a, axes=axes) * response, axes=axes)`, in fewer passes over memory and in the precision of `a`."""
+def filter(
+    a: SourceLike, response: SourceLike | Callable[..., Any], axes: _Integers = None, out: _Out | None = None
+) -> Array | _Out:
+    """`ifftn(fftn(a, axes=axes) * response, axes=axes)`, in fewer passes over memory and in the precision of `a`.
+
+    A function as the response is a Source of the shape of `a`.
+    """
     values = values_of(a, response, out)
+    if inspect.isfunction(response):
+        response = Source(values.shape, response)
     listed = _listed_axes("filter", axes, len(values.shape))
     return _deliver("filter", _core.fft_filter, out, values, values_of(response, values), listed)
 
 
 def fftfreq(n: SupportsIndex, d: float = 1.0, device: DeviceLike = None, *, dtype: DTypeLike = np.float64) -> Array:
     """The frequency of each bin of a transform of `n` samples that are `d` apart."""
-    return _core.fftfreq(operator.index(n), float(d), dtype, device)
+    return _core.fftfreq(checked_integer("fftfreq", "n", n), _spacing("fftfreq", d), dtype, device)
 
 
 def rfftfreq(n: SupportsIndex, d: float = 1.0, device: DeviceLike = None, *, dtype: DTypeLike = np.float64) -> Array:
     """The same for the `n // 2 + 1` bins of `rfft`."""
-    return _core.rfftfreq(operator.index(n), float(d), dtype, device)
+    return _core.rfftfreq(checked_integer("rfftfreq", "n", n), _spacing("rfftfreq", d), dtype, device)
 
 
 def fftshift(x: SourceLike, axes: SupportsIndex | _Integers = None) -> Array:

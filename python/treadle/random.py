@@ -16,15 +16,16 @@ from ._core import Device, Distribution
 from ._devices import DeviceLike
 from ._imported import to_output
 from ._numerics import take
+from ._numerics._arguments import checked_axis, checked_integer
 from ._operands import (
     ArrayLike,
     ShapeLike,
     SourceBase,
     SourceLike,
-    as_array,
     as_number,
     as_shape,
     is_array_like,
+    to_array,
     to_source,
 )
 from ._stand_ins import StandIn, derive
@@ -123,9 +124,11 @@ class _Request(NamedTuple):
 
 
 def _unsigned(name: str, value: SupportsIndex, bits: int) -> int:
-    if not hasattr(value, "__index__"):
-        raise TypeError(f"Generator: {name} must be one integer, not {type(value).__name__}")
-    if not 0 <= (number := operator.index(value)) < 1 << bits:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"Generator: {name} must be one integer, not {value!r}") from None
+    if not 0 <= number < 1 << bits:
         raise ValueError(f"Generator: {name} is {number}, but must be from 0 to 2**{bits} - 1")
     return number
 
@@ -244,6 +247,8 @@ class Generator(_Distributions[Array]):
         position: SupportsIndex = 0,
         device: DeviceLike = None,
     ) -> None:
+        if not isinstance(device, Device | str | None):
+            raise TypeError(f"Generator: device must be a Device or the name of one, not {device!r}")
         self._place = _core.Generator.of(
             str(engine),
             None if seed is None else _unsigned("seed", seed, 64),
@@ -281,11 +286,11 @@ class Generator(_Distributions[Array]):
 
     def permutation(self, x: SupportsIndex | ArrayLike, axis: int = 0) -> Array:
         """A shuffled copy of an array, or the integers below a count in a random order."""
-        if isinstance(x, int | np.integer):
+        if np.isscalar(x):
             with self._lock:
-                return self._place.permutation(int(x), self._device)
-        array = as_array(x)
-        count = array.shape[np.lib.array_utils.normalize_axis_index(axis, array.ndim, "permutation")]
+                return self._place.permutation(checked_integer("permutation", "x", x), self._device)
+        array = x if isinstance(x, Array) else to_array(x, self._own_device())
+        count = array.shape[checked_axis("permutation", axis, array.ndim)]
         with self._lock:
             order = self._place.permutation(count, array.device)
         return take(array, order, axis)
@@ -294,7 +299,7 @@ class Generator(_Distributions[Array]):
         """Puts the slices along an axis in a random order, in place."""
         array = to_output(x, "shuffle")
         with self._lock:
-            self._place.shuffle(array, axis)
+            self._place.shuffle(array, checked_axis("shuffle", axis, array.ndim))
 
     def save(self) -> str:
         """The state as one line of text, in the versioned format that C++ uses too."""
@@ -329,11 +334,11 @@ class Generator(_Distributions[Array]):
             distribution, shape = request.settle(size, np.dtype(dtype), device)
             with self._lock:
                 return self._place.draw(distribution, shape, np.dtype(dtype), device)
-        array = to_output(out, "Generator")
+        array = to_output(out, request.operation)
         if size is not None and as_shape(size) != array.shape:
-            raise ValueError(f"Generator: size is {size}, but out has the shape {array.shape}")
+            raise ValueError(f"{request.operation}: size is {size}, but out has the shape {array.shape}")
         if dtype is not None and np.dtype(dtype) != array.dtype:
-            raise TypeError(f"Generator: dtype is {np.dtype(dtype)}, but out is of {array.dtype}")
+            raise TypeError(f"{request.operation}: dtype is {np.dtype(dtype)}, but out is of {array.dtype}")
         distribution, _ = request.settle(array.shape, array.dtype, array.device)
         with self._lock:
             self._place.fill(distribution, array)

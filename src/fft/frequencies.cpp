@@ -1,5 +1,7 @@
 #include "treadle/fft/frequencies.hpp"
 
+#include <cmath>
+
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "treadle/array/elementwise.hpp"
@@ -12,8 +14,10 @@ namespace {
 Array frequencies(std::string_view label, int64_t n, double d, int64_t bins, int64_t first_negative, DType dtype,
                   Device device) {
   if (n < 1) detail::fail<ValueError>("{}: n is {}, but must be at least 1", label, n);
-  if (d == 0) detail::fail<ValueError>("{}: the spacing d must not be 0", label);
-  if (dtype != float32 && dtype != float64) detail::fail<TypeError>("{}: dtype must be float32 or float64", label);
+  if (d == 0 || !std::isfinite(d))
+    detail::fail<ValueError>("{}: the spacing d is {}, but must be finite and not 0", label, d);
+  if (dtype != float32 && dtype != float64)
+    detail::fail<TypeError>("{}: dtype must be float32 or float64, not {}", label, dtype);
   const double step = 1 / (static_cast<double>(n) * d);
   Array result = empty(bins, dtype, device);
   copy(Source(bins, [&](Value k) { return cast(where(k < first_negative, k, k - n), dtype) * step; }), result);

@@ -68,8 +68,12 @@ std::vector<Scalar> integer_parameters(const Scalar& low, const Scalar& high, En
   const WideInteger first = integer_bound(low), end = integer_bound(high) + (endpoint == Endpoint::included ? 1 : 0);
   const WideInteger all = dtype == bool_ ? 2 : WideInteger{1} << 8 * dtype.size();
   const WideInteger lowest = dtype.kind() == Kind::signed_integer ? -all / 2 : 0;
-  if (first >= end || first < lowest || end > lowest + all) {
-    fail<ValueError>("integers: the range from low = {} to high = {} must hold values, and only those of {}",
+  if (first >= end) {
+    fail<ValueError>("integers: the range from low = {} to high = {} is empty; raise high", to_string(low),
+                     to_string(high));
+  }
+  if (first < lowest || end > lowest + all) {
+    fail<ValueError>("integers: the range from low = {} to high = {} does not fit {}; narrow it, or take another dtype",
                      to_string(low), to_string(high), dtype);
   }
   const DType word = dtype.size() == 8 ? uint64 : uint32;

@@ -1,6 +1,7 @@
 """NumPy's rules for the arguments that these functions share."""
 
 import math
+import operator
 from typing import Any, SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -69,10 +70,21 @@ def floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return dtype if dtype.kind in "fc" else np.dtype(np.float64)
 
 
+def checked_integer(name: str, parameter: str, value: Any) -> int:
+    """A length or a count, which must fit 64 bits."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name}: `{parameter}` must be an integer, not {value!r}") from None
+    if not -(1 << 63) <= number < 1 << 63:
+        raise ValueError(f"{name}: `{parameter}` is {number}, which does not fit 64 bits")
+    return number
+
+
 def checked_axis(name: str, axis: Any, rank: int) -> int:
     """The axis, counted from the front. A boolean is more likely a misplaced `keepdims`."""
-    if isinstance(axis, bool):
-        raise TypeError(f"{name}: an axis is an integer, not {axis}")
+    if isinstance(axis, bool) or not hasattr(axis, "__index__"):
+        raise TypeError(f"{name}: an axis is an integer, not {axis!r}")
     return normalize_axis_index(axis, rank, name)
 
 

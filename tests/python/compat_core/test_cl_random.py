@@ -60,5 +60,8 @@ def test_ranlux_has_one_sequence_for_any_number_of_work_items(queue):
     second.synchronize(queue)
     second.fill_uniform(values.fill(0), 4, 7).wait()
     assert np.array_equal(values.get(), expected)
-    with pytest.raises(ValueError, match="luxury"):
-        clrandom.RanluxGenerator(queue, luxury=5)
+    clrandom.RanluxGenerator(queue, luxury=389, seed=5).fill_uniform(values.fill(0), 4, 7)
+    assert np.array_equal(values.get(), expected)
+    for luxury in (-1, 5, 405):
+        with pytest.raises(ValueError, match="luxury"):
+            clrandom.RanluxGenerator(queue, luxury=luxury)

@@ -114,6 +114,10 @@ def test_a_function_follows_the_stream_that_it_captures():
         assert np.array_equal(tr.evaluate(twice), 2 * np.asarray(tr.evaluate(stream)))
 
 
+def test_a_host_array_is_permuted_on_the_generators_device():
+    assert Generator(device="sim").permutation(np.empty(0, np.int32)).device == tr.Device("sim")
+
+
 def test_shuffles_agree():
     order, table = np.asarray(Generator(4).permutation(20)), np.arange(40).reshape(2, 20)
     assert sorted(order) == list(range(20)) != order.tolist()
@@ -128,6 +132,12 @@ def test_shuffles_agree():
     [
         (ValueError, "seed", lambda rng: Generator(-1)),
         (TypeError, "seed", lambda rng: Generator([1, 2])),
+        (TypeError, "seed", lambda rng: Generator(np.arange(2))),
+        (TypeError, "device", lambda rng: Generator(device=3)),
+        (ValueError, "low = 5 to high = 5 is empty", lambda rng: rng.integers(5, 5)),
+        (ValueError, "high = 300 does not fit uint8", lambda rng: rng.integers(300, dtype=np.uint8)),
+        (TypeError, "^permutation: `x`", lambda rng: rng.permutation(2.5)),
+        (TypeError, "^shuffle: an axis", lambda rng: rng.shuffle(tr.empty(3), axis=0.5)),
         (ValueError, "other device", lambda rng: rng.normal(tr.empty(1, device="sim"), out=tr.empty(1, device="cpu"))),
         (ValueError, "philox4x32", lambda rng: Generator(engine="pcg")),
         (ValueError, "not the state", lambda rng: Generator.restore("")),

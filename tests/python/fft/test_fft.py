@@ -47,14 +47,14 @@ def test_out_may_be_the_input():
     assert_same(a, np.fft.fft(VALUES))
 
 
-def test_filter_gives_to_a_function():
+def test_filter_takes_and_gives_to_functions():
     taken = tr.zeros(VALUES.size, np.complex64)
 
     def take(k, value):
         taken[k] = value
 
-    assert tr.fft.filter(VALUES, REALS[0], axes=[1], out=take) is take
-    assert_same(taken, np.fft.ifft(np.fft.fft(VALUES) * REALS[0]).ravel())
+    assert tr.fft.filter(VALUES, lambda _row, k: k, axes=[1], out=take) is take
+    assert_same(taken, np.fft.ifft(np.fft.fft(VALUES) * np.arange(4, dtype=np.float32)).ravel())
 
 
 def test_a_plan_replays_a_transform():
@@ -83,6 +83,14 @@ def test_frequencies_and_shifts():
     [
         (ValueError, "^fft: n is -1", lambda: tr.fft.fft(VALUES, -1)),
         (ValueError, "^irfft: n is 0.*by default", lambda: tr.fft.irfft(VALUES[:, :1])),
+        (ValueError, "^hfft: n is 0", lambda: tr.fft.hfft(VALUES, 0)),
+        (ValueError, "^fft2: s is 0", lambda: tr.fft.fft2(VALUES, s=(0, 3))),
+        (TypeError, "^fft: `n`.*2.5", lambda: tr.fft.fft(VALUES, 2.5)),
+        (ValueError, "^fft: `n`.*64 bits", lambda: tr.fft.fft(VALUES, 2**64)),
+        (TypeError, "^fftn: `s`", lambda: tr.fft.fftn(VALUES, s=4)),
+        (TypeError, "^fft: an axis.*None", lambda: tr.fft.fft(VALUES, axis=None)),
+        (ValueError, "^fftfreq: the spacing d is nan", lambda: tr.fft.fftfreq(4, np.nan)),
+        (TypeError, "^rfftfreq: the spacing", lambda: tr.fft.rfftfreq(4, "1")),
         (ValueError, "`norm`", lambda: tr.fft.fft(VALUES, norm="unit")),
         (ValueError, "`s` has 1", lambda: tr.fft.fft2(VALUES, s=[3])),
         (ValueError, "`s` has 3", lambda: tr.fft.fftn(VALUES, s=[3, 3, 3])),

@@ -1,5 +1,6 @@
 """Random arrays, from `treadle.random`. A seed gives the same values on every device, but not those of PyOpenCL."""
 
+import bisect
 import hashlib
 import operator
 from collections.abc import Callable, Sequence
@@ -107,7 +108,13 @@ class ThreefryGenerator(_CounterGenerator):
 
 
 class RanluxGenerator(_Generator):
-    """RANLUX at a `luxury` level from 0 to 4. A seed has one sequence, so the numbers of work-items change nothing."""
+    """RANLUX. A seed has one sequence, so the numbers of work-items change nothing.
+
+    `luxury` is a level from 0 to 4; or a p from 24 to 404, which is raised to that of the next level.
+    """
+
+    #: Each level keeps 24 of this many values.
+    _P_VALUES = (24, 48, 100, 224, 404)
 
     def __init__(
         self,
@@ -121,10 +128,11 @@ class RanluxGenerator(_Generator):
     ) -> None:
         require_instance(queue, CommandQueue, "RanluxGenerator")
         self.luxury = 4 if luxury is None else operator.index(luxury)
-        if not 0 <= self.luxury <= 4:
-            raise ValueError(f"RanluxGenerator: luxury is {luxury}, but must be a level from 0 to 4")
+        level = self.luxury if self.luxury < 24 else bisect.bisect_left(self._P_VALUES, self.luxury)
+        if not 0 <= level <= 4:
+            raise ValueError(f"RanluxGenerator: luxury is {luxury}, but must be from 0 to 4, or a p from 24 to 404")
         self.context, self.num_work_items = queue.context, num_work_items
-        super().__init__(_seed_of(seed), f"ranlux{self.luxury}")
+        super().__init__(_seed_of(seed), f"ranlux{level}")
 
     def synchronize(self, queue: CommandQueue) -> None:
         """Does nothing, since work-items keep no state that could drift apart."""
