@@ -142,7 +142,8 @@ void measure_fourier(Run& run) {
   const int64_t size = large_size() / 2;
   const std::vector<int> cube = is_on("cpu") ? std::vector{128, 128, 128} : std::vector{256, 256, 256};
   measure("fft c64", size, forward_transform<Single, Single>,
-          {{64},
+          {{16},
+           {64},
            {100},
            {256},
            {1024},
@@ -157,9 +158,10 @@ void measure_fourier(Run& run) {
            {100, 100, 100}});
   for (const int64_t small : {1 << 20, 1 << 16}) measure("fft c64", small, forward_transform<Single, Single>, {{1024}});
   measure("fft filter c64", size, filtering, {{1024}, cube});
-  measure("fft real f32", size, forward_transform<float, Single>, {{1024}, cube});
-  if (tr::Device::current().capabilities().has_float64)
-    measure("fft c128", size / 2, forward_transform<Double, Double>, {{1024}, {4096}, cube});
+  measure("fft real f32", size, forward_transform<float, Single>, {{100}, {1024}, cube});
+  if (!tr::Device::current().capabilities().has_float64) return;
+  measure("fft c128", size / 2, forward_transform<Double, Double>, {{100}, {1024}, {4096}, cube});
+  measure("fft real f64", size / 2, forward_transform<double, Double>, {{1024}, cube});
 }
 
 const Suite fourier_suite("fourier", measure_fourier);

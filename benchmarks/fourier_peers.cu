@@ -52,6 +52,11 @@ Work fft(const Grids& grids, float* values, std::complex<float>* bins) {
   return [=] { check_fft(cufftExecR2C(*plan, values, pairs(bins))); };
 }
 
+Work fft(const Grids& grids, double* values, std::complex<double>* bins) {
+  const auto plan = fft_plan(grids, CUFFT_D2Z);
+  return [=] { check_fft(cufftExecD2Z(*plan, values, pairs(bins))); };
+}
+
 Work filter(const Grids& grids, std::complex<float>* values, std::complex<float>* response,
             std::complex<float>* result) {
   const auto plan = fft_plan(grids, CUFFT_C2C);

@@ -17,6 +17,7 @@ struct Grids {
 Work fft(const Grids& grids, std::complex<float>* values, std::complex<float>* bins);
 Work fft(const Grids& grids, std::complex<double>* values, std::complex<double>* bins);
 Work fft(const Grids& grids, float* values, std::complex<float>* bins);
+Work fft(const Grids& grids, double* values, std::complex<double>* bins);
 /// cuFFT there and back, with a kernel between that multiplies each grid by the response.
 Work filter(const Grids& grids, std::complex<float>* values, std::complex<float>* response,
             std::complex<float>* result);

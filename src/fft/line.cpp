@@ -34,19 +34,7 @@ Shape radices_for(int64_t length, int64_t largest) {
                       [&](int64_t radix) { return radix <= largest || least_factor(radix) == radix; });
 }
 
-Stages stages_of(const Shape& radices, int first_twiddle) {
-  const auto length = static_cast<int>(element_count(radices));
-  Stages stages;
-  int done = 1;
-  for (const int64_t radix : radices) {
-    // A stage has (radix - 1) · done twiddles, so those before it have done - 1.
-    stages.push_back({static_cast<int>(radix), static_cast<int>(length / radix), done, first_twiddle + done - 1});
-    done *= stages.back().radix;
-  }
-  return stages;
-}
-
-Stages stages_of(const LinePlan& plan, bool is_back) {
+Stages stages_for(const LinePlan& plan, bool is_back) {
   if (!is_back) return stages_of(plan.radices, 0);
   Shape reversed = plan.radices;
   std::reverse(reversed.begin(), reversed.end());
@@ -101,7 +89,7 @@ bool plan_chunks(LinePlan& plan, const Capabilities& device) {
 int pitch_for(const LinePlan& plan) {
   int longest = 0;
   for (const bool is_reversed : {false, plan.transforms > 1}) {
-    for (const Stage& stage : stages_of(plan, is_reversed)) {
+    for (const Stage& stage : stages_for(plan, is_reversed)) {
       const int padding = stage.done < stage.count ? stage.padding() : 0;
       longest = std::max(longest, static_cast<int>(plan.length) + stage.count / stage.done * padding);
     }
@@ -185,13 +173,25 @@ std::optional<LinePlan> LinePlan::make(const LineTask& task, const Capabilities&
   return plan;
 }
 
+Stages stages_of(const Shape& radices, int first_twiddle) {
+  const auto length = static_cast<int>(element_count(radices));
+  Stages stages;
+  int done = 1;
+  for (const int64_t radix : radices) {
+    // A stage has (radix - 1) · done twiddles, so those before it have done - 1.
+    stages.push_back({static_cast<int>(radix), static_cast<int>(length / radix), done, first_twiddle + done - 1});
+    done *= stages.back().radix;
+  }
+  return stages;
+}
+
 int Stage::padding() const {
   if (done == 1) return 1 - radix % 2;
   return done * radix < 4 * banks ? 0 : (done - done * radix) & (banks - 1);
 }
 
 LineTransform::LineTransform(Call& call, const LinePlan& plan)
-    : plan_(plan), out_(stages_of(plan, false)), back_(stages_of(plan, true)) {
+    : plan_(plan), out_(stages_for(plan, false)), back_(stages_for(plan, true)) {
   const int64_t height = element_count(plan.radices), width = plan.length / height;
   Key key = Key().add("twiddles").add(width);
   for (const Stages* stages : {&out_, &back_}) {

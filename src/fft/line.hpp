@@ -94,6 +94,7 @@ struct Stage {
   int first_twiddle;
 };
 using Stages = std::vector<Stage>;
+Stages stages_of(const Shape& radices, int first_twiddle);
 
 class LineTransform {
  public:

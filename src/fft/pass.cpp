@@ -2,6 +2,7 @@
 
 #include "array/expression.hpp"
 #include "fft/chirps.hpp"
+#include "fft/short_rows.hpp"
 
 namespace treadle::detail::fourier {
 namespace {
@@ -110,8 +111,8 @@ class Pass {
   }
 
   End bind_sink(const Code& to) {
-    const bool is_split = std::ranges::any_of(sweep_.digits, [](const Digit& digit) { return digit.rest > 1; });
-    const bool moves = sweep_.kind == Sweep::Kind::finish && (is_split || sweep_.half_spectrum != nullptr);
+    const bool moves =
+        sweep_.kind == Sweep::Kind::finish && (is_split(sweep_.digits) || sweep_.half_spectrum != nullptr);
     if (!moves || loads_bins()) return {call_.sink(to, {sweep_.stored_type}), &Digit::stride, call_.size()};
     const Shape& shape = sweep_.half_spectrum != nullptr ? *sweep_.half_spectrum : sweep_.shape;
     return {call_.sink(to, {sweep_.stored_type}, shape), &Digit::bin_stride, element_count(shape)};
@@ -190,6 +191,8 @@ bool fits_one_pass(int64_t length, bool lies_across, DType dtype, const Capabili
          LinePlan::make(task_for(length, dtype, lies_across, lies_across, true), device);
 }
 
-void Sweep::launch(const Code& from, const Code& to) const { Pass(*this, from, to).launch(); }
+void Sweep::launch(const Code& from, const Code& to) const {
+  if (!launch_on_short_rows(*this, from, to)) Pass(*this, from, to).launch();
+}
 
 }  // namespace treadle::detail::fourier

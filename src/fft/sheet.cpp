@@ -31,7 +31,7 @@ void Strip::clear(const Operand& rows) const {
 
 void Strip::transpose_to(const Strip& target) const {
   for_rolled(2, [&](Value part) {
-    transpose_square(target.parts_[part * lanes_], parts_[part * lanes_], lanes_, 2 * lanes_);
+    transpose_square(target.parts_[part * lanes_], 2 * lanes_, parts_[part * lanes_], 2 * lanes_, lanes_);
   });
 }
 

@@ -56,10 +56,10 @@ Tiling::Tiling(Call& call, const LinePlan& plan, const Digits& digits, int posit
   tiles_ = call.integer(tiles), per_group_ = call.integer(per_group);
 }
 
-void Tiling::for_each_tile(const std::function<void(const Value&, const Value&)>& body) const {
+void Tiling::for_each_tile(const std::function<void(const Value&, const Value&)>& body, int64_t lead) const {
   if (!is_chunked_) return body(group_index(), group_index());
   const Value begin = group_index() * per_group_(), end = minimum(begin + per_group_(), tiles_());
-  for_(Loop::rolled, begin, end, [&](Value tile) { body(tile, minimum(tile + 1, end - 1)); });
+  for_(Loop::rolled, begin, end, [&](Value tile) { body(tile, minimum(tile + lead, end - 1)); });
 }
 
 Value Tiling::present(const Value& tile) const {

@@ -16,6 +16,11 @@ struct Digit {
 };
 using Digits = SmallVector<Digit, 6>;
 
+/// Whether an axis has several digits.
+inline bool is_split(const Digits& digits) {
+  return std::ranges::any_of(digits, [](const Digit& digit) { return digit.rest > 1; });
+}
+
 class Tiling {
  public:
   /// The digits spell the call's own space, and the lines run along the one at `position`. If `is_reordered`, lines
@@ -27,8 +32,8 @@ class Tiling {
   bool keeps_to_runs() const { return digits_.size() == 1 || run_ % per_tile_ == 0; }
 
   // While tracing.
-  /// Loops over the group's tiles. `next` is the one to prefetch: the same again, at the end.
-  void for_each_tile(const std::function<void(const Value& tile, const Value& next)>& body) const;
+  /// Loops over the group's tiles. `next` is the one to prefetch: `lead` further on, or else the group's last.
+  void for_each_tile(const std::function<void(const Value& tile, const Value& next)>& body, int64_t lead = 1) const;
   /// How many lines a tile has.
   Value present(const Value& tile) const;
   /// The flat index of the first point of one of a tile's lines, by one of the two strides.

@@ -4,11 +4,12 @@
 
 namespace treadle::detail {
 
-void transpose_square(Ref&& to, Ref&& from, int side, int pitch) {
+void transpose_square(Ref&& to, int to_pitch, Ref&& from, int from_pitch, int side) {
   const Location where = to.location();
   Trace& trace = Trace::current(where);
   trace.add({.op = Op::intrinsic, .text = "tr_transpose"},
-            {to.address(), from.address(), trace.constant(side), trace.constant(pitch)}, where);
+            {to.address(), trace.constant(to_pitch), from.address(), trace.constant(from_pitch), trace.constant(side)},
+            where);
 }
 
 }  // namespace treadle::detail

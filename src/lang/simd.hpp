@@ -13,7 +13,7 @@ inline Loop simd_loop(int lanes) { return static_cast<Loop>(-lanes); }
 /// Such a loop over one vector, with an int64 counter.
 inline void for_lanes(int lanes, const LoopBody& body) { for_(simd_loop(lanes), cast(lanes, int64), body); }
 
-/// Transposes a square of reals into memory apart from it. Each side is one vector, and both have rows `pitch` apart.
-void transpose_square(Ref&& to, Ref&& from, int side, int pitch);
+/// Transposes a square of reals into memory apart from it. Each side is one vector, and rows are a pitch apart.
+void transpose_square(Ref&& to, int to_pitch, Ref&& from, int from_pitch, int side);
 
 }  // namespace treadle::detail

@@ -21,6 +21,9 @@ void check_long_line(int64_t n, DType dtype) {
   EXPECT_TRUE(is_accurate(is_real ? fft::irfft(spectrum, {.n = n}) : fft::ifft(spectrum), samples, n));
 }
 
+/// Short lines fill a CPU's tile, and start another.
+Shape rows_of(int64_t n) { return {n <= fourier_settings().longest_row ? 17 : 2, n}; }
+
 std::vector<int> sampled_lengths() {
   if (!is_thorough()) return {};
   std::vector<int> lengths = random_numbers<int>(12, 65, 5000);
@@ -32,9 +35,11 @@ std::vector<int> sampled_lengths() {
 class FftLength : public testing::TestWithParam<int> {};
 
 TEST_P(FftLength, IsAccurate) {
-  const Shape dense = {3, GetParam()};
+  const Shape dense = rows_of(GetParam());
   for (const DType dtype : precisions()) check_both_ways(dense, {1}, dtype), check_reals(dense, 1, dtype);
   check_both_ways({GetParam(), 9}, {0});
+  const Array backward = flip(noise(dense));
+  EXPECT_TRUE(is_accurate(fft::fft(backward), dft(exact(backward), dense, {1}), GetParam()));
 }
 
 INSTANTIATE_TEST_SUITE_P(Sweep, FftLength, testing::ValuesIn(sampled_lengths()), testing::PrintToStringParamName());
@@ -43,11 +48,11 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FftLength);
 class FftEveryLength : public testing::TestWithParam<int> {};
 
 TEST_P(FftEveryLength, Complex) {
-  for (const DType dtype : precisions()) check_both_ways({2, GetParam()}, {1}, dtype);
+  for (const DType dtype : precisions()) check_both_ways(rows_of(GetParam()), {1}, dtype);
 }
 
 TEST_P(FftEveryLength, Real) {
-  for (const DType dtype : precisions()) check_reals({2, GetParam()}, 1, dtype);
+  for (const DType dtype : precisions()) check_reals(rows_of(GetParam()), 1, dtype);
 }
 
 // This takes hours of one core, so it needs --gtest_also_run_disabled_tests as well.

@@ -12,26 +12,26 @@ void check_filter(const Shape& shape, const std::vector<int>& axes, const Shape&
   EXPECT_TRUE(is_accurate(fft::filter(x, response, axes), dft(spectrum, shape, axes, 1), points_of(shape, axes)));
 }
 
-TEST(Fft, TransformsSeveralAxes) { check_both_ways({3, 6, 40}, {2, 1}); }
+TEST(Fft, TransformsSeveralAxes) { check_both_ways({3, 6, 42}, {2, 1}); }
 
 TEST(Fft, TransformsAPrimeLengthInDoublePrecision) {
   REQUIRE_FLOAT64();
-  check_both_ways({3, 17}, {1}, complex128);
+  check_both_ways({3, 37}, {1}, complex128);
 }
 
 TEST(Fft, TransformsRealsInPairs) { check_reals({3, 400}, 1); }
 
 TEST(Fft, ScalesByEachNormAndSharesKernels) {
-  const Array x = noise({3, 40});
+  const Array x = noise({3, 42});
   fft::fft(x);
-  for (const auto& [norm, forward, backward] : {std::tuple(fft::Norm::ortho, 1 / std::sqrt(40.0L), std::sqrt(40.0L)),
-                                                std::tuple(fft::Norm::forward, 1 / 40.0L, 40.0L)}) {
+  for (const auto& [norm, forward, backward] : {std::tuple(fft::Norm::ortho, 1 / std::sqrt(42.0L), std::sqrt(42.0L)),
+                                                std::tuple(fft::Norm::forward, 1 / 42.0L, 42.0L)}) {
     Exact there = dft(exact(x), x.shape(), {1}), back = dft(exact(x), x.shape(), {1}, 1);
     for (size_t k = 0; k < there.size(); ++k) there[k] *= forward, back[k] *= backward;
-    EXPECT_TRUE(is_accurate(fft::fft(x, {.norm = norm}), there, 40));
-    EXPECT_TRUE(is_accurate(fft::ifft(x, {.norm = norm}), back, 40));
+    EXPECT_TRUE(is_accurate(fft::fft(x, {.norm = norm}), there, 42));
+    EXPECT_TRUE(is_accurate(fft::ifft(x, {.norm = norm}), back, 42));
   }
-  EXPECT_EQ(new_kernels_of([] { fft::ifft(noise({77, 40})); }), 0);
+  EXPECT_EQ(new_kernels_of([] { fft::ifft(noise({77, 42})); }), 0);
 }
 
 TEST(Fft, SplitsALongLineWithOneCopyAsScratch) {
@@ -39,15 +39,18 @@ TEST(Fft, SplitsALongLineWithOneCopyAsScratch) {
   check_both_ways({2, 80}, {1});
   const Array x = noise({64, 80}), result = empty_like(x);
   EXPECT_EQ(launches_of([&] { fft::fft(x, result); }), 2);
-  EXPECT_LE(peak_bytes_of([&] { fft::fft(x, result); }), peak_bytes_of([&] { empty_like(x); }));
+  const int64_t one_copy = peak_bytes_of([&] { empty_like(x); });
+  EXPECT_LE(peak_bytes_of([&] { fft::fft(x, result); }), one_copy);
+  EXPECT_LE(peak_bytes_of([&] { fft::ifft(result, result); }), one_copy);
+  EXPECT_TRUE(is_accurate(result, exact(x), 80));
 }
 
 TEST(Fft, WorksInPlaceWithoutScratch) {
-  const Array x = noise({3, 6, 40});
+  const Array x = noise({3, 6, 42});
   const Exact expected = dft(exact(x), x.shape(), {1, 2});
   fft::fftn(x, {.axes = {1, 2}});
   EXPECT_EQ(peak_bytes_of([&] { fft::fftn(x, x, {.axes = {1, 2}}); }), 0);
-  EXPECT_TRUE(is_accurate(x, expected, 240));
+  EXPECT_TRUE(is_accurate(x, expected, 252));
 }
 
 TEST(Fft, FusesASourceAndASink) {
@@ -62,8 +65,8 @@ TEST(Fft, FusesASourceAndASink) {
 }
 
 TEST(Fft, FiltersInThreePassesOverTwoAxes) {
-  check_filter({3, 6, 40}, {1, 2}, {6, 40});
-  const Array x = noise({3, 6, 40}), response = noise({6, 40});
+  check_filter({3, 6, 42}, {1, 2}, {6, 42});
+  const Array x = noise({3, 6, 42}), response = noise({6, 42});
   EXPECT_EQ(launches_of([&] { fft::filter(x, response, {1, 2}); }), 3);
 }
 
@@ -159,16 +162,38 @@ TEST(FftSweep, SmoothLengthsNeedOneCopyAsScratch) {
   check_scratch({80, 6, 72}, {0, 2, 1}, float32);
 }
 
+TEST(FftSweep, LargeSmoothShapesNeedOneCopyAsScratch) {
+  REQUIRE_THOROUGH();
+  if (emulates_gpu()) GTEST_SKIP() << "the arrays are large";
+  for (const DType dtype : {complex64, float32}) {
+    check_scratch({2, 600000}, {1}, dtype);
+    check_scratch({60, 70, 90}, {0, 1, 2}, dtype);
+    check_scratch({50000, 24}, {0, 1}, dtype);
+  }
+}
+
 TEST(FftSweep, OverlapsActAsCopies) {
   REQUIRE_QUICK_COMPILER();
-  const Array x = noise({3, 6, 40}), y = noise({3, 6, 40});
+  const Array x = noise({3, 6, 42}), y = noise({3, 6, 42});
   const Array earlier = x.slice({0, 2}), later = x.slice({1, 3});
   const Exact transformed = dft(exact(earlier), earlier.shape(), {1, 2});
   fft::fftn(earlier, later, {.axes = {1, 2}});
-  EXPECT_TRUE(is_accurate(later, transformed, 240));
+  EXPECT_TRUE(is_accurate(later, transformed, 252));
   const Exact filtered = exact(fft::filter(y, y.select(1).copy(), {1, 2}));
   fft::filter(y, y.select(1), y, {1, 2});
-  EXPECT_TRUE(is_accurate(y, filtered, 240));
+  EXPECT_TRUE(is_accurate(y, filtered, 252));
+}
+
+// A CPU takes short rows in tiles of up to eight, and a row's bits must not depend on its place in one.
+TEST(Fft, KeepsRowsApart) {
+  const Array x = noise({19, 42}), all = fft::fft(x);
+  for (const int64_t count : {1, 7, 8, 9, 17}) {
+    const Array rows = x.copy();
+    Exact expected = exact(rows);
+    std::copy_n(exact(all).begin() + 42, 42 * count, expected.begin() + 42);
+    fft::fft(rows.slice({1, 1 + count}), rows.slice({1, 1 + count}));
+    EXPECT_EQ(exact(rows), expected) << count << " rows";
+  }
 }
 
 TEST(FftSweep, TakesAndGivesViews) {

@@ -72,9 +72,9 @@ TR_FUNCTION int tr_count_flags(const int* flags) {
   for (int k = 0; k < 16; ++k) count += flags[k];
   return count;
 }
-#define tr_transpose(to, from, side, pitch) \
-  for (int tr_i = 0; tr_i < (side); ++tr_i) \
-    for (int tr_j = 0; tr_j < (side); ++tr_j) (to)[tr_i * (pitch) + tr_j] = (from)[tr_j * (pitch) + tr_i]
+#define tr_transpose(to, to_pitch, from, from_pitch, side) \
+  for (int tr_i = 0; tr_i < (side); ++tr_i)                \
+    for (int tr_j = 0; tr_j < (side); ++tr_j) (to)[tr_i * (to_pitch) + tr_j] = (from)[tr_j * (from_pitch) + tr_i]
 
 // CUDA spells its 64-bit atomics with `long long`.
 template <class T>

@@ -180,12 +180,12 @@ TR_FUNCTION void tr_compress(T* to, const T* from, const Flag* flags, int count)
 }
 
 // Each round swaps one bit of the row's number with the same bit of the column's. One copy compiles sooner.
-#define tr_transpose(to, from, side, pitch) tr_transpose_square<side, pitch>(to, from)
-template <int Side, int Pitch, class T>
+#define tr_transpose(to, to_pitch, from, from_pitch, side) tr_transpose_square<side, to_pitch, from_pitch>(to, from)
+template <int Side, int ToPitch, int FromPitch, class T>
 static __attribute__((noinline)) void tr_transpose_square(T* to, const T* from) {
   typedef T Row __attribute__((vector_size(Side * sizeof(T))));
   Row rows[Side];
-  TR_UNROLL for (int i = 0; i < Side; ++i) __builtin_memcpy(&rows[i], from + i * Pitch, sizeof(Row));
+  TR_UNROLL for (int i = 0; i < Side; ++i) __builtin_memcpy(&rows[i], from + i * FromPitch, sizeof(Row));
   TR_UNROLL for (int bit = 1; bit < Side; bit *= 2) {
 #ifndef __clang__
     decltype(Row() < Row()) low = {};
@@ -201,7 +201,7 @@ static __attribute__((noinline)) void tr_transpose_square(T* to, const T* from) 
 #endif
     }
   }
-  TR_UNROLL for (int i = 0; i < Side; ++i) __builtin_memcpy(to + i * Pitch, &rows[i], sizeof(Row));
+  TR_UNROLL for (int i = 0; i < Side; ++i) __builtin_memcpy(to + i * ToPitch, &rows[i], sizeof(Row));
 }
 
 #define TR_ATOMIC(name, native)                                                 \

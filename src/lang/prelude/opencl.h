@@ -74,9 +74,9 @@ TR_FUNCTION int tr_count_flags(const int* flags) {
   for (int k = 0; k < 16; ++k) count += flags[k];
   return count;
 }
-#define tr_transpose(to, from, side, pitch) \
-  for (int tr_i = 0; tr_i < (side); ++tr_i) \
-    for (int tr_j = 0; tr_j < (side); ++tr_j) (to)[tr_i * (pitch) + tr_j] = (from)[tr_j * (pitch) + tr_i]
+#define tr_transpose(to, to_pitch, from, from_pitch, side) \
+  for (int tr_i = 0; tr_i < (side); ++tr_i)                \
+    for (int tr_j = 0; tr_j < (side); ++tr_j) (to)[tr_i * (to_pitch) + tr_j] = (from)[tr_j * (from_pitch) + tr_i]
 
 // OpenCL has no atomic addition of reals, so the printer asks for those that a kernel uses.
 #define TR_ATOMIC_ADD_REAL(real, bits, space, cmpxchg)                                       \
