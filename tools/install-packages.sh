@@ -44,7 +44,7 @@ for purpose in "$@"; do
       need libfftw3-dev header fftw3.h
       ;;
     format) need clang-format program clang-format ;;
-    tidy) need clang-tidy program clang-tidy ;;
+    tidy) program clang-tidy-22 >/dev/null || need clang-tidy program clang-tidy ;;
     venv) need python3-venv python3 -c 'import ensurepip, venv' ;;
     python) need python3-dev python_headers ;;
     *)

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -66,15 +67,17 @@ def main() -> int:
     public = [path for path in cxx if path.is_relative_to(ROOT / "include")]
     typed = [path for path in python if "tests" not in path.relative_to(ROOT).parts]
     sources = [path for path in cxx if path.suffix == ".cpp"]
-    results = {
-        "clang-format": passes(["clang-format", "--dry-run", "--Werror"], cxx),
-        "ruff format": passes([*ruff, "format", "--check"], python),
-        "ruff check": passes([*ruff, "check"], python),
-        "mypy": passes([sys.executable, "-m", "mypy"], typed),
-        "headers by themselves": headers_stand_alone(public, options.jobs),
-        "unique type names": type_names_are_unique([path for path in cxx if path.suffix == ".hpp"]),
-        "clang-tidy": Tidy(options.build.resolve()).passes(sources, options.jobs),
+    checks: dict[str, Callable[[], bool]] = {
+        "mypy": lambda: passes([sys.executable, "-m", "mypy"], typed),
+        "clang-tidy": lambda: Tidy(options.build.resolve()).passes(sources, options.jobs),
+        "headers by themselves": lambda: headers_stand_alone(public, options.jobs),
+        "clang-format": lambda: passes(["clang-format", "--dry-run", "--Werror"], cxx),
+        "ruff format": lambda: passes([*ruff, "format", "--check"], python),
+        "ruff check": lambda: passes([*ruff, "check"], python),
+        "unique type names": lambda: type_names_are_unique([path for path in cxx if path.suffix == ".hpp"]),
     }
+    with ThreadPoolExecutor(2) as pool:
+        results = dict(zip(checks, pool.map(lambda check: check(), checks.values()), strict=True))
     for name, passed in results.items():
         print(f"{name}: {'passed' if passed else 'FAILED'}")
     return 0 if all(results.values()) else 1

@@ -8,6 +8,7 @@ again by itself, so every report is about the real file.
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 from collections import defaultdict
@@ -15,6 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# Version 22 skips the system's headers, and so takes half as long as earlier ones.
+PROGRAM = shutil.which("clang-tidy-22") or "clang-tidy"
 # The build's precompiled header is for its own compiler, and would hide a missing include.
 PRECOMPILED = re.compile(r" (-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
 
@@ -83,5 +86,5 @@ class Tidy:
         return sorted({lines[int(number) - 1][0] for _, number in places})
 
     def run(self, path: Path, flags: Flags) -> subprocess.CompletedProcess[str]:
-        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(path), "--", *flags]
+        command = [PROGRAM, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(path), "--", *flags]
         return subprocess.run(command, cwd=self.build, capture_output=True, text=True, check=False)

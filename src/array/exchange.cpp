@@ -196,7 +196,7 @@ Loan::Loan(const Array& array)
   detail::share(lent->storage);
 }
 
-Loan::~Loan() {
+Loan::~Loan() {  // NOLINT(bugprone-exception-escape): a lent array is stored
   detail::Storage& storage = *detail::stored(array_.code())->storage;
   if (detail::Block* block = storage.buffer.block()) block->expect_outside_work();
   --storage.sharers;

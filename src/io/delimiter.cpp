@@ -120,7 +120,7 @@ RowPattern::RowPattern(std::string_view row, char delimiter) {
   Cells cells;
   split_row(row, delimiter, cells);
   cell_count = cells.size();
-  for (const std::string_view cell : cells) kinds += kind_of_cell(cell);
+  for (const std::string_view cell : cells) kinds.push_back(kind_of_cell(cell));
   kinds.resize(kinds.find_last_not_of(empty) + 1);
 }
 

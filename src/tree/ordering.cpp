@@ -24,7 +24,7 @@ class Fit {
     const Value reach = reach_() * half_width;
     Value fits_cube = true, squares = cast(0, radius.dtype());
     for (size_t axis = 0; axis < point.size(); ++axis) {
-      const Value x = point[axis], c = center[axis];
+      const Value &x = point[axis], &c = center[axis];
       fits_cube = fits_cube & (x + radius < c + reach) & (x - radius >= c - reach);
       // In half-widths, so that no square underflows.
       squares = squares + abs2((x - c) / half_width);

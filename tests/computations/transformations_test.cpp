@@ -103,7 +103,7 @@ TEST(Trees, RefuseBadConnections) {
   const tc::Computation two = named({tc::output("p", row), tc::output("q", row)});
   EXPECT_ERROR(ValueError, connect(two, "p", copy, "input", {{"output", "q"}}), "'q' would have two writers");
 
-  const tc::Signature ends = copy.signature();
+  const tc::Signature& ends = copy.signature();
   const tc::Transformation gather(ends, [](Value i, View out, View in) { out[i] = in[5 - i]; });
   const tc::Transformation scatter(ends, [](Value i, View out, View in) { out[5 - i] = in[i]; });
   const tc::Transformation grouped(ends, [](Value i, View out, View) { out[i] = local_index(); });

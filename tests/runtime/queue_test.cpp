@@ -74,7 +74,7 @@ TEST(Ordering, ReadsWaitForAWriteOnAnotherQueue) {
 TEST(Ordering, AWriteWaitsForAllReaders) {
   const Queue first(Device::current()), second(Device::current());
   Buffer shared = buffer_of({1}), a(4), b(4);
-  for (auto [queue, out] : {std::pair(first, &a), std::pair(second, &b)}) {
+  for (const auto& [queue, out] : {std::pair(first, &a), std::pair(second, &b)}) {
     const Use use(queue);
     add_one_slowly(*out, shared);
   }

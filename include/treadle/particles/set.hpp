@@ -55,8 +55,8 @@ class ParticleSet {
   /// Their names, in alphabetical order.
   std::vector<std::string> properties() const;
   std::vector<std::string> constants() const;
-  int64_t stride(std::string_view property) const;
-  Scalar fill_value(std::string_view property) const;
+  int64_t stride(std::string_view name) const;
+  Scalar fill_value(std::string_view name) const;
   /// A set that shares nothing with this one.
   ParticleSet copy() const;
 

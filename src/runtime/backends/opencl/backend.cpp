@@ -43,6 +43,7 @@ class OpenClBackend final : public Backend {
     return memory.release();
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): the loader is there, since it made the memory
   void free(void* memory, int64_t) noexcept override { Release()(static_cast<cl_mem>(memory)); }
 
   std::unique_ptr<Stream> make_stream() override {
