@@ -13,10 +13,11 @@ target_precompile_headers(treadle_test_support PRIVATE <gmock/gmock.h> <random> 
 
 # The ways to run a suite. Without a GPU, `cuda` is skipped, and `sim` compiles each kernel's CUDA form instead.
 # Compiles take nearly all the time, so the ways marked SAMPLE run every third test, unless TREADLE_TEST_ALL=1.
+# PoCL would compile each kernel a second time, for its size of groups.
 set(on_cpu TREADLE_DEVICE=cpu)
 set(on_cuda TREADLE_DEVICE=cuda TREADLE_TEST_OPTIONAL=1)
-set(on_opencl TREADLE_DEVICE=opencl TREADLE_TEST_SAMPLE=1)
-set(on_opencl_tiled TREADLE_DEVICE=opencl TREADLE_SCHEDULE=tiled TREADLE_TEST_SAMPLE=1)
+set(on_opencl TREADLE_DEVICE=opencl TREADLE_TEST_SAMPLE=1 POCL_WORK_GROUP_SPECIALIZATION=0)
+set(on_opencl_tiled ${on_opencl} TREADLE_SCHEDULE=tiled)
 set(on_sim TREADLE_DEVICE=sim TREADLE_TEST_NVRTC=1)
 set(on_sim_wide TREADLE_DEVICE=sim:wide TREADLE_INDEX64=1 TREADLE_TEST_SAMPLE=1)
 set(on_sim_minimal TREADLE_DEVICE=sim:minimal TREADLE_TEST_SAMPLE=1)

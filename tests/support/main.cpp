@@ -23,7 +23,7 @@ void compile_for_cuda(const Routine& kernel, const KernelTraits& traits) {
   const Key key = Key().add("NVRTC accepts").add(text.source);
   if (read_cached_binary(key)) return;
   try {
-    store_cached_binary(key, compile_cuda(text, 90));
+    store_cached_binary(key, compile_cuda(text, 90, false));
   } catch (const CompilerLog& log) {
     ADD_FAILURE() << "NVRTC rejects " << text.entry << ":\n" << log.text;
   }

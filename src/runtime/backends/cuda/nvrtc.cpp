@@ -90,8 +90,9 @@ std::string nvrtc_identity(int architecture) {
   return identity;
 }
 
-std::string compile_cuda(const KernelText& kernel, int architecture) {
+std::string compile_cuda(const KernelText& kernel, int architecture, bool optimises) {
   std::vector<std::string> options = common_options(architecture);
+  if (!optimises && nvrtc().version >= 1209) options.emplace_back("--Ofast-compile=max");
   if (kernel.fast_math) options.emplace_back("--use_fast_math");
   if (!kernel.contracts) options.emplace_back("--fmad=false");
   Compilation compilation(kernel.source);

@@ -13,6 +13,7 @@ bool nvrtc_is_present();
 std::string nvrtc_identity(int architecture);
 
 /// A cubin for an architecture such as 90, or PTX if NVRTC is too old to know it. Throws CompilerLog.
-std::string compile_cuda(const KernelText& kernel, int architecture);
+/// Without optimisation it takes half as long, for those who only ask whether a kernel compiles.
+std::string compile_cuda(const KernelText& kernel, int architecture, bool optimises = true);
 
 }  // namespace treadle::detail
