@@ -150,7 +150,8 @@ void Job::run(const Code& from, const Code& to) const {
   const Device device = check.device();
   const Spelling spelling(*this, device.capabilities());
   const int last = spelling.transformed.back();
-  if (response != nullptr && (spelling.awkward_axis || !is_smooth(spelling.digits[last].extent)))
+  if (response != nullptr &&
+      (spelling.awkward_axis || !is_smooth_for(device.capabilities(), spelling.digits[last].extent)))
     return filter_in_two_jobs(*this, from, to, device);
   if (spelling.awkward_axis) {
     const Source done = transform_by_chirps(*this, *spelling.awkward_axis, from, device);

@@ -12,6 +12,8 @@ namespace treadle::detail::fourier {
 namespace {
 
 constexpr int largest_prime_radix = 13;
+/// A CPU takes one more, up to this. Larger ones would take too long to compile.
+constexpr int largest_chunked_prime = 19;
 /// The complex64 numbers that local memory serves at once.
 constexpr int banks = 16;
 
@@ -30,7 +32,7 @@ Shape factors_in(int64_t n, int count, int64_t largest, const std::function<bool
 }
 
 Shape radices_for(int64_t length, int64_t largest) {
-  return even_factors(length, std::max<int64_t>(largest, largest_prime_radix),
+  return even_factors(length, std::max<int64_t>(largest, largest_chunked_prime),
                       [&](int64_t radix) { return radix <= largest || least_factor(radix) == radix; });
 }
 
@@ -154,11 +156,17 @@ FourierSettings& fourier_settings() {
   return settings;
 }
 
-bool is_smooth(int64_t n) {
+int64_t rough_part(int64_t n) {
   for (int factor = 2; factor <= largest_prime_radix; ++factor) {
     while (n % factor == 0) n /= factor;
   }
-  return n == 1;
+  return n;
+}
+
+bool is_smooth(int64_t n) { return rough_part(n) == 1; }
+
+bool is_smooth_for(const Capabilities& device, int64_t n) {
+  return rough_part(n) <= (device.prefers_tiles ? 1 : largest_chunked_prime);
 }
 
 Shape even_factors(int64_t n, int64_t largest, const std::function<bool(int64_t)>& is_allowed) {

@@ -7,8 +7,11 @@
 // The transform of a tile of lines that stays on the chip. Other code reaches it through hooks.
 namespace treadle::detail::fourier {
 
-/// Whether a length has no prime factor that is too large for a butterfly.
+/// The product of the prime factors above 13.
+int64_t rough_part(int64_t n);
+/// Whether a length has no prime factor that is too large for a butterfly: on any device, or on this one.
 bool is_smooth(int64_t n);
+bool is_smooth_for(const Capabilities& device, int64_t n);
 
 /// The fewest and most even factors of `n` that are allowed, largest first. Each of its primes must be allowed.
 Shape even_factors(int64_t n, int64_t largest, const std::function<bool(int64_t)>& is_allowed);
@@ -43,7 +46,7 @@ enum class Untangle : uint8_t { never, after_load, before_store };
 
 /// What a kernel asks of a line transform.
 struct LineTask {
-  /// It must be smooth.
+  /// It must be smooth for the device.
   int64_t length;
   DType dtype;
   /// Whether neighbours in memory belong to neighbouring lines, before a transform and after it. Each further

@@ -7,8 +7,9 @@
 namespace treadle::detail::fourier {
 namespace {
 
-LineTask task_for(int64_t length, DType dtype, bool samples_lie_across, bool bins_lie_across, bool is_round_trip) {
-  if (is_smooth(length)) return {length, dtype, samples_lie_across, bins_lie_across, is_round_trip ? 2 : 1};
+LineTask task_for(int64_t length, DType dtype, bool samples_lie_across, bool bins_lie_across, bool is_round_trip,
+                  const Capabilities& device) {
+  if (is_smooth_for(device, length)) return {length, dtype, samples_lie_across, bins_lie_across, is_round_trip ? 2 : 1};
   return {chirp_period(length), dtype, samples_lie_across, samples_lie_across, 2};
 }
 
@@ -63,7 +64,7 @@ class Pass {
         in_(bind_source(from)),
         out_(bind_sink(to)),
         response_(is_turn_ ? End{call_.source(*sweep.response, sweep.shape), &Digit::bin_stride} : End()),
-        plan_(LinePlan::make(task(), call_.device().capabilities()).value()),
+        plan_(LinePlan::make(task(call_.device().capabilities()), call_.device().capabilities()).value()),
         transform_(call_, plan_),
         tiling_(call_, plan_, sweep.digits, sweep.position, reaches_bins()) {
     if (plan_.length != digit_.extent) chirps_.emplace(call_, digit_.extent, sweep.dtype);
@@ -118,8 +119,8 @@ class Pass {
     return {call_.sink(to, {sweep_.stored_type}, shape), &Digit::bin_stride, element_count(shape)};
   }
 
-  LineTask task() const {
-    LineTask task = task_for(digit_.extent, sweep_.dtype, digit_.stride > 1, bin_stride() > 1, is_turn_);
+  LineTask task(const Capabilities& device) const {
+    LineTask task = task_for(digit_.extent, sweep_.dtype, digit_.stride > 1, bin_stride() > 1, is_turn_, device);
     if (starts()) std::swap(task.samples_lie_across, task.bins_lie_across);
     if (sweep_.half_spectrum != nullptr) task.untangle = loads_bins() ? Untangle::after_load : Untangle::before_store;
     task.has_plain_hooks = has_plain_hooks_;
@@ -188,7 +189,7 @@ class Pass {
 
 bool fits_one_pass(int64_t length, bool lies_across, DType dtype, const Capabilities& device) {
   return length <= device.local_memory_bytes &&
-         LinePlan::make(task_for(length, dtype, lies_across, lies_across, true), device);
+         LinePlan::make(task_for(length, dtype, lies_across, lies_across, true, device), device);
 }
 
 void Sweep::launch(const Code& from, const Code& to) const {

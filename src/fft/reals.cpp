@@ -129,7 +129,7 @@ void run_on_reals(Job job, const CodePointer& from, const CodePointer& to, Devic
   job.shape[axis] = n / 2;
   if (job.is_inverse) job.scale *= 2;
   const CodePointer samples = packed(job.is_inverse ? to : from, job);
-  if (is_smooth(n / 2) &&
+  if (is_smooth_for(device.capabilities(), n / 2) &&
       fits_one_pass(n / 2, row_major_strides(job.shape)[axis] > 1, job.dtype, device.capabilities()))
     return job.is_inverse ? run_in_one_pass(job, *from, *samples) : run_in_one_pass(job, *samples, *to);
   if (job.is_inverse) return job.run(Untangled(converted(from, job.dtype), job, device), *samples);

@@ -27,8 +27,8 @@ struct FourierSettings {
   /// A thread takes this many bytes of tiles in a row, so that it can prefetch them, unless others would be idle.
   int64_t stretch_bytes = 2 << 20;
 
-  /// Short rows have at most `longest_row` points. Their radices are primes up to `largest_row_prime`, or any numbers
-  /// up to `row_radix`.
+  /// Short rows have at most `longest_row` points. Their radices are numbers up to `row_radix`, and primes, of which
+  /// one may lie above 13, up to `largest_row_prime`.
   int longest_row = 512, largest_row_prime = 31, row_radix = 10;
   /// Wider vectors would push their tiles out of the nearest cache. Prefetches run `row_lead_bytes` ahead.
   int row_vector_bytes = 32, row_lead_bytes = 16 << 10;

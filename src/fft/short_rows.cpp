@@ -26,14 +26,12 @@ std::optional<LinePlan> plan_rows(int64_t length, DType dtype, const Capabilitie
   const FourierSettings& settings = fourier_settings();
   const bool folds_well = length >= 256 && length % 64 == 0;
   if (device.prefers_tiles || length == 1 || length > settings.longest_row || folds_well) return std::nullopt;
-  int64_t largest_prime = length;
-  while (least_factor(largest_prime) < largest_prime) largest_prime /= least_factor(largest_prime);
+  if (rough_part(length) > settings.largest_row_prime) return std::nullopt;
 
   LinePlan plan{{length, dtype}};
   const int64_t lanes = std::min(device.simd_bytes, settings.row_vector_bytes) / part_of(dtype).size();
   plan.lines = plan.lanes = static_cast<int>(std::bit_floor<uint64_t>(std::clamp<int64_t>(lanes, 2, 2 * length)));
-  if (largest_prime > settings.largest_row_prime || 4 * plan.tile_bytes() > device.local_memory_bytes)
-    return std::nullopt;
+  if (4 * plan.tile_bytes() > device.local_memory_bytes) return std::nullopt;
   plan.radices = even_factors(length, settings.largest_row_prime, [&](int64_t radix) {
     return radix <= settings.row_radix || least_factor(radix) == radix;
   });

@@ -28,7 +28,7 @@ std::vector<int> sampled_lengths() {
   if (!is_thorough()) return {};
   std::vector<int> lengths = random_numbers<int>(12, 65, 5000);
   for (int n = 1; n <= 64; ++n) lengths.push_back(n);
-  lengths.insert(lengths.end(), {128, 256, 512, 1000, 1009, 1024, 2048, 2187, 2197, 3003, 4096});
+  lengths.insert(lengths.end(), {128, 256, 512, 1000, 1009, 1024, 1088, 2048, 2187, 2197, 3003, 4096});
   return lengths;
 }
 
