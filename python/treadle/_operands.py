@@ -127,7 +127,7 @@ def to_values(value: object, dtype: np.dtype[Any]) -> object:
 
 def in_type(operation: str, value: Any, dtype: np.dtype[Any], casting: Casting, device: Device | None) -> Any:
     """An operand as an Array or scalar of a type, if the rule allows it. Python's numbers go by their kinds alone."""
-    number = value._example if isinstance(value, StandIn) else value
+    number: Any = value._example if isinstance(value, StandIn) else value
     if type(number) in (int, float, complex) and dtype.names is None and np.result_type(number, dtype) == dtype:
         return derive(dtype.type, value)
     array = value if isinstance(value, Array) else to_array(value, device)
