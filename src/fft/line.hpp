@@ -36,6 +36,8 @@ struct Hooks {
   /// A CPU calls these, if they are given, amid its arithmetic and for one position in each cache line. They prefetch
   /// what the same line of the next tile will load, and what this line will store.
   std::function<void(const Value&position)> prefetch_load, prefetch_store;
+  /// An int32 that is 0 without the compiler knowing. If it is given, a GPU loads the twiddles anew for each transform.
+  std::optional<Value> opaque_zero;
 };
 /// Gives the hooks of a line, by its position in the tile.
 using HooksOfLine = std::function<Hooks(const Value& line)>;

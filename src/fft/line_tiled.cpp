@@ -45,9 +45,12 @@ class Exchange {
       : pitch_(plan.pitch),
         memory_(local_array(plan.dtype, plan.radices.size() > 1 ? plan.lines * plan.pitch : 1)),
         is_within_subgroups_(!plan.samples_lie_across && !plan.bins_lie_across && subgroup_size() % plan.workers == 0 &&
-                             plan.group_size % subgroup_size() == 0) {}
+                             plan.group_size % subgroup_size() == 0),
+        alternates_(plan.fields > 1 && plan.radices.size() == 2 && plan.radices[0] == plan.radices[1] &&
+                    plan.samples_lie_across == plan.bins_lie_across) {}
 
   Held operator()(const Held& held, const Stage& from, const Seat& writer, const Stage& to, const Seat& reader) {
+    if (alternates_) return {transposed(held[0], from, writer)};
     const int span = from.done * from.radix, padded = span + from.padding();
     if (std::exchange(is_in_use_, true)) wait();
     for (int turn = 0; turn < writer.turns(from); ++turn) {
@@ -92,11 +95,25 @@ class Exchange {
   }
 
  private:
+  /// The exchange of a square line. It writes rows and columns in turn, so a work-item overwrites only what it has just
+  /// read, and one barrier is enough.
+  Points transposed(const Points& points, const Stage& stage, const Seat& seat) {
+    int along = 1, across = stage.radix + stage.padding();
+    if (std::exchange(is_flipped_, !is_flipped_)) std::swap(along, across);
+    const Value start = seat.line * pitch_, rank = seat.comb(stage, 0).first;
+    for (int q = 0; q < stage.radix; ++q)
+      memory_[start + rank * across + q * along] = complex(points[q].re, points[q].im);
+    wait();
+    Points taken;
+    for (int q = 0; q < stage.radix; ++q) taken.push_back(Point::of(memory_[start + rank * along + q * across]));
+    return taken;
+  }
+
   void wait() const { is_within_subgroups_ ? subgroup_barrier() : barrier(); }
 
   int pitch_;
   View memory_;
-  bool is_within_subgroups_, is_in_use_ = false;
+  bool is_within_subgroups_, alternates_, is_in_use_ = false, is_flipped_ = false;
 };
 
 /// The points of all fields in one turn, as hooks see them.
@@ -147,26 +164,28 @@ void LineTransform::trace_tiled(const Value& present, const HooksOfLine& hooks) 
   const auto hooks_at = [&](const Seat& seat) { return hooks(minimum(seat.line, present - 1)); };
   Exchange exchange(plan_);
 
-  const auto run = [&](Held& held, const Stages& stages, const Seat& first, const Seat& last) {
+  const Hooks of_samples = hooks_at(at_samples);
+  const auto run = [&](Held& held, int done, const Seat& first, const Seat& last) {
+    const Stages& stages = done % 2 == 0 ? out_ : back_;
     const auto seat_of = [&](size_t k) -> const Seat& { return k == 0 ? first : last; };
     for (size_t k = 0; k < stages.size(); ++k) {
       if (k > 0) held = exchange(held, stages[k - 1], seat_of(k - 1), stages[k], seat_of(k));
       for (int turn = 0; turn < held.size(); ++turn) {
-        const Value phase = divide_by_constant(seat_of(k).comb(stages[k], turn).first, stages[k].done).second;
+        Value phase = divide_by_constant(seat_of(k).comb(stages[k], turn).first, stages[k].done).second;
+        if (of_samples.opaque_zero) phase = phase + *of_samples.opaque_zero * (done + 1);
         if (k > 0) twiddle(held[turn], [&](int q) { return twiddles_[stages[k].twiddle_at(phase, q)]; });
         held[turn] = butterfly(held[turn]);
       }
     }
   };
 
-  const Hooks of_samples = hooks_at(at_samples);
   std::vector<Held> fields(plan_.fields, Held(at_samples.turns(out_[0])));
   for (int turn = 0; turn < fields[0].size(); ++turn) {
     const Comb comb = at_samples.comb(out_[0], turn);
     const bool untangles = plan_.untangle == Untangle::after_load;
     scatter(untangles ? load_untangled(of_samples, comb, untangling_) : of_samples.load(comb), fields, turn);
   }
-  for (Held& held : fields) run(held, out_, at_samples, at_bins);
+  for (Held& held : fields) run(held, 0, at_samples, at_bins);
 
   // These three say where the points are after each transform.
   const Hooks of_bins = hooks_at(at_bins);
@@ -179,7 +198,7 @@ void LineTransform::trace_tiled(const Value& present, const HooksOfLine& hooks) 
       hooks_after(done).middle(done, seat_after(done).comb(stages_before(done).back(), turn), points);
       scatter(points, fields, turn);
     }
-    for (Held& held : fields) run(held, stages_before(done + 1), seat_after(done), seat_after(done + 1));
+    for (Held& held : fields) run(held, done, seat_after(done), seat_after(done + 1));
   }
 
   const Seat& seat = seat_after(plan_.transforms);

@@ -31,6 +31,7 @@ class BoundSweep {
         b_(pass_array(call_, b, "b")),
         factors_(pass_array(call_, propagator, "propagator")),
         steps_(call_.integer(sweep.steps)),
+        zero_(call_.integer(0, int32)),
         plan_(plan_lines(model.mesh, sweep.axis, (sweep.middle ? 2 : 1) * (sweep.is_spectral ? 1 : 2)).value()),
         transform_(call_, plan_),
         tiles_(call_, model.mesh, sweep.axis, plan_, sweep.steps) {
@@ -39,7 +40,10 @@ class BoundSweep {
   }
 
   void launch() {
-    call_.launch(transform_.grid("rk4ip_sweep", tiles_.groups), [&] {
+    Grid grid = transform_.grid("rk4ip_sweep", tiles_.groups);
+    // Whole steps do not wait for memory, so they gain more from registers than from company.
+    if (takes_whole_steps()) grid.resident_groups -= grid.resident_groups / 3;
+    call_.launch(grid, [&] {
       tiles_.for_each([&](const Value& tile, const Value& next) {
         const auto run = [&](const Value& step) {
           transform_(tiles_.present(tile), [&](const Value& line) { return hooks(tile, next, line, step); });
@@ -59,14 +63,18 @@ class BoundSweep {
 
   fourier::Hooks hooks(const Value& tile, const Value& next, const Value& line, const Value& step) const {
     const Site start = tiles_.start(tile, line);
+    // A compiler that knew a table's entries to be the same each time would keep them, and spill points to make room.
+    const Value zero = zero_() & cast(step, int32);
     fourier::Hooks hooks{
         [=, this](const Comb& comb) { return load(start, comb, step); },
         [=, this](int done, const Comb& comb, Points& points) {
-          done % 2 == 1 && !sweep_.is_spectral ? propagate(comb, points) : turn(start, comb, step, points);
+          done % 2 == 1 && !sweep_.is_spectral ? propagate(comb.first + zero * done, comb, points)
+                                               : turn(start, comb, step, points);
         },
         [=, this](const Comb& comb, Points& points) { store(start, comb, step, points); },
     };
     if (!takes_whole_steps()) hooks.prefetch_load = [=, this](const Value& j) { fetch(tiles_.start(next, line), j); };
+    if (plan_.radices.size() > 2) hooks.opaque_zero = zero;
     return hooks;
   }
 
@@ -97,10 +105,11 @@ class BoundSweep {
     return points;
   }
 
-  void propagate(const Comb& comb, Points& points) const {
+  void propagate(const Value& first, const Comb& comb, Points& points) const {
     for (int c = 0; c < components_; ++c) {
       for (int q = 0; q < comb.count; ++q) {
-        const Point factor = Point::of(factors_()[comb[q] + (c * row_length_ + first_factor_)]);
+        const Point factor =
+            Point::of(factors_()[cast(first, int64) + (q * comb.step + c * row_length_ + first_factor_)]);
         for (const int field : {c, components_ + c})
           points[field * comb.count + q] = (points[field * comb.count + q] * factor).conjugate();
       }
@@ -139,7 +148,7 @@ class BoundSweep {
   Call call_;
   Terms terms_;
   Call::ArrayArgument a_, b_, factors_;
-  Call::ScalarArgument steps_;
+  Call::ScalarArgument steps_, zero_;
   LinePlan plan_;
   fourier::LineTransform transform_;
   LineTiles tiles_;
