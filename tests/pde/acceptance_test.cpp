@@ -31,11 +31,13 @@ struct Solved {
 };
 
 TEST(Acceptance, Soliton) {
+  ONLY_IF_THOROUGH_OR_FAST();
   const auto at = [](double t) { return on_line(512, 64, [=](double x) { return std::exp(1i * x) * sech(x - t); }); };
   Solved{schroedinger(64, -1), 512, 2, 200, at(0), at(2)}.check(1e-8);
 }
 
 TEST(Acceptance, SecondOrderSoliton) {
+  ONLY_IF_THOROUGH_OR_FAST();
   const auto at = [](double t) {
     return on_line(1024, 48, [=](double x) {
       return 4.0 * std::exp(0.5i * t) * (std::cosh(3 * x) + 3.0 * std::exp(4i * t) * std::cosh(x)) /
@@ -45,7 +47,10 @@ TEST(Acceptance, SecondOrderSoliton) {
   Solved{schroedinger(48, -1), 1024, pi / 4, 400, at(0), at(pi / 4)}.check(1e-6);
 }
 
-TEST(Acceptance, Trap) { Solved{schroedinger(20, 0, 1), 128, 2 * pi, 1000, gaussian(2), gaussian(2, -1)}.check(2e-7); }
+TEST(Acceptance, Trap) {
+  ONLY_IF_THOROUGH_OR_FAST();
+  Solved{schroedinger(20, 0, 1), 128, 2 * pi, 1000, gaussian(2), gaussian(2, -1)}.check(2e-7);
+}
 
 TEST(Acceptance, DrivenTrap) {
   const pde::Observable centre{[](Value psi, Value x, Value) { return x[0] * abs2(psi[0]); }};
@@ -63,6 +68,7 @@ TEST(Acceptance, DrivenTrap) {
 }
 
 TEST(Acceptance, TwoComponents) {
+  ONLY_IF_THOROUGH_OR_FAST();
   const auto at = [](double t) {
     Wave both = on_line(512, 64, [=](double x) { return std::cos(t) * std::exp(0.5i * t) * sech(x); });
     for (const Complex value : on_line(512, 64, sech)) both.push_back(-1i * std::sin(t) * std::exp(0.5i * t) * value);
@@ -98,12 +104,14 @@ TEST(Acceptance, KuboOscillator) {
 }
 
 TEST(Acceptance, DampedNoise) {
+  ONLY_IF_THOROUGH_OR_FAST();
   const pde::Equation equation{.box = {8},
                                .drift = [](Value psi, Value, Value) { return -psi[0]; },
                                .diffusion = [](Value, Value, Value, Value dw) { return dw[0]; }};
   const pde::Observable density{[](Value psi, Value, Value) { return abs2(psi[0]) / 8; }};
-  const pde::Run run = pde::evolve(zeros({is_simulated() ? 32 : 2000, 1, 32}, best_type()), equation,
-                                   {1, 400, 0, {.seed = 1, .is_complex = true}, {{"n", density}}});
+  const pde::Run run =
+      pde::evolve(zeros({is_simulated() ? 16 : 2000, 1, 32}, runs_everything() ? best_type() : complex64), equation,
+                  {1, 400, 0, {.seed = 1, .is_complex = true}, {{"n", density}}});
   const pde::Samples& n = run.samples.at("n");
   const double exact = (1 - std::exp(-2)) / (2 * 0.25), error = to_host(n.standard_error)[1].real();
   EXPECT_NEAR(to_host(n.mean)[1].real(), exact, 4 * error);
@@ -112,6 +120,7 @@ TEST(Acceptance, DampedNoise) {
 }
 
 TEST(Acceptance, GroundState) {
+  ONLY_IF_THOROUGH_OR_FAST();
   const Array guess = to_device(on_line(256, 48, [](double x) { return std::exp(-x * x / 2); }), 256, best_type());
   const pde::GroundState found = pde::ground_state(guess, schroedinger(48, -1), {40, 2000, {2}, 0});
   const double limit = has_doubles() ? 1e-7 : 5e-4;

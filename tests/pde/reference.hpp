@@ -23,6 +23,12 @@ using Position = std::vector<double>;
 inline bool has_doubles() { return Device::current().capabilities().has_float64; }
 inline bool is_simulated() { return Device::current().id().starts_with("sim"); }
 inline bool runs_everything() { return detail::environment_flag("TREADLE_TEST_ALL"); }
+/// Compiles and long runs take most of the time, so some tests wait for TREADLE_TEST_ALL=1, at least on sim and opencl.
+#define ONLY_IF_THOROUGH() \
+  if (!runs_everything()) GTEST_SKIP() << "set TREADLE_TEST_ALL=1"
+#define ONLY_IF_THOROUGH_OR_FAST()                                                            \
+  if ((is_simulated() || Device::current().id().starts_with("opencl")) && !runs_everything()) \
+  GTEST_SKIP() << "set TREADLE_TEST_ALL=1"
 inline DType best_type() { return has_doubles() ? complex128 : complex64; }
 
 inline Array to_device(const Wave& wave, const Shape& shape, DType dtype) {

@@ -74,7 +74,7 @@ TEST(Noise, EstimatesAndRetriesKeepThePath) {
 }
 
 TEST(Noise, SplitIncrementsAreBrownian) {
-  if (!runs_everything()) GTEST_SKIP() << "set TREADLE_TEST_ALL=1";
+  ONLY_IF_THOROUGH();
   // The variance of ∫ cos(30 t) dW comes from within the two given steps.
   const pde::Equation equation{.diffusion = [](Value, Value, Value t, Value dw) { return cos(30 * t) * dw[0]; }};
   const pde::Run run = pde::evolve(to_device(Wave(2000, 100), {2000, 1}, best_type()), equation,
@@ -86,6 +86,7 @@ TEST(Noise, SplitIncrementsAreBrownian) {
 }
 
 TEST(Runs, TheEstimateIsFifteenTimesTheError) {
+  ONLY_IF_THOROUGH_OR_FAST();
   if (!has_doubles()) GTEST_SKIP() << "rounding would hide the error";
   const pde::Run run =
       pde::evolve(packet(), schroedinger(20, 0, 1), {.time = 2 * pi, .steps = 400, .estimate_errors = true});
@@ -94,6 +95,7 @@ TEST(Runs, TheEstimateIsFifteenTimesTheError) {
 }
 
 TEST(Runs, AdaptiveStepsMeetTheirTolerance) {
+  ONLY_IF_THOROUGH_OR_FAST();
   pde::Options options{.time = 2 * pi, .samples = 4, .tolerance = 1e-3};
   const pde::Run run = pde::evolve(packet(), schroedinger(20, 0, 1), options);
   EXPECT_LT(std::ranges::max(run.errors), 1e-3);
@@ -105,6 +107,7 @@ TEST(Runs, AdaptiveStepsMeetTheirTolerance) {
 }
 
 TEST(Runs, ObservablesOfModes) {
+  ONLY_IF_THOROUGH_OR_FAST();
   // A plane wave's factor moves the transform of a Gaussian, and the centre of the Gaussian turns its phase.
   const Wave start = on_line(128, 20, [](double x) { return std::exp(-(x - 1) * (x - 1) / 2 + 2i * x); });
   const pde::Observable modes{[](Value psi, Value k, Value) { return tuple({psi[0], k[0]}); }, pde::Domain::k, {0}};

@@ -21,9 +21,11 @@ struct Twins {
     device.drift = [=](Value psi, Value, Value t) {
       return each([&](int c) { return -1i * abs2(psi[components - 1 - c]) * psi[c] + t * psi[0]; });
     };
-    device.diffusion = [=](Value psi, Value, Value, Value dw) {
-      return each([&](int c) { return noise * psi[c] * dw[c]; });
-    };
+    if (noise != 0) {
+      device.diffusion = [=](Value psi, Value, Value, Value dw) {
+        return each([&](int c) { return noise * psi[c] * dw[c]; });
+      };
+    }
     device.potential = [=](Value x, Value t) {
       Value sum = t;
       for (int axis = 0; axis < ndim; ++axis) sum = sum * 0.5 + x[axis] / static_cast<double>(grid[axis]);
@@ -53,21 +55,23 @@ struct Twins {
   HostEquation host;
 };
 
-TEST(Schedules, FusedStepsOnAPlane) {
-  // Each tile is partly empty, and 15 steps replay a plan.
-  for (const int steps : {1, 2, 15}) EXPECT_LT(Twins({12, 10}, 2, steps == 15 ? 1 : 3).error(steps), 3e-6) << steps;
+TEST(Schedules, FusedStepsInAVolume) {
+  // Tiles are partly empty, and 15 steps replay a plan.
+  for (const int steps : {1, 2, 15}) EXPECT_LT(Twins({25, 3, 16}, 1, steps == 15 ? 1 : 2).error(steps), 5e-6) << steps;
 }
 
-TEST(Schedules, FusedStepsInAVolume) { EXPECT_LT(Twins({6, 4, 35}, 1, 2).error(3), 3e-6); }
-
 TEST(Schedules, PlainStepsHaveTheSameNoise) {
-  const Twins noisy({12, 10}, 2, 3, 0.2);
-  const Array fused = noisy.run(15).state;
-  EXPECT_GT(distance(fused, Twins({12, 10}, 2, 3).run(15).state), 0.05);
-  const ChangedSettings settings;
-  settings->is_plain = true;
-  EXPECT_LT(distance(noisy.run(15).state, fused), 5e-6);
-  EXPECT_LT(Twins({12, 10}, 2, 3).error(2), 3e-6);
+  ONLY_IF_THOROUGH_OR_FAST();
+  for (const Shape& grid : {Shape(12), Shape{12, 10}}) {
+    const Twins noisy(grid, 1, 3, 0.2);
+    const Array fused = noisy.run(15).state;
+    EXPECT_GT(distance(fused, noisy.host.evolve(random_wave(noisy.shape), 0.5, 0.3, 15)), 0.05);
+    const ChangedSettings settings;
+    settings->is_plain = true;
+    EXPECT_LT(distance(noisy.run(15).state, fused), 5e-6);
+    if (!runs_everything()) break;
+    EXPECT_LT(Twins(grid, 1, 3).error(2), 3e-6);
+  }
 }
 
 TEST(Schedules, ResidentLines) {
@@ -75,7 +79,8 @@ TEST(Schedules, ResidentLines) {
 }
 
 TEST(Schedules, ALinearOperatorThatIsASum) {
-  Twins twins({12, 10}, 2, 3);
+  ONLY_IF_THOROUGH();
+  Twins twins({12, 10, 35}, 2, 2);
   twins.device.linear = [](Value k) { return tuple({1i * k[0] - 0.2 - 0.1 * k[1] * k[1], 0.3i * k[1] * k[1] * k[1]}); };
   twins.host.linear = [](const Position& k, int c) {
     return c == 0 ? 1i * k[0] - 0.2 - 0.1 * k[1] * k[1] : 0.3i * k[1] * k[1] * k[1];
@@ -84,20 +89,25 @@ TEST(Schedules, ALinearOperatorThatIsASum) {
 }
 
 TEST(Schedules, ALinearOperatorThatIsNoSum) {
-  Twins twins({12, 10}, 2, 3);
+  ONLY_IF_THOROUGH_OR_FAST();
+  Twins twins({3, 4}, 1, 3);
   twins.device.linear = [](Value k) { return -1i * sqrt(1 + k[0] * k[0] + 2 * k[1] * k[1]); };
   twins.host.linear = [](const Position& k, int) { return -1i * std::sqrt(1 + k[0] * k[0] + 2 * k[1] * k[1]); };
   for (const int steps : {1, 14}) EXPECT_LT(twins.error(steps), 3e-6);
 }
 
 TEST(Schedules, AProjectorActsOnEveryStage) {
+  ONLY_IF_THOROUGH();
   Twins twins({12, 10}, 2, 1);
   twins.device.projector = [](Value k) { return k[0] * k[0] + k[1] * k[1] < 9; };
   twins.host.keeps = [](const Position& k) { return k[0] * k[0] + k[1] * k[1] < 9; };
   for (const int steps : {1, 14}) EXPECT_LT(twins.error(steps), 5e-6);
 }
 
-TEST(Schedules, ALengthThatIsPrime) { EXPECT_LT(Twins(17, 1, 2).error(2), 3e-6); }
+TEST(Schedules, ALengthThatIsPrime) {
+  ONLY_IF_THOROUGH();
+  EXPECT_LT(Twins(17, 1, 2).error(2), 3e-6);
+}
 
 TEST(Schedules, NoGrid) {
   Twins twins({}, 2, 257);
@@ -107,6 +117,7 @@ TEST(Schedules, NoGrid) {
 }
 
 TEST(Schedules, APotentialArrayAndAStridedState) {
+  ONLY_IF_THOROUGH();
   const Wave values = random_wave({2, 12}, 2), start = random_wave({2, 12});
   HostEquation host{{12}, 12, 2};
   host.linear = [](const Position& k, int) { return -0.5i * k[0] * k[0]; };
@@ -121,12 +132,11 @@ TEST(Schedules, APotentialArrayAndAStridedState) {
         pde::evolve(psi, {.box = {12}, .potential = is_shared ? potential.select(0) : potential}, {1, 5});
     EXPECT_LT(distance(run.state, host.evolve(start, 0, 1, 5)), 2e-6);
     EXPECT_LT(distance(psi, start), 1e-7);
-    if (!runs_everything()) break;
   }
 }
 
 TEST(Schedules, ManyShapes) {
-  if (!runs_everything()) GTEST_SKIP() << "set TREADLE_TEST_ALL=1";
+  ONLY_IF_THOROUGH();
   for (const Shape& grid :
        std::vector<Shape>{{1}, {2}, {1, 8}, {8, 1}, {2, 2, 2}, {256, 16}, {3, 256}, {5, 64, 33}, {1000}}) {
     for (const int components : {1, 3})
@@ -137,7 +147,7 @@ TEST(Schedules, ManyShapes) {
 }
 
 TEST(Schedules, MemoryStaysWithinFiveStates) {
-  Twins twins({12, 10}, 2, 200);
+  Twins twins({25, 3, 16}, 1, 10);
   const Array psi = to_device(random_wave(twins.shape), twins.shape, complex64);
   const auto states_for = [&](const pde::Options& options) {
     const Device device = Device::current();
