@@ -28,6 +28,7 @@ NB_MODULE(_core, module) {
   bind_kernels(module);
   bind_random(module);
   bind_plans(module);
+  bind_waves(module);
   bind_trees(module);
   bind_multipole(module);
   bind_computations(module);

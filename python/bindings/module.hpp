@@ -28,6 +28,7 @@ void bind_reads(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
 void bind_random(nanobind::module_& module);
 void bind_plans(nanobind::module_& module);
+void bind_waves(nanobind::module_& module);
 void bind_trees(nanobind::module_& module);
 void bind_multipole(nanobind::module_& module);
 void bind_computations(nanobind::module_& module);

@@ -56,6 +56,10 @@ def apply(name: str, *operands: Thing) -> Thing:
         return hosts.compute(function, *operands)
     if name == "pow" and type(operands[1]) is float and operands[1] == 0.5:
         return apply("sqrt", operands[0])
+    if name == "pow" and (inner := getattr(operands[0], "modulus_of", None)) and _is_even_power(operands[1]):
+        # The root in `abs(z) ** 2` would cost more than all the rest of a typical kernel.
+        square = apply("abs2", inner)
+        return square if operands[1] == 2 else apply("pow", square, int(operands[1]) // 2)
     if name == "mod" and type(operands[1]) is int and operands[1] == 1 << 64:
         return apply("bitwise_and", operands[0], operands[1] - 1)
 
@@ -81,7 +85,14 @@ def apply(name: str, *operands: Thing) -> Thing:
     result = builder().apply(_truncating(name, own, shared), raws)
     assert result.type is not None
     is_weak = shared.is_weak and result.type != BOOL
-    return Value(result, Type(result.type, True) if is_weak else types.typed(result.type))
+    value = Value(result, Type(result.type, True) if is_weak else types.typed(result.type))
+    if name == "abs" and shared.category == types.COMPLEX and isinstance(operands[0], Value):
+        value.modulus_of = operands[0]
+    return value
+
+
+def _is_even_power(exponent: Thing) -> bool:
+    return type(exponent) in (int, float) and exponent in (2, 4, 6, 8)
 
 
 def truth(thing: Thing) -> Thing:

@@ -50,6 +50,8 @@ class Value(Symbol):
     counters: frozenset[Hashable] = frozenset()
     #: The same index before an annotation narrowed it.
     wide: "Value | None" = None
+    #: The complex number whose `abs` it is.
+    modulus_of: "Value | None" = None
     block: Block = field(default_factory=lambda: current().block)
 
     def describe(self) -> str:
