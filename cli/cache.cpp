@@ -38,12 +38,13 @@ void empty_cache() {
 Command cache_command() {
   return {
       .name = "cache",
-      .summary = "Show or clear the cache of compiled kernels",
+      .summary = "Show or clear the cache of compiled kernels, or make a bundle",
       .notes = "TREADLE_CACHE_DIR moves the cache, TREADLE_CACHE_BYTES limits it, and TREADLE_CACHE=0 turns it off.",
       .run = show_cache,
       .subcommands = {
           {.name = "show", .summary = "Print its directory, size and limit (the default)", .run = show_cache},
-          {.name = "clear", .summary = "Delete its kernels, and nothing else in its directory", .run = empty_cache}}};
+          {.name = "clear", .summary = "Delete its kernels, and nothing else in its directory", .run = empty_cache},
+          bundle_command()}};
 }
 
 }  // namespace treadle::cli

@@ -36,6 +36,8 @@ struct Command {
   /// Owns the options' targets. It is not called if one of the subcommands is.
   std::function<void()> run;
   std::vector<Command> subcommands;
+  /// If set, it gets the arguments after "--" as they are.
+  Option::List* rest = nullptr;
 };
 
 /// Arguments that make no sense, whatever the files hold.
@@ -45,6 +47,7 @@ struct UsageError : Error {
 
 Command devices_command();
 Command cache_command();
+Command bundle_command();
 Command neighbors_command();
 Command potential_command();
 

@@ -52,6 +52,21 @@ void run_chosen(const CLI::App& app, const Command& command) {
   command.run();
 }
 
+/// Gives the chosen command its `rest`, if it has one, and returns the other arguments.
+std::vector<std::string> without_rest(std::vector<std::string> arguments, const Command& root) {
+  const Command* chosen = &root;
+  for (const std::string& word : arguments) {
+    const auto next = std::ranges::find(chosen->subcommands, word, &Command::name);
+    if (next == chosen->subcommands.end()) break;
+    chosen = &*next;
+  }
+  const auto mark = std::ranges::find(arguments, "--");
+  if (chosen->rest == nullptr || mark == arguments.end()) return arguments;
+  chosen->rest->assign(mark + 1, arguments.end());
+  arguments.erase(mark, arguments.end());
+  return arguments;
+}
+
 /// The library's messages start with the name of a function, and put its options in backquotes.
 std::string in_terms_of_flags(std::string message) {
   for (const std::string_view operation : {"read_points: ", "save: ", "neighbors: ", "fmm.evaluate: "}) {
@@ -91,7 +106,8 @@ int run(const std::vector<std::string>& arguments) {
   };
 
   try {
-    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+    const std::vector<std::string> own = without_rest(arguments, root);
+    app.parse(std::vector(own.rbegin(), own.rend()));
     run_chosen(app, root);
   } catch (const CLI::Success& request) {
     std::ostringstream text;

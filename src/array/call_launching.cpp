@@ -7,6 +7,7 @@
 #include "array/recording.hpp"
 #include "core/names.hpp"
 #include "lang/grid.hpp"
+#include "runtime/bundle.hpp"
 #include "runtime/launch.hpp"
 
 namespace treadle::detail {
@@ -94,7 +95,9 @@ CompiledKernel Call::compile(const Grid& grid, const std::function<void()>& body
           {static_cast<int>(is_pointer ? k : k - arrays_.size()), is_pointer, use.is_read, use.is_written});
     }
   }
-  kernel.program = &build_program(device(), print_kernel(*routine, traits, dialect_of(device())), label_);
+  const auto text_in = [&](Dialect dialect) { return print_kernel(*routine, traits, dialect); };
+  kernel.program = &build_program(device(), text_in(dialect_of(device())), label_);
+  add_to_draft_bundle(device(), text_in, label_);
   if (observer != nullptr) observer(*routine, traits);
   return kernel;
 }

@@ -94,36 +94,44 @@ std::error_code write_entry(const fs::path& path, const Key& key, std::string_vi
 
 }  // namespace
 
-std::optional<std::string> read_cached_binary(const Key& key) {
-  const auto& directory = cache_directory();
-  if (!directory) return std::nullopt;
-  const fs::path path = *directory / (key.hex() + entry_extension);
+std::optional<std::string> read_cache_entry(const fs::path& directory, const Key& key) {
   std::ostringstream stream;
-  stream << std::ifstream(path, std::ios::binary).rdbuf();
+  stream << std::ifstream(directory / (key.hex() + entry_extension), std::ios::binary).rdbuf();
   const std::string_view entry = stream.view();
   if (entry.size() < digest_length) return std::nullopt;
   const std::string_view binary = entry.substr(digest_length);
   if (!entry.starts_with(checksum(key, binary))) return std::nullopt;
+  return std::string(binary);
+}
 
+std::error_code publish_cache_entry(const fs::path& directory, const Key& key, std::string_view binary) {
+  const fs::path partial = directory / (random_name() + partial_extension);
+  std::error_code error = write_entry(partial, key, binary), ignored;
+  if (!error) fs::rename(partial, directory / (key.hex() + entry_extension), error);
+  if (error) fs::remove(partial, ignored);
+  return error;
+}
+
+std::optional<std::string> read_cached_binary(const Key& key) {
+  const auto& directory = cache_directory();
+  if (!directory) return std::nullopt;
+  std::optional<std::string> binary = read_cache_entry(*directory, key);
+  if (!binary) return std::nullopt;
+
+  const fs::path path = *directory / (key.hex() + entry_extension);
   std::error_code error;
   if (const auto used = fs::last_write_time(path, error); !error && is_stale(used)) {
     fs::last_write_time(path, fs::file_time_type::clock::now(), error);
   }
-  return std::string(binary);
+  return binary;
 }
 
 void store_cached_binary(const Key& key, std::string_view binary) {
   const auto& directory = cache_directory();
   if (!directory) return;
   const int64_t budget = cache_budget();
-
-  const fs::path partial = *directory / (random_name() + partial_extension);
-  std::error_code error = write_entry(partial, key, binary);
-  if (!error) fs::rename(partial, *directory / (key.hex() + entry_extension), error);
-  if (error) {
+  if (const std::error_code error = publish_cache_entry(*directory, key, binary))
     warn_of_cache(fmt::format("new kernels cannot be cached in {}: {}", directory->string(), error.message()));
-    fs::remove(partial, error);
-  }
 
   // With the key as a die, the directory is scanned about once for each sixteenth of the budget that is stored, however
   // many processes store it and without a count for them to share.

@@ -17,6 +17,10 @@ std::optional<std::string> read_cached_binary(const Key& key);
 /// Warns, once, if the entry cannot be written. Keeps the cache near TREADLE_CACHE_BYTES.
 void store_cached_binary(const Key& key, std::string_view binary);
 
+/// The same two for entries in any directory, which they neither refresh nor evict.
+std::optional<std::string> read_cache_entry(const std::filesystem::path& directory, const Key& key);
+std::error_code publish_cache_entry(const std::filesystem::path& directory, const Key& key, std::string_view binary);
+
 /// TREADLE_CACHE_BYTES, or its default.
 int64_t cache_budget();
 

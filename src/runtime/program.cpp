@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "runtime/bundle.hpp"
 #include "runtime/compile_error.hpp"
 #include "runtime/compiling.hpp"
 #include "runtime/device_state.hpp"
@@ -39,23 +40,15 @@ bool may_print(const KernelText& kernel) {
          std::ranges::any_of(kernel.user_texts, mentions_printf);
 }
 
-/// Covers all of a kernel that its binary can depend on.
-Key code_key(const KernelText& kernel) {
-  Key key;
-  key.add(kernel.entry).add(kernel.source).add(kernel.group_size).add(kernel.parameters.size());
-  for (const auto& parameter : kernel.parameters) key.add(parameter.is_pointer).add(parameter.bytes);
-  return key.add(kernel.uses_local_memory).add(kernel.synchronizes).add(kernel.contracts).add(kernel.fast_math);
-}
-
-/// Also covers the names that a loaded module reports in its errors.
+/// Adds to a code_key the names that a loaded module reports in its errors.
 Key module_key(const KernelText& kernel, Key code) {
   for (const auto& parameter : kernel.parameters) code.add(parameter.name);
   for (const std::string& site : kernel.sites) code.add(site);
   return code;
 }
 
-std::unique_ptr<Module> load_cached(Backend& backend, const KernelText& kernel, const Key& key) {
-  const auto binary = read_cached_binary(key);
+std::unique_ptr<Module> load_stored(Backend& backend, const KernelText& kernel,
+                                    const std::optional<std::string>& binary) {
   if (!binary) return nullptr;
   try {
     auto module = backend.load(kernel, *binary);
@@ -68,9 +61,22 @@ std::unique_ptr<Module> load_cached(Backend& backend, const KernelText& kernel, 
   }
 }
 
-std::unique_ptr<Module> load_or_compile(Backend& backend, const KernelText& kernel, Key key, std::string_view label) {
-  key.add(TREADLE_VERSION).add(static_cast<uint64_t>(backend.dialect)).add(backend.compiler_identity());
-  if (auto module = load_cached(backend, kernel, key)) return module;
+std::string identify_compiler(DeviceState& device, std::string_view label) {
+  try {
+    return device.backend->compiler_identity();
+  } catch (const DeviceError& error) {
+    const std::string miss = explain_bundle_miss(Device(device), label);
+    if (miss.empty()) throw;
+    fail<DeviceError>("{} ({})", miss, error.what());
+  }
+}
+
+std::unique_ptr<Module> load_or_compile(DeviceState& device, const KernelText& kernel, Key key,
+                                        std::string_view label) {
+  Backend& backend = *device.backend;
+  if (auto module = load_stored(backend, kernel, read_bundled_binary(Device(device), kernel))) return module;
+  key.add(TREADLE_VERSION).add(static_cast<uint64_t>(backend.dialect)).add(identify_compiler(device, label));
+  if (auto module = load_stored(backend, kernel, read_cached_binary(key))) return module;
   try {
     const std::string binary = compile_interruptibly(backend, kernel);
     ++counters.compiles;
@@ -97,7 +103,7 @@ const Program& build_program(Device device, const KernelText& kernel, std::strin
 
   check_limits(state, kernel, label);
   dump_source(kernel, state.backend->dialect, code, label);
-  auto module = load_or_compile(*state.backend, kernel, code, label);
+  auto module = load_or_compile(state, kernel, code, label);
   start_observers();
   std::vector<int64_t> scalar_bytes;
   for (const KernelText::Parameter& parameter : kernel.parameters) scalar_bytes.push_back(parameter.bytes);

@@ -6,6 +6,7 @@
 
 #include "core/environment.hpp"
 #include "core/fail.hpp"
+#include "runtime/bundle.hpp"
 #include "runtime/device_state.hpp"
 
 namespace treadle::detail {
@@ -60,6 +61,7 @@ DeviceState& find_or_open(const std::string& id, const Open& open) {
     return entry->device;
   }
   std::unique_ptr<Backend> backend = open();
+  fit_to_bundle(id, *backend);
   std::unique_ptr<Stream> stream = backend->make_default_stream();
   newest = new Entry{{id, std::move(backend), std::move(stream)}, newest};
   return newest.load()->device;

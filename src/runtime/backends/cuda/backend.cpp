@@ -1,9 +1,11 @@
 #include "runtime/backend.hpp"
 
 #include "runtime/backends/cuda/graph.hpp"
+#include "runtime/backends/cuda/interop.hpp"
 #include "runtime/backends/cuda/module.hpp"
 #include "runtime/backends/cuda/nvrtc.hpp"
 #include "runtime/backends/cuda/stream.hpp"
+#include "runtime/device_state.hpp"
 
 namespace treadle::detail {
 namespace cuda {
@@ -37,6 +39,15 @@ int device_at(int ordinal) {
   return device;
 }
 
+int architecture_of(int ordinal) {
+  int major = 0, minor = 0;
+  check(driver().device_attribute(&major, DeviceAttribute::compute_capability_major, device_at(ordinal)),
+        "query the GPU");
+  check(driver().device_attribute(&minor, DeviceAttribute::compute_capability_minor, device_at(ordinal)),
+        "query the GPU");
+  return 10 * major + minor;
+}
+
 PrimaryContext retain_context(int ordinal) {
   Context handle = nullptr;
   check(driver().retain_primary_context(&handle, device_at(ordinal)), "open the GPU's context");
@@ -45,7 +56,7 @@ PrimaryContext retain_context(int ordinal) {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(int ordinal) : context_(retain_context(ordinal)) {
+  explicit CudaBackend(int ordinal) : context_(retain_context(ordinal)), architecture_(architecture_of(ordinal)) {
     const int device = device_at(ordinal);
     const auto attribute = [&](DeviceAttribute which) {
       int value = 0;
@@ -57,8 +68,6 @@ class CudaBackend final : public Backend {
     size_t memory = 0;
     check(driver().device_memory(&memory, device), "query the GPU");
 
-    architecture_ = 10 * attribute(DeviceAttribute::compute_capability_major) +
-                    attribute(DeviceAttribute::compute_capability_minor);
     name = product;
     dialect = Dialect::cuda;
     has_matrix_units = architecture_ >= 80;
@@ -103,15 +112,42 @@ class CudaBackend final : public Backend {
     return load_module(context_, kernel, binary, capabilities.local_memory_bytes);
   }
 
+  /// Null for a device of another kind.
+  static const PrimaryContext* context_of(Device device) {
+    const auto* backend = dynamic_cast<const CudaBackend*>(device.state().backend.get());
+    return backend != nullptr ? &backend->context_ : nullptr;
+  }
+
  private:
   PrimaryContext context_;
-  int architecture_ = 0;
+  int architecture_;
 };
 
 }  // namespace
 }  // namespace cuda
 
 int count_cuda_devices() { return cuda::census().devices; }
+
+int cuda_architecture(std::string_view id) {
+  return cuda::architecture_of(std::stoi(std::string(id.substr(id.find(':') + 1))));
+}
+
+std::shared_ptr<void> allocate_staging(Device device, int64_t bytes) {
+  const cuda::PrimaryContext* context = cuda::CudaBackend::context_of(device);
+  if (context == nullptr) return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
+  constexpr unsigned for_all_contexts = 1;
+  void* pinned = nullptr;
+  cuda::check(cuda::ContextScope(*context)->allocate_pinned(&pinned, bytes, for_all_contexts), "pin host memory");
+  return {pinned, [context](void* memory) {
+            cuda::ContextScope { *context } -> free_pinned(memory);
+          }};
+}
+
+void with_driver_context(Device device, const std::function<void()>& action) {
+  std::optional<cuda::ContextScope> scope;
+  if (const cuda::PrimaryContext* context = cuda::CudaBackend::context_of(device)) scope.emplace(*context);
+  action();
+}
 
 std::optional<int> cuda_device_holding(const void* address) {
   int ordinal = -1;

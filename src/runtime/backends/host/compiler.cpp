@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "core/fail.hpp"
@@ -92,13 +93,14 @@ std::string compiler_identity(Dialect dialect) {
                      fmt::join(flags_for(dialect, true), " "), processor_features());
 }
 
-std::string compile(const KernelText& kernel, Dialect dialect) {
+std::string compile(const KernelText& kernel, Dialect dialect, const std::string& processor) {
   const Toolchain toolchain;
   for (const auto& parent : ScratchDirectory::parents()) {
     const ScratchDirectory directory(parent);
     if (!directory.write(source_file, kernel.source)) continue;
 
     Flags flags = flags_for(dialect, toolchain.is_clang(directory));
+    if (!processor.empty()) std::ranges::replace(flags, native_target, "-march=" + processor);
     if (kernel.fast_math) flags.emplace_back("-ffast-math");
     flags.emplace_back(kernel.contracts ? "-ffp-contract=fast" : "-ffp-contract=off");
     auto [succeeded, log] = toolchain.run(flags, directory);

@@ -11,6 +11,7 @@ namespace treadle::detail::host {
 std::string compiler_identity(Dialect dialect);
 
 /// The bytes of the library. Throws CompilerLog if the kernel is at fault, else DeviceError.
-std::string compile(const KernelText& kernel, Dialect dialect);
+/// A `processor` such as "x86-64-v3" takes the place of this machine's.
+std::string compile(const KernelText& kernel, Dialect dialect, const std::string& processor = "");
 
 }  // namespace treadle::detail::host
