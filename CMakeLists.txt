@@ -6,6 +6,7 @@ option(TREADLE_BUILD_COMMAND "Build the treadle command" ${PROJECT_IS_TOP_LEVEL}
 option(TREADLE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TREADLE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(TREADLE_BUILD_PYTHON "Build the Python package's module" OFF)
+set(TREADLE_MPI AUTO CACHE STRING "Build treadle::distributed: ON, OFF, or AUTO for wherever MPI is found")
 option(TREADLE_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TREADLE_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
@@ -39,6 +40,7 @@ treadle_embed(${PROJECT_BINARY_DIR}/generated/preludes.inc ${preludes})
 add_custom_target(treadle_generated DEPENDS ${PROJECT_BINARY_DIR}/generated/preludes.inc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/distributed/[^/]*$")
 add_library(treadle SHARED ${sources})
 add_dependencies(treadle treadle_generated)
 treadle_join_folders(treadle)
@@ -71,6 +73,7 @@ if(NVTX_INCLUDE_DIR)
     COMPILE_DEFINITIONS TREADLE_HAS_NVTX COMPILE_OPTIONS "-idirafter${NVTX_INCLUDE_DIR}")
 endif()
 
+include(cmake/Distributed.cmake)
 if(TREADLE_BUILD_COMMAND OR TREADLE_BUILD_PYTHON)
   add_subdirectory(cli)
 endif()

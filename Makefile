@@ -4,6 +4,7 @@
 #   make python                                          .venv, with the package of this checkout
 #   make test     [ONLY=regex] [ALL=1]                   the tests, on every backend; ALL=1 adds the slow ones
 #   make bench    [DEVICE=cpu] [JSON=file] [ONLY=regex]  Treadle against its peers
+#   make scaling  [DEVICE=cpu] [RANKS=n] [ONLY=regex]    weak scaling over MPI ranks on this machine
 #   make lint, make format
 #   make wheel                                           a wheel in dist/
 #   make install  [PREFIX=/usr/local]                    the library, its headers and the treadle command
@@ -13,6 +14,7 @@
 
 BUILD := build/release
 JOBS ?= $(shell nproc)
+RANKS ?= $(JOBS)
 PREFIX ?= /usr/local
 
 # These reach the recipes through the environment, so that neither make nor a shell expands what they hold.
@@ -21,7 +23,7 @@ override DEVICE := $(value DEVICE)
 override JSON := $(value JSON)
 override ONLY := $(value ONLY)
 override PREFIX := $(value PREFIX)
-export FILE DEVICE JSON ONLY PREFIX
+export FILE DEVICE JSON ONLY PREFIX RANKS
 ifneq ($(DEVICE),)
 export TREADLE_DEVICE := $(DEVICE)
 endif
@@ -38,7 +40,7 @@ configure = cmake --preset release --log-level=WARNING \
 compile = cmake --build $(BUILD) --parallel $(JOBS) --target
 opencl = $(if $(filter opencl%,$(TREADLE_DEVICE)),opencl)
 
-.PHONY: all run python test bench lint format wheel install clean
+.PHONY: all run python test bench scaling lint format wheel install clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -62,7 +64,7 @@ python:
 	echo "Treadle is ready in .venv. To use it: source .venv/bin/activate"
 
 test:
-	bash tools/install-packages.sh build test opencl venv python
+	bash tools/install-packages.sh build test opencl mpi venv python
 	bash tools/make-venv.sh python test
 	$(call configure,TESTS PYTHON)
 	$(compile) all
@@ -75,9 +77,15 @@ bench:
 	$(compile) treadle_bench treadle_python
 	$(BUILD)/benchmarks/treadle_bench --python .venv/bin/python $${JSON:+--json "$$JSON"} $${ONLY:+--only "$$ONLY"}
 
+scaling:
+	bash tools/install-packages.sh build mpi bench $(opencl)
+	$(call configure,BENCHMARKS)
+	$(compile) treadle_scaling
+	bash tools/on-ranks.sh "$$RANKS" $(BUILD)/benchmarks/treadle_scaling "$$ONLY"
+
 # mypy reads the stubs that the build makes.
 lint:
-	bash tools/install-packages.sh build test bench format tidy venv python
+	bash tools/install-packages.sh build test mpi bench format tidy venv python
 	bash tools/make-venv.sh python lint
 	$(call configure,TESTS BENCHMARKS PYTHON)
 	$(compile) treadle_python

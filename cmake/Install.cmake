@@ -12,7 +12,12 @@ if(TREADLE_BUILD_COMMAND)
   install(TARGETS treadle_command)
 endif()
 
-# Every dependency is private to the shared library, so the exported target is the whole configuration.
-install(EXPORT treadle NAMESPACE treadle:: FILE treadleConfig.cmake DESTINATION ${package_dir})
+if(TARGET treadle_distributed)
+  install(TARGETS treadle_distributed EXPORT treadle_distributed)
+  install(EXPORT treadle_distributed NAMESPACE treadle:: FILE treadleDistributedTargets.cmake DESTINATION ${package_dir})
+endif()
+
+install(EXPORT treadle NAMESPACE treadle:: FILE treadleTargets.cmake DESTINATION ${package_dir})
+install(FILES cmake/treadleConfig.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(treadleConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/treadleConfigVersion.cmake DESTINATION ${package_dir})

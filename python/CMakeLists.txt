@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB_RECURSE bindings CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
 target_include_directories(_core PRIVATE bindings ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(_core PRIVATE treadle_cli treadle ${fmt})
+target_link_libraries(_core PRIVATE treadle_cli treadle_collectives treadle ${fmt})
 treadle_join_folders(_core)
 # See bindings/interpreter.cpp.
 foreach(function PyImport_ImportModule PyObject_GetAttr PyObject_Vectorcall PyObject_VectorcallMethod)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing for the given purposes. If none is, it does nothing.
 # With NO_SUDO=1, only root installs them, and others are told what they lack.
-# Usage: install-packages.sh build|libraries|test|opencl|bench|format|tidy|venv|python...
+# Usage: install-packages.sh build|libraries|test|opencl|mpi|bench|format|tidy|venv|python...
 set -euo pipefail
 
 # Looking for the thing itself, not for its package, respects what was installed in other ways.
@@ -39,9 +39,14 @@ for purpose in "$@"; do
       need ocl-icd-libopencl1 opencl_loader
       need pocl-opencl-icd opencl_driver
       ;;
+    mpi)
+      need openmpi-bin program mpirun
+      need libopenmpi-dev program mpicxx
+      ;;
     bench)
       need libtbb-dev header tbb/parallel_for.h
       need libfftw3-dev header fftw3.h
+      need libfftw3-mpi-dev header fftw3-mpi.h
       ;;
     format) need clang-format program clang-format ;;
     tidy) program clang-tidy-22 >/dev/null || need clang-tidy program clang-tidy ;;

@@ -35,4 +35,5 @@ NB_MODULE(_core, module) {
   bind_cell(module);
   bind_particle_sets(module);
   bind_neighbors(module);
+  bind_distributed(module);
 }

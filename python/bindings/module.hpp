@@ -35,5 +35,6 @@ void bind_computations(nanobind::module_& module);
 void bind_cell(nanobind::module_& module);
 void bind_particle_sets(nanobind::module_& module);
 void bind_neighbors(nanobind::module_& module);
+void bind_distributed(nanobind::module_& module);
 
 }  // namespace treadle::python

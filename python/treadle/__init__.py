@@ -37,10 +37,11 @@ for _name, _value in list(globals().items()):
 del _name, _value
 
 # These subpackages are imported on first use.
-_LAZY: tuple[str, ...] = ("computations", "fmm", "particles", "pde", "tree")
+_LAZY: tuple[str, ...] = ("computations", "distributed", "fmm", "particles", "pde", "tree")
 
 if _typing.TYPE_CHECKING:
     from . import computations as computations
+    from . import distributed as distributed
     from . import fmm as fmm
     from . import particles as particles
     from . import pde as pde

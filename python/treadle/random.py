@@ -101,12 +101,16 @@ class _Request(NamedTuple):
         parameters = {name: _parameter(operation, name, value) for name, value in given.items()}
         return cls(operation, getattr(Distribution, operation), parameters)
 
+    def device(self) -> Device | None:
+        """That of the first Array among the parameters."""
+        return next((value.device for value in self.parameters.values() if isinstance(value, Array)), None)
+
     def settle(
         self, size: ShapeLike | None, dtype: np.dtype[Any], device: Device | None
     ) -> tuple[Distribution, tuple[int, ...]]:
         """The distribution, and the shape to draw."""
         sources, shapes = [], {}
-        device = device or next((value.device for value in self.parameters.values() if isinstance(value, Array)), None)
+        device = device or self.device()
         for name, value in self.parameters.items():
             if isinstance(value, np.ndarray) and value.dtype.char in "dD" and dtype.char in "fF":
                 # The device may lack float64.
@@ -121,6 +125,15 @@ class _Request(NamedTuple):
             return self.make(*sources), np.broadcast_shapes(*shapes.values())
         except ValueError:
             raise ValueError(f"{self.operation}: the shapes {shapes} do not broadcast together") from None
+
+    def settle_into(self, out: Array, size: ShapeLike | None, dtype: Any) -> tuple[Distribution, Array]:
+        """The distribution, and the array to fill."""
+        array = to_output(out, self.operation)
+        if size is not None and as_shape(size) != array.shape:
+            raise ValueError(f"{self.operation}: size is {size}, but out has the shape {array.shape}")
+        if dtype is not None and np.dtype(dtype) != array.dtype:
+            raise TypeError(f"{self.operation}: dtype is {np.dtype(dtype)}, but out is of {array.dtype}")
+        return self.settle(array.shape, array.dtype, array.device)[0], array
 
 
 def _unsigned(name: str, value: SupportsIndex, bits: int) -> int:
@@ -334,12 +347,7 @@ class Generator(_Distributions[Array]):
             distribution, shape = request.settle(size, np.dtype(dtype), device)
             with self._lock:
                 return self._place.draw(distribution, shape, np.dtype(dtype), device)
-        array = to_output(out, request.operation)
-        if size is not None and as_shape(size) != array.shape:
-            raise ValueError(f"{request.operation}: size is {size}, but out has the shape {array.shape}")
-        if dtype is not None and np.dtype(dtype) != array.dtype:
-            raise TypeError(f"{request.operation}: dtype is {np.dtype(dtype)}, but out is of {array.dtype}")
-        distribution, _ = request.settle(array.shape, array.dtype, array.device)
+        distribution, array = request.settle_into(out, size, dtype)
         with self._lock:
             self._place.fill(distribution, array)
         return out

@@ -17,6 +17,7 @@ class BoundOperator {
   /// The values, in the type of an array that takes the results of a built-in operator, if that type is wider.
   static CodePointer widened(Source values, const Operator& op, const Sink& sink);
   static DType working_type(DType values, const Operator& op, const Sink& sink);
+  static bool is_built_in(const Operator& op) { return !op.combine_; }
   static bool commutes(const Operator& op) { return op.is_commutative_; }
 
   // While tracing.

@@ -4,6 +4,7 @@
 
 #include "argument.hpp"
 #include "callable.hpp"
+#include "particles/neighbors.hpp"
 
 namespace treadle::python {
 
@@ -13,16 +14,6 @@ struct Convert<particles::Radius> {
   static particles::Radius from(nb::handle object) {
     if (PyFloat_Check(object.ptr())) return from_python<double>(object);
     return from_python<Array>(object);
-  }
-};
-
-/// Gives the fields of `treadle.particles.NeighborList`.
-template <>
-struct Convert<particles::NeighborList> {
-  static constexpr auto name = const_name("list[typing.Any]");
-  static nb::object to(const particles::NeighborList& list) {
-    return to_python(std::vector<std::optional<Array>>{list.starts, list.indices, list.shifts, list.separations,
-                                                       list.distances, list.edges, list.count, list.overflowed});
   }
 };
 

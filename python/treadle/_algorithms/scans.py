@@ -64,6 +64,15 @@ def exclusive_scan(
     return _scan(values, op, neutral, axis, segment_starts, sequential, _in_place(values, out), is_exclusive=True)
 
 
+def to_scanner(
+    op: OperatorLike, neutral: Input, source: Array | _core.Source, out: Output, is_exclusive: bool
+) -> _core.Operator:
+    """A scan needs no neutral value if nothing can see it."""
+    if neutral is None and not has_neutral(op) and not is_exclusive and _is_stored(out):
+        neutral = np.zeros((), source.dtype)[()]
+    return to_operator(op, neutral, source)
+
+
 def _in_place(values: Input, out: Output) -> Output:
     return values if out is None and not isinstance(values, SourceBase) and not callable(values) else out
 
@@ -83,10 +92,9 @@ def _scan(
         starts = to_input(starts, source, out)
     if out is None:
         out = new_output(source, source.shape, starts)
-    if neutral is None and not has_neutral(op) and not is_exclusive and _is_stored(out):
-        # Nothing can see it.
-        neutral = np.zeros((), source.dtype)[()]
-    _core.scan(source, to_operator(op, neutral, source), out, is_exclusive, axis, starts, bool(sequential))
+    _core.scan(
+        source, to_scanner(op, neutral, source, out, is_exclusive), out, is_exclusive, axis, starts, bool(sequential)
+    )
     return out
 
 

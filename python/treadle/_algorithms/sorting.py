@@ -89,7 +89,7 @@ def merge_sort(values: Input, less: Callable[..., Any] | Comparison, axis: int =
 def _sort_by_key(
     keys: Input, values: Input, offsets: Array | _core.Source | None, options: tuple[int, bool, int | None], out: Output
 ) -> Result:
-    values, out = _as_tuple(values), _as_tuple(out)
+    values, out = as_tuple(values), as_tuple(out)
     order = to_input(keys, values, out, beside=offsets)
     # Arrays that travel apart may be sorted in place one by one, and the keys among them travel only once.
     are_apart = is_zipped(values) and (out is None or (isinstance(out, tuple) and len(out) == len(values)))
@@ -104,7 +104,7 @@ def _sort_by_key(
     return out
 
 
-def _as_tuple(operands: Any) -> Any:
+def as_tuple(operands: Any) -> Any:
     """A list of Arrays or Sources is no host array."""
     if isinstance(operands, list) and operands and isinstance(operands[0], Array | SourceBase):
         return tuple(operands)

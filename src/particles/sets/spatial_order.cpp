@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "particles/sets/choosing.hpp"
 #include "particles/sets/each.hpp"
+#include "particles/sets/morton.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/sort.hpp"
 
@@ -11,25 +12,6 @@ namespace detail {
 namespace {
 
 constexpr std::string_view sort_label = "sort_in_space";
-
-/// The bits of each axis in a key, whose top bit is left for the tag.
-constexpr int morton_bits(int ndim) { return 63 / ndim; }
-
-/// Moves bit k to bit k·ndim. Each step halves the runs of bits that are still together.
-Value spread_bits(Value bits, int ndim) {
-  for (int run = 16; run > 0; run /= 2) {
-    uint64_t kept = 0;
-    for (int k = 0; k < morton_bits(ndim); ++k) kept |= uint64_t{1} << (k / run * run * ndim + k % run);
-    bits = (bits | (bits << (run * (ndim - 1)))) & kept;
-  }
-  return bits;
-}
-
-std::vector<double> as_doubles(const Array& reals) {
-  if (reals.dtype() == float64) return reals.to_vector<double>();
-  const std::vector<float> narrow = reals.to_vector<float>();
-  return {narrow.begin(), narrow.end()};
-}
 
 /// Along a Morton curve through the smallest cube that holds all points, with the real particles first.
 Array morton_keys(std::string_view name, const Array& points, const Array& tags) {
@@ -64,6 +46,23 @@ Array morton_keys(std::string_view name, const Array& points, const Array& tags)
 }
 
 }  // namespace
+
+/// Each step halves the runs of bits that are still together.
+Value spread_bits(Value bits, int ndim) {
+  for (int run = 16; run > 0; run /= 2) {
+    uint64_t kept = 0;
+    for (int k = 0; k < morton_bits(ndim); ++k) kept |= uint64_t{1} << (k / run * run * ndim + k % run);
+    bits = (bits | (bits << (run * (ndim - 1)))) & kept;
+  }
+  return bits;
+}
+
+std::vector<double> as_doubles(const Array& reals) {
+  if (reals.dtype() == float64) return reals.to_vector<double>();
+  const std::vector<float> narrow = reals.to_vector<float>();
+  return {narrow.begin(), narrow.end()};
+}
+
 }  // namespace detail
 
 Array particles::ParticleSet::sort_in_space(std::string_view position) {

@@ -1,0 +1,15 @@
+# treadle::treadle needs nothing else. find_package(treadle COMPONENTS distributed) adds treadle::distributed, with MPI.
+include(${CMAKE_CURRENT_LIST_DIR}/treadleTargets.cmake)
+
+foreach(treadle_component IN LISTS treadle_FIND_COMPONENTS)
+  if(treadle_component STREQUAL distributed AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/treadleDistributedTargets.cmake)
+    include(CMakeFindDependencyMacro)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_dependency(MPI 3 COMPONENTS CXX)
+    include(${CMAKE_CURRENT_LIST_DIR}/treadleDistributedTargets.cmake)
+    set(treadle_distributed_FOUND TRUE)
+  elseif(treadle_FIND_REQUIRED_${treadle_component})
+    set(treadle_FOUND FALSE)
+    set(treadle_NOT_FOUND_MESSAGE "it has no component ${treadle_component}; `distributed` is built only where MPI is")
+  endif()
+endforeach()

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "treadle/distributed/communicator.hpp"
+#include "treadle/fft/transforms.hpp"
+
+// Fourier transforms along all axes, of which there must be two or more. Each rank gives a slab of any thickness, and
+// gets the same rows of the result.
+namespace treadle::distributed {
+
+struct FftOptions {
+  fft::Norm norm = fft::Norm::backward;
+  /// Whether the spectrum is cut along its second axis instead, which halves the traffic. Its axes keep their order.
+  /// Where the cut changes, each rank gets its `Communicator::block`.
+  bool transposed = false;
+  /// For irfftn, the length of the last axis. By default, m bins give 2 (m - 1) values.
+  std::optional<int64_t> n;
+};
+
+Array fftn(const Source& slab, const Communicator& ranks, const FftOptions& options = {});
+Array ifftn(const Source& slab, const Communicator& ranks, const FftOptions& options = {});
+Array rfftn(const Source& slab, const Communicator& ranks, const FftOptions& options = {});
+Array irfftn(const Source& slab, const Communicator& ranks, const FftOptions& options = {});
+
+}  // namespace treadle::distributed
