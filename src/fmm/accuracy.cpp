@@ -66,7 +66,9 @@ int Accuracy::highest_order(const Problem& problem) {
 int Accuracy::first_order(const Problem& problem, double half_width) const {
   const double waves = std::abs(problem.kernel.state().wavenumber.real()) * half_width / std::numbers::pi;
   const double per_wave = order_per_wave(problem.dimensions);
-  const double most_waves = (highest_order(problem) - base_order + 0.5) / per_wave;
+  // In three dimensions, the orders that pass their test outgrow this guess, and each try then takes long.
+  const double reached_share = problem.dimensions == 3 ? 0.74 : 1;
+  const double most_waves = reached_share * (highest_order(problem) - base_order + 0.5) / per_wave;
   // The largest boxes with expansions are a quarter as wide as the root.
   if (waves >= most_waves) {
     fail<ValueError>(

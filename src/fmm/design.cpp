@@ -13,7 +13,7 @@ namespace {
 
 /// The share of the allowed error that compression may take in the nearest translation. It adds as much to the farther
 /// ones, whose fields are weaker.
-constexpr double compression_share = 0.15;
+constexpr double compression_share = 0.1;
 
 double norm_of(const Dense& a) {
   double largest = 0, sum = 0;
@@ -71,7 +71,7 @@ Dense probes_in(int dimensions, double half_width, double shift) {
 class Trial {
  public:
   Trial(const Problem& problem, const Accuracy& accuracy, double half_width, int depth, int order)
-      : surface(problem.dimensions, order),
+      : surface(surface_for(problem, order)),
         fit(fit_surface(sampler_for(problem), surface, half_width, problem.real)),
         nearest(sampler_for(problem)(surface.inner(half_width), surface.inner(half_width, {4 * half_width}))) {
     const Sampler sample = sampler_for(problem);
@@ -181,6 +181,13 @@ Design compress(const Problem& problem, const Trial& trial, double half_width, i
 
 Sampler sampler_for(const Problem& problem) {
   return {problem.label, problem.kernel.state(), problem.dimensions, problem.device};
+}
+
+/// A wide outer surface halves the error of Laplace's expansions, but costs digits that only low orders can spare.
+Surface surface_for(const Problem& problem, int order) {
+  const bool is_wide =
+      problem.kernel.state().is_homogeneous(problem.dimensions) && problem.real == float64 && order <= 9;
+  return {problem.dimensions, order, is_wide};
 }
 
 Design design_level(const Problem& problem, const Accuracy& accuracy, double half_width, int depth) {

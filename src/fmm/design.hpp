@@ -24,5 +24,6 @@ struct OutOfReach : ValueError {
 Design design_level(const Problem& problem, const Accuracy& accuracy, double half_width, int depth);
 
 Sampler sampler_for(const Problem& problem);
+Surface surface_for(const Problem& problem, int order);
 
 }  // namespace treadle::detail::multipole

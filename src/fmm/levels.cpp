@@ -11,7 +11,7 @@ namespace {
 Array nodes_by_axis(const Problem& problem, const std::vector<Level>& levels, bool is_outer) {
   Dense all(0, problem.dimensions);
   for (const Level& level : levels) {
-    const Surface surface(problem.dimensions, level.operators->order);
+    const Surface surface = surface_for(problem, level.operators->order);
     const Dense nodes = is_outer ? surface.outer(1) : surface.inner(1);
     all.elements.insert(all.elements.end(), nodes.elements.begin(), nodes.elements.end());
     all.rows += nodes.rows;

@@ -12,7 +12,7 @@ namespace treadle::detail::multipole {
 namespace {
 
 /// Raise this with any change to what the same request would give.
-constexpr int design_revision = 1;
+constexpr int design_revision = 4;
 /// Smaller operators are made in less time than a file takes.
 constexpr int64_t least_saved_numbers = 1 << 15;
 
@@ -125,7 +125,7 @@ Operators uploaded(const Problem& problem, const Key& key, const Matrices& matri
   operators.spreads = to_device(problem, matrices[3]), operators.gathers = to_device(problem, matrices[4]);
 
   std::vector<int32_t> table;
-  for (const auto& row : Surface(problem.dimensions, operators.order).symmetries(problem.kernel.state().parts()))
+  for (const auto& row : surface_for(problem, operators.order).symmetries(problem.kernel.state().parts()))
     table.insert(table.end(), row.begin(), row.end());
   operators.symmetries = asarray(table, problem.device).reshape({-1, operators.width});
 
@@ -174,8 +174,8 @@ std::shared_ptr<const Array> transfer_for(const Problem& problem, const Operator
   const Key key = Key(parent.key).add("transfer").add(child_order);
   const auto make = [&] {
     const double half = half_width / 2;
-    const Dense outer = Surface(problem.dimensions, parent.order).outer(half_width);
-    const Dense inner = Surface(problem.dimensions, child_order).inner(half, {-half, -half, -half});
+    const Dense outer = surface_for(problem, parent.order).outer(half_width);
+    const Dense inner = surface_for(problem, child_order).inner(half, {-half, -half, -half});
     return Matrices{parent.fit.charges(sampler_for(problem).for_fit(outer, inner, half_width))};
   };
   return std::static_pointer_cast<const Array>(Shelf::find(key, problem.device, [&] {

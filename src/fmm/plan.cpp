@@ -158,10 +158,13 @@ PlanPointer checked_plan(const Problem& problem, const Array& sources, const fmm
 fmm::Fields checked_sum(const Problem& problem, const Array& sources, const fmm::Options& options,
                         const fmm::Weights& weights) {
   const TriedPlan tried = refined(make_plan(problem, sources, options, 1, 0), sources, options, weights);
-  // Weights may cancel so well that no relative error is in reach. That is no fault of the plan.
-  if (tried.error > tried.plan->accuracy.tol)
-    TriedPlan(tried.plan, sources, options, trial_weights(problem)).require_tolerance();
-  return tried.fields;
+  const double tol = tried.plan->accuracy.tol;
+  if (tried.error <= tol) return tried.fields;
+  TriedPlan(tried.plan, sources, options, trial_weights(problem)).require_tolerance();
+  fail<ValueError>(
+      "{}: tol is {}, but the fields of these weights cancel so well that the relative error stays at {:.1e}; give an "
+      "order instead, or use fmm.Plan or fmm.direct",
+      problem.label, tol, tried.error);
 }
 
 /// What a tree would refuse.

@@ -35,8 +35,12 @@ int64_t Surface::node_count(int dimensions, int order) {
 }
 
 /// Symmetries take nodes to nodes exactly.
-Surface::Surface(int dimensions, int order)
-    : dimensions_(dimensions), nodes_(node_count(dimensions, order), dimensions) {
+Surface::Surface(int dimensions, int order, bool is_wide)
+    : dimensions_(dimensions),
+      outer_radius_(is_wide           ? 4
+                    : dimensions == 3 ? 2.95
+                                      : 2.9),
+      nodes_(node_count(dimensions, order), dimensions) {
   for (int64_t k = 0; k < size(); ++k) {
     double* node = nodes_[k];
     if (dimensions == 3) {
@@ -62,12 +66,12 @@ Dense Surface::placed(double radius, const Triple& centre) const {
   return points;
 }
 
-// The inner surface just encloses the box, and the outer one lies just within its colleagues.
+// The inner surface just encloses the box.
 Dense Surface::inner(double half_width, const Triple& centre) const {
   return placed(half_width * (dimensions_ == 3 ? 1.05 : 1.45), centre);
 }
 
-Dense Surface::outer(double half_width) const { return placed(half_width * (dimensions_ == 3 ? 2.95 : 2.9), {}); }
+Dense Surface::outer(double half_width) const { return placed(half_width * outer_radius_, {}); }
 
 std::vector<std::vector<int32_t>> Surface::symmetries(int parts) const {
   std::vector<Triple> points(size());

@@ -14,7 +14,8 @@ using Triple = std::array<double, 3>;
 /// local one is potentials there; both are fitted by way of the outer surface.
 class Surface {
  public:
-  Surface(int dimensions, int order);
+  /// The outer surface lies just within the colleagues of its box, unless it `is_wide`.
+  Surface(int dimensions, int order, bool is_wide);
 
   static int64_t node_count(int dimensions, int order);
   int64_t size() const { return nodes_.rows; }
@@ -30,6 +31,7 @@ class Surface {
   Dense placed(double radius, const Triple& centre) const;
 
   int dimensions_;
+  double outer_radius_;
   Dense nodes_;
 };
 

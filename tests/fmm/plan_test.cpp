@@ -117,12 +117,12 @@ TEST_F(LaplacePlan, RaisesItsOrderForPointsOnTheCornersOfBoxes) {
   REQUIRE_EVERY_KERNEL();
   constexpr int count = 17 * 17 * 17;
   const Array lattice = points_of(Spread::lattice, count, 3);
-  const fmm::Options fine{.tol = 1e-5, .leaf_limit = 10};
+  const fmm::Options fine{.tol = 1e-6, .leaf_limit = 10};
   EXPECT_GT(fmm::Plan(kernel, lattice, fine).orders().back(), fmm::Plan(kernel, points, fine).orders().back());
-  EXPECT_LE(plan_error(kernel, lattice, {weights_of({count})}, fine), 1e-5);
+  EXPECT_LE(plan_error(kernel, lattice, {weights_of({count})}, fine), 1e-6);
 }
 
-TEST_F(LaplacePlan, AnswersWeightsThatCancelOrAreNotFinite) {
+TEST_F(LaplacePlan, ChecksWeightsThatCancel) {
   REQUIRE_EVERY_KERNEL();
   // Charges of opposite signs at mirror images leave no potential on the mirror.
   std::vector<double> places = spread_points(Spread::uniform, n, 3), charges(n, 1), mirror = places;
@@ -135,13 +135,14 @@ TEST_F(LaplacePlan, AnswersWeightsThatCancelOrAreNotFinite) {
   fmm::Options separate = options;
   separate.targets = on_device(mirror, {n, 3});
   const Array sources = on_device(places, {n, 3});
-  const auto norm_of = [](const fmm::Fields& fields) {
-    const Complexes u = on_host(fields.potential);
-    return std::sqrt(std::inner_product(u.begin(), u.end(), u.begin(), Complex()).real());
-  };
-  // The tolerance then refers to the potential of charges with random signs.
-  EXPECT_LE(norm_of(fmm::evaluate(kernel, sources, {on_device(charges, {n})}, separate)),
-            1e-3 * norm_of(fmm::direct(kernel, sources, weights, separate)));
+  EXPECT_ERROR(ValueError, fmm::evaluate(kernel, sources, {on_device(charges, {n})}, separate), "cancel", "fmm.Plan");
+
+  // What one charge more leaves over is far weaker than the field of either half.
+  charges[0] = 2;
+  const fmm::Weights lopsided{on_device(charges, {n})};
+  EXPECT_LE(relative_error(fmm::evaluate(kernel, sources, lopsided, separate),
+                           fmm::direct(kernel, sources, lopsided, separate)),
+            1e-3);
 
   charges[5] = NAN;
   EXPECT_TRUE(
