@@ -1,0 +1,32 @@
+"""Fast multipole methods for Laplace's kernel. fmm2dpy 0.0.5 needs NumPy 1, and so an environment of its own."""
+
+import math
+import statistics
+import time
+
+from peers import Array, load
+
+
+def flatiron(points: Array, charges: Array, exact: Array, eps: Array) -> dict[str, float]:
+    """The time of FMM3D or FMM2D, and then its error at the first points."""
+    np = load("numpy")
+    if points.shape[1] == 3:
+        run, constant = load("fmm3dpy").lfmm3d, 1.0
+    else:
+        run, constant = load("fmm2dpy").rfmm2d, -0.5 / math.pi
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 10:
+        start = time.perf_counter()
+        result = run(eps=float(eps), sources=points.T, charges=charges, pg=1)
+        times.append(time.perf_counter() - start)
+    error = np.linalg.norm(constant * result.pot[: exact.size] - exact) / np.linalg.norm(exact)
+    return {"ms": 1e3 * statistics.median(times), "error": float(error)}
+
+
+def first_plan(points: Array) -> float:
+    """Treadle's own, in a process that finds the kernels and the operators on disk."""
+    tr = load("treadle")
+    on_device = tr.asarray(points)
+    start = time.perf_counter()
+    tr.fmm.Plan(tr.fmm.Laplace(), on_device, tol=1e-6)
+    return 1e3 * (time.perf_counter() - start)
