@@ -2,6 +2,7 @@
 
 #include "array.hpp"
 #include "callable.hpp"
+#include "treadle/distributed/pde.hpp"
 #include "treadle/pde.hpp"
 
 namespace treadle::python {
@@ -119,14 +120,15 @@ pde::Options evolution_options_from(nb::handle entries) {
 }
 
 /// The run, and the message if it diverged.
-nb::tuple evolve_waves(const Array& psi, nb::handle equation_entries, nb::handle option_entries) {
+nb::tuple evolve_waves(const Array& psi, nb::handle equation_entries, nb::handle option_entries,
+                       const std::optional<distributed::Communicator>& ranks) {
   const pde::Equation equation = equation_from(equation_entries);
   const pde::Options options = evolution_options_from(option_entries);
   pde::Run run;
   std::optional<std::string> failure;
   try {
     const Unlocked running;
-    run = pde::evolve(psi, equation, options);
+    run = ranks ? distributed::evolve(psi, equation, options, *ranks) : pde::evolve(psi, equation, options);
   } catch (const pde::Diverged& error) {
     run = *error.run, failure = error.what();
   }

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "distributed/route.hpp"
+#include "distributed/settings.hpp"
 #include "particles/sets/each.hpp"
 #include "treadle/algorithms/histogram.hpp"
 
@@ -29,24 +30,21 @@ std::vector<Array> Grouping::operator()(const std::vector<Source>& columns) cons
 }
 
 void Grouping::count_chunks() {
-  // Up to this many ranks, a vectorised pass over the cached chunk for each beats one that increments counters.
-  constexpr int few_ranks = 16;
   const int64_t ranks = std::ssize(counts_);
-  chunk_size_ = settings().chunk * std::max<int64_t>(ranks / few_ranks, 1);
+  chunk_size_ = settings().chunk * std::max<int64_t>(ranks / 16, 1);
   const Array table = empty({divide_up(owners_.size(), chunk_size_), ranks}, int64, owners_.device());
   Call call(label_, owners_.shape());
   const auto owner = pass(call, owners_, "owners"), counts = pass(call, table, "counts");
-  const auto size = call.integer(chunk_size_);
+  const auto size = call.integer(chunk_size_), are_few = call.integer(ranks <= distributed_settings().few_ranks, bool_);
   call.launch({"count_owners", table.shape(0)}, [&] {
     const Value chunk = group_index(), first = chunk * size(), end = minimum(first + size(), call.count());
-    const Value are_few = counts().shape(1) <= few_ranks;
     for_(counts().shape(1), [&](Value rank) {
       const Value wanted = cast(rank, owners_.dtype());
       Var count(int32);
-      for_(first, where(are_few, end, first), [&](Value i) { count += cast(owner()[i] == wanted, int32); });
+      for_(first, where(are_few(), end, first), [&](Value i) { count += cast(owner()[i] == wanted, int32); });
       counts()(chunk, rank) = count;
     });
-    for_(first, where(are_few, first, end), [&](Value i) { counts()(chunk, owner()[i]) += 1; });
+    for_(first, where(are_few(), first, end), [&](Value i) { counts()(chunk, owner()[i]) += 1; });
   });
 
   starts_ = table.to_vector<int64_t>();

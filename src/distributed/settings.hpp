@@ -10,6 +10,8 @@ struct DistributedSettings {
   int64_t round_bytes = 64 << 20, least_message_bytes = 64 << 10;
   /// The keys that a sort samples: for each rank, which balances them to about 3%, and at most in all.
   int64_t samples_per_rank = 1024, most_samples = 1 << 17;
+  /// Up to this many ranks, comparing an item with each of them vectorises, and beats a search or a table of counters.
+  int few_ranks = 8;
 };
 
 DistributedSettings& distributed_settings();

@@ -45,8 +45,6 @@ class Splitting {
 
  private:
   static constexpr Place past_all = {UINT64_MAX, INT64_MAX};
-  /// With up to this many starts, comparing with each is faster than a search, since it takes no loads and vectorises.
-  static constexpr int few_starts = 7;
 
   /// One item of each of `samples` equal stretches of the whole array, at an offset that no period in the keys follows.
   std::vector<Place> own_sample(int64_t samples) const {
@@ -88,8 +86,9 @@ class Splitting {
       return (code > start_code) | ((code == start_code) & (i >= start_index));
     };
 
-    if (starts.size() <= few_starts) {
-      starts.resize(few_starts, {UINT64_MAX, own_.count});
+    if (const int few = distributed_settings().few_ranks; call_.size <= few) {
+      call.mix(few);
+      starts.resize(few - 1, {UINT64_MAX, own_.count});
       std::vector<std::array<Call::ScalarArgument, 2>> bounds;
       for (const auto& [code, index] : starts)
         bounds.push_back({call.integer(static_cast<int64_t>(code), code_type), call.integer(index, index_type)});

@@ -55,13 +55,19 @@ TEST(Sorts, TakeOptionsAndOtherKeys) {
   check_sort(std::vector<uint64_t>(9001, UINT64_MAX), Cut::even);
 }
 
+TEST(Sorts, SearchAmongManyRanks) {
+  const Override few(detail::distributed_settings().few_ranks, 1);
+  for (const int64_t count : {1, 90}) check_sort(awkward_keys(count), Cut::ragged);
+  if (!is_sim() && !compiles_slowly()) check_sort(awkward_keys(70'001), Cut::all_on_last);
+}
+
 TEST(Sorts, ReplaceAPoorSample) {
   const Override samples(detail::distributed_settings().samples_per_rank, 1);
   for (unsigned seed = 0; seed < 4; ++seed) check_sort(random_numbers<float>(90, 0, 1, seed), Cut::even);
 }
 
 TEST(Sorts, SpreadEqualKeys) {
-  if (is_sim() || compiles_slowly()) GTEST_SKIP();
+  if (!is_thorough() && (is_sim() || compiles_slowly())) GTEST_SKIP();
   constexpr int64_t share = 1 << 17, share_bytes = 8 * share;
   const Array keys = asarray(std::vector<float>(share, 1)), values = asarray(std::vector<int32_t>(share));
   const int64_t before = world().bytes_sent();

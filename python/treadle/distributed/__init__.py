@@ -8,6 +8,7 @@ the ranks disagree on a type or an option, it raises on all.
 from ._algorithms import cumsum, exclusive_scan, gather, reduce, scan, sort, sort_by_key, sum
 from ._fft import fftn, ifftn, irfftn, rfftn
 from ._particles import Decomposition, Halo, Neighborhood
+from ._pde import evolve
 from ._random import Generator
 from ._ranks import block, bytes_sent, device, together
 
@@ -20,6 +21,7 @@ __all__ = [
     "bytes_sent",
     "cumsum",
     "device",
+    "evolve",
     "exclusive_scan",
     "fftn",
     "gather",

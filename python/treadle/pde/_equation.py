@@ -105,7 +105,7 @@ class Equation:
         }
         terms.require_all_used()
         with watch:
-            entries, failure = _core.pde_evolve(state, equation, options)
+            entries, failure = self._solve(state, equation, options)
         run = run_from(entries)
         if failure is None and not watch.is_interrupted:
             return run
@@ -134,6 +134,10 @@ class Equation:
         terms.require_all_used()
         wanted = [] if populations is None else np.ravel(populations).tolist()
         return GroundState(*_core.pde_ground_state(state, equation, time, _count("steps", steps), wanted, tolerance))
+
+    def _solve(self, state: Array, equation: dict[str, Any], options: dict[str, Any]) -> tuple[Any, ...]:
+        """The run's entries, and the message if it diverged."""
+        return _core.pde_evolve(state, equation, options, None)
 
     def _entries(self, label: str, state: Array, parameters: dict[str, Any]) -> tuple[dict[str, Any], Terms]:
         box = ends_of(self.box)

@@ -100,6 +100,33 @@ def test_neighbors_across_periodic_faces():
     assert len(particles) == halo.start
 
 
+def test_trajectories_equal_those_of_one_device():
+    whole = np.random.default_rng(6).uniform(-1, 1, (7, 1, 32)).astype(np.float32).view(np.complex64)
+    run = {
+        "box": (8.0,),
+        "time": 0.02,
+        "steps": 4,
+        "diffusion": lambda psi, x, t, dw, strength: strength * psi[0] * dw[0],
+        "strength": 0.25,
+        "noise": tr.pde.Noise(seed=3),
+        "observables": {"norm": lambda psi, x, t: abs(psi[0]) ** 2},
+    }
+    alone, shared = tr.pde.evolve(whole, **run), across.evolve(ragged(whole), WORLD, **run)
+    assert_same(shared.state, ragged(np.asarray(alone.state)))
+    assert shared.samples["norm"].trajectories == 7
+    np.testing.assert_allclose(shared.samples["norm"].mean, alone.samples["norm"].mean, rtol=1e-7)
+
+
+def test_what_cannot_span_ranks_is_refused():
+    psi = np.ones((1, 1, 16), np.complex64)
+    with pytest.raises(ValueError, match="depend on the number of ranks"):
+        across.evolve(psi, WORLD, (8.0,), time=1, steps=2, tolerance=1e-3 if IS_LAST else None)
+    with pytest.raises(TypeError, match="steps must be an integer"):
+        across.evolve(psi, WORLD, (8.0,), time=1, steps=2.5 if IS_LAST else 2)
+    with pytest.raises(ValueError, match="a plan cannot record"):
+        tr.Plan(lambda block: across.gather(block, WORLD), tr.asarray(psi))
+
+
 def test_an_error_on_one_rank_is_raised_on_all():
     block = np.ones(2, np.int32)
     with pytest.raises(TypeError, match="not object"):
