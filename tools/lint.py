@@ -23,9 +23,14 @@ def passes(command: list[str], files: list[Path]) -> bool:
 
 def headers_stand_alone(headers: list[Path], jobs: int) -> bool:
     compiler = os.environ.get("CXX", "c++").split()
-    command = [*compiler, "-std=c++20", "-Iinclude", "-fsyntax-only", "-x", "c++", os.devnull, "-include"]
+    flags = ["-std=c++20", "-Iinclude", "-fsyntax-only", "-x", "c++", os.devnull, "-include"]
+
+    def stands_alone(header: Path) -> bool:
+        needs_mpi = header.name in ("distributed.hpp", "mpi.hpp")
+        return passes([*(["mpicxx"] if needs_mpi else compiler), *flags], [header])
+
     with ThreadPoolExecutor(jobs) as pool:
-        return all(list(pool.map(lambda header: passes(command, [header]), headers)))
+        return all(list(pool.map(stands_alone, headers)))
 
 
 def type_names_are_unique(headers: list[Path]) -> bool:

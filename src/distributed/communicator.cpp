@@ -46,8 +46,8 @@ Array gather(const Source& block, const Communicator& ranks) {
     const std::string rows = detail::describe_rows(call.label, block);
     const Array own = detail::dense(block);
     call.works_on(own.device());
-    const detail::Route route{detail::Stretches(call.size, {0, own.shape(0)}),
-                              detail::end_to_end(call.numbers(own.shape(0), "rows of " + rows))};
+    const detail::Routing route{detail::Stretches(call.size, {0, own.shape(0)}),
+                                detail::end_to_end(call.numbers(own.shape(0), "rows of " + rows))};
     return route.deliver(call, own);
   });
 }

@@ -26,7 +26,7 @@ struct HaloState {
   distributed::Communicator ranks;
   /// The own particles that other ranks have copies of, grouped by rank.
   Array rows;
-  Route route;
+  Routing route;
   int64_t start;
   Array global_indices;
   /// The set has another array as soon as its particles move.
@@ -104,7 +104,7 @@ class Regrouping {
                        points().shape(), territories->curve.axes.size());
     }
     const Grouping grouping(call_.label, territories->owners(call_, points()), call_.size);
-    const Route route = Route::of_counts(call_, grouping.counts());
+    const Routing route = Routing::of_counts(call_, grouping.counts());
     if (is_lopsided(call_.numbers(route.arrivals()))) return balance();
     if (std::ranges::max(call_.numbers(set.size() - grouping.counts()[call_.rank])) == 0) return;
 
@@ -122,7 +122,7 @@ class Regrouping {
     const Stretch own = end_to_end(call_.numbers(set.size(), fmt::format("a width of {}", width)))[call_.rank];
     const double reach = width * (1 + 1e-6) + territories->curve.slack(bounds_, points().dtype());
     const Territories::Borders borders = territories->borders(call_, points(), reach);
-    HaloState halo{ranks, borders.rows, Route::of_counts(call_, borders.counts), own.count};
+    HaloState halo{ranks, borders.rows, Routing::of_counts(call_, borders.counts), own.count};
 
     set.resize(own.count + halo.route.arrivals());
     for (const std::string& name : travelling(set)) halo.fill(call_, set[name]);

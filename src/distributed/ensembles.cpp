@@ -50,7 +50,7 @@ class Ensemble {
     if (!options.checkpoint.empty()) options.checkpoint += fmt::format(".{}-of-{}", call_.rank, call_.size);
 
     const auto lender = std::ranges::find_if(blocks_, &Stretch::count) - blocks_.begin();
-    Route loan = no_route();
+    Routing loan = no_route();
     for (int peer = 0; peer < call_.size; ++peer)
       loan.sent[peer].count = call_.rank == lender && blocks_[peer].count == 0;
     loan.received[lender].count = is_idle();
@@ -98,7 +98,7 @@ class Ensemble {
 
  private:
   bool is_idle() const { return blocks_[call_.rank].count == 0; }
-  Route no_route() const { return {Stretches(call_.size), Stretches(call_.size)}; }
+  Routing no_route() const { return {Stretches(call_.size), Stretches(call_.size)}; }
 
   /// Those of `span` ranks from `first` on, as far as there are such ranks.
   int64_t trajectories(int first, int span) const {
@@ -108,7 +108,7 @@ class Ensemble {
   /// One level of the tree, on which the rank at each multiple of 2·span is the parent of the one `span` after it.
   std::optional<pde::Samples> pass_on(const pde::Samples& own, int span, bool goes_up) const {
     const int place = call_.rank % (2 * span), partner = place == 0 ? call_.rank + span : call_.rank - span;
-    Route route = no_route();
+    Routing route = no_route();
     if (place % span == 0 && partner < call_.size)
       ((place == span) == goes_up ? route.sent : route.received)[partner].count = own.mean.shape(0);
     pde::Samples other{route.deliver(call_, dense(own.mean)), route.deliver(call_, dense(own.standard_error))};

@@ -162,7 +162,7 @@ bool is_lopsided(std::span<const int64_t> counts) {
   return std::ranges::max(counts) > share + share / 2;
 }
 
-Route Route::of_counts(Collective& call, std::span<const int64_t> counts) {
+Routing Routing::of_counts(Collective& call, std::span<const int64_t> counts) {
   std::vector<int64_t> outgoing(counts.begin(), counts.end()), incoming = outgoing;
   std::vector<Message> sent, received;
   for (int peer = 0; peer < call.size; ++peer) {
@@ -175,8 +175,8 @@ Route Route::of_counts(Collective& call, std::span<const int64_t> counts) {
   return {end_to_end(outgoing), end_to_end(incoming)};
 }
 
-Route Route::between(const Stretches& before, const Stretches& after, int rank) {
-  Route route;
+Routing Routing::between(const Stretches& before, const Stretches& after, int rank) {
+  Routing route;
   for (size_t peer = 0; peer < before.size(); ++peer) {
     route.sent.push_back(overlap(before[rank], after[peer]));
     route.received.push_back(overlap(after[rank], before[peer]));
@@ -184,19 +184,19 @@ Route Route::between(const Stretches& before, const Stretches& after, int rank) 
   return route;
 }
 
-void Route::deliver(Collective& call, const Array& from, const Array& to) const {
+void Routing::deliver(Collective& call, const Array& from, const Array& to) const {
   Exchange exchange(call.link, {from, sent}, {to, received});
   call.numbers(0, fmt::format("rows of {} bytes to send", row_bytes(from)));
   exchange.run();
 }
 
-Array Route::deliver(Collective& call, const Array& from) const {
+Array Routing::deliver(Collective& call, const Array& from) const {
   Array to = empty_rows(arrivals(), from);
   deliver(call, from, to);
   return to;
 }
 
-int64_t Route::arrivals() const {
+int64_t Routing::arrivals() const {
   int64_t total = 0;
   for (const Stretch& part : received) total += part.count;
   return total;

@@ -21,11 +21,11 @@ Stretches even_blocks(int64_t total, int ranks);
 bool is_lopsided(std::span<const int64_t> counts);
 
 /// Which rows of one array go to each rank, and which rows of another come from it.
-struct Route {
+struct Routing {
   /// For rows that are grouped by their destinations, with so many for each. They arrive in the order of their senders.
-  static Route of_counts(Collective& call, std::span<const int64_t> counts);
+  static Routing of_counts(Collective& call, std::span<const int64_t> counts);
   /// From one way to cut an array into blocks to another.
-  static Route between(const Stretches& before, const Stretches& after, int rank);
+  static Routing between(const Stretches& before, const Stretches& after, int rank);
 
   /// Both arrays are contiguous, and their rows are of one size on all ranks.
   void deliver(Collective& call, const Array& from, const Array& to) const;

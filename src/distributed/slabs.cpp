@@ -21,7 +21,7 @@ class Slabs {
   Array to_columns(Array slab) const {
     Shape shape = slab.shape();
     Array packed = empty(slab.size(), slab.dtype(), slab.device());
-    const Route route = route_for(shape);
+    const Routing route = route_for(shape);
     for_each_piece(slab, packed, route.sent, [](const Array& part, const Array& piece) { piece.assign(part); });
     slab = {};
     shape[0] = rows_.back().end(), shape[1] = columns_[call_.rank].count;
@@ -31,7 +31,7 @@ class Slabs {
   Array to_rows(Array columns) const {
     Shape shape = columns.shape();
     shape[0] = rows_[call_.rank].count, shape[1] = columns_.back().end();
-    const Route there = route_for(shape), back{there.received, there.sent};
+    const Routing there = route_for(shape), back{there.received, there.sent};
     const Array packed = back.deliver(call_, dense(columns).reshape(columns.size()));
     columns = {};
     Array slab = empty(shape, packed.dtype(), packed.device());
@@ -41,7 +41,7 @@ class Slabs {
 
  private:
   /// From packed rows to columns, in elements. What arrives from each rank is whole rows of the columns.
-  Route route_for(const Shape& shape) const {
+  Routing route_for(const Shape& shape) const {
     const int64_t depth = element_count(Shape(shape.begin() + 2, shape.end()));
     std::vector<int64_t> sent, received;
     for (int peer = 0; peer < call_.size; ++peer) {

@@ -150,7 +150,7 @@ std::vector<Array> send_to_owners(Collective& call, const std::vector<Source>& c
   const int64_t total = blocks.back().end();
   for (int64_t samples = std::min(tuning.samples_per_rank * call.size, tuning.most_samples);; samples *= 4) {
     const Grouping grouping(call.label, splitting.owners(std::min(samples, total)), call.size);
-    const Route route = Route::of_counts(call, grouping.counts());
+    const Routing route = Routing::of_counts(call, grouping.counts());
     if (is_lopsided(call.numbers(route.arrivals()))) continue;
     std::vector<Array> rows = grouping(columns);
     for (Array& column : rows) column = route.deliver(call, column);
@@ -181,8 +181,8 @@ std::vector<Array> sort_blocks(Collective& call, const Source& keys, const std::
     for (const Source& column : values) wanted.emplace_back(rows[column.code() == keys.code() ? 0 : next++]);
     rows = sort_rows(call.label, rows[0], wanted, options);
   }
-  const Route levelling =
-      Route::between(end_to_end(call.numbers(arrived)), even_blocks(blocks.back().end(), call.size), call.rank);
+  const Routing levelling =
+      Routing::between(end_to_end(call.numbers(arrived)), even_blocks(blocks.back().end(), call.size), call.rank);
   for (Array& column : rows) column = levelling.deliver(call, column);
   return rows;
 }
