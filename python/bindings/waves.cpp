@@ -8,6 +8,8 @@
 namespace treadle::python {
 namespace {
 
+using AnyTuple = nb::typed<nb::tuple, nb::any, nb::ellipsis>;
+
 /// Reads the entries of a dictionary into fields.
 struct Entries {
   template <class T>
@@ -120,8 +122,8 @@ pde::Options evolution_options_from(nb::handle entries) {
 }
 
 /// The run, and the message if it diverged.
-nb::tuple evolve_waves(const Array& psi, nb::handle equation_entries, nb::handle option_entries,
-                       const std::optional<distributed::Communicator>& ranks) {
+AnyTuple evolve_waves(const Array& psi, nb::handle equation_entries, nb::handle option_entries,
+                      const std::optional<distributed::Communicator>& ranks) {
   const pde::Equation equation = equation_from(equation_entries);
   const pde::Options options = evolution_options_from(option_entries);
   pde::Run run;
@@ -135,8 +137,8 @@ nb::tuple evolve_waves(const Array& psi, nb::handle equation_entries, nb::handle
   return nb::make_tuple(entries_of(run), to_python(failure));
 }
 
-nb::tuple relax_waves(const Array& guess, nb::handle equation_entries, double time, int64_t steps,
-                      const std::vector<double>& populations, const std::optional<double>& tolerance) {
+AnyTuple relax_waves(const Array& guess, nb::handle equation_entries, double time, int64_t steps,
+                     const std::vector<double>& populations, const std::optional<double>& tolerance) {
   const pde::Equation equation = equation_from(equation_entries);
   const pde::GroundState found = [&] {
     const Unlocked running;
@@ -151,7 +153,7 @@ nb::tuple relax_waves(const Array& guess, nb::handle equation_entries, double ti
 void bind_waves(nb::module_& module) {
   module.def("pde_evolve", evolve_waves);
   module.def("pde_ground_state", relax_waves);
-  module.def("pde_merge", [](nb::handle first, nb::handle second) {
+  module.def("pde_merge", [](nb::handle first, nb::handle second) -> nb::typed<nb::dict, nb::str, nb::any> {
     const pde::Samples a = samples_from(first), b = samples_from(second);
     const pde::Samples both = [&] {
       const Unlocked merging;
