@@ -50,7 +50,8 @@ double field_error(const Problem& problem, const Array& field, const Array& exac
 fmm::Weights trial_weights(const Problem& problem) {
   const int64_t count = problem.source_count * (problem.has_dipoles ? problem.dimensions : 1);
   const Array numbers = random::Generator(1).draw(random::Uniform{-1, 1}, count, problem.real, problem.device);
-  if (!problem.has_dipoles) return {.charges = numbers};
+  // A total charge would strengthen the field, and so flatter the plan.
+  if (!problem.has_dipoles) return {.charges = count < 2 ? numbers : (numbers - mean(numbers)).evaluate()};
   return {.dipoles = numbers.reshape({problem.source_count, problem.dimensions})};
 }
 

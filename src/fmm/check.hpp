@@ -6,7 +6,8 @@
 // each new plan is held against the direct sum at some of its targets.
 namespace treadle::detail::multipole {
 
-/// Weights of random signs, the same each time: dipoles if the problem has them, and else charges.
+/// Weights of random signs, the same each time: dipoles if the problem has them, and else charges that
+/// add up to 0.
 fmm::Weights trial_weights(const Problem& problem);
 
 /// An estimate of the largest relative error among the fields. It is 0 if the weights are not finite.
