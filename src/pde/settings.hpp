@@ -8,6 +8,8 @@ namespace treadle::detail::waves {
 struct WaveSettings {
   /// Takes the plain step even where a fused one would do.
   bool is_plain = false;
+  /// A sweep holds all components at once, so more would outgrow the registers and take long to compile.
+  int most_swept_components = 8;
   /// The steps in one replay of a plan.
   int64_t recorded_steps = 6;
 

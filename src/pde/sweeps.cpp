@@ -1,6 +1,7 @@
 #include "pde/sweeps.hpp"
 
 #include "pde/line_tiles.hpp"
+#include "pde/settings.hpp"
 
 namespace treadle::detail::waves {
 namespace {
@@ -156,7 +157,9 @@ class BoundSweep {
 
 }  // namespace
 
-bool can_sweep(const Mesh& mesh, int axis) { return plan_lines(mesh, axis, 4).has_value(); }
+bool can_sweep(const Mesh& mesh, int axis) {
+  return mesh.components <= wave_settings().most_swept_components && plan_lines(mesh, axis, 4);
+}
 
 void launch_sweep(const LineSweep& sweep, const Model& model, const Linear& linear, const Clock& clock,
                   const Array& propagator, const Array& a, const Array& b) {

@@ -142,8 +142,19 @@ TEST(Schedules, ManyShapes) {
     for (const int components : {1, 3})
       EXPECT_LT(Twins(grid, components, 2).error(2, best_type()), has_doubles() ? 1e-13 : 5e-6) << to_string(grid);
   }
-  Twins twins({6, 17, 20}, 2, 2);
-  EXPECT_LT(twins.error(2), 3e-6);
+  EXPECT_LT(Twins({6, 17, 20}, 2, 2).error(2), 3e-6);
+  EXPECT_LT(Twins(8, 9, 2).error(2), 3e-6);
+}
+
+TEST(Schedules, LongLinesAgreeWithThePlainStep) {
+  ONLY_IF_THOROUGH();
+  for (const Shape& grid : std::vector<Shape>{{4096}, {1024, 24}, {16384, 4}, {2, 256, 256}}) {
+    const Twins twins(grid, 1, 1);
+    const Array fused = twins.run(2).state;
+    const ChangedSettings settings;
+    settings->is_plain = true;
+    EXPECT_LT(distance(twins.run(2).state, fused), 3e-6) << to_string(grid);
+  }
 }
 
 TEST(Schedules, MemoryStaysWithinFiveStates) {
