@@ -136,5 +136,24 @@ TEST(Acceptance, GroundState) {
   EXPECT_NEAR(early.energy.item<double>(), -1.0 / 3, 1e-4);
 }
 
+TEST(Acceptance, GroundStatesOfTwoTrapsOnAPlane) {
+  ONLY_IF_THOROUGH();
+  const auto traps = [](Value x, Value) {
+    const Value square = x[0] * x[0] + x[1] * x[1];
+    return tuple({square / 2, square});
+  };
+  const pde::Equation equation{.box = {10, 12}, .potential = traps};
+  const pde::GroundState found = pde::ground_state(ones({2, 2, 20, 24}, best_type()), equation, {12, 1200, {3, 5}});
+  EXPECT_TRUE(found.has_converged);
+  const double root = std::numbers::sqrt2;
+  EXPECT_LT(distance(found.chemical_potential, Wave{1, root, 1, root}), 1e-4);
+  EXPECT_LT(distance(found.energy, Wave(2, 3 + 5 * root)), 1e-4);
+
+  const pde::Observable profile{[](Value psi, Value, Value) { return abs2(psi[0]); }, pde::Domain::x, {1}};
+  const pde::Run run = pde::evolve(found.state, equation, {0.1, 10, 0, {}, {{"n", profile}}});
+  const Wave exact = on_line(24, 12, [](double y) { return 3 / std::sqrt(pi) * std::exp(-y * y); });
+  EXPECT_LT(distance(run.samples.at("n").mean.select(1), exact), 1e-3);
+}
+
 }  // namespace
 }  // namespace treadle::test

@@ -161,9 +161,9 @@ TEST(Runs, NaNNamesItsTime) {
 }
 
 TEST(Runs, ParametersCompileNothing) {
-  pde::evolve(packet(), schroedinger(20, 1, 1), {0.1, 2});
+  pde::evolve(packet(), schroedinger(20, 1, 1), {0.02, 2});
   const Statistics before = statistics();
-  pde::evolve(packet(), schroedinger(25, -2, 3, 4), {0.3, 5, 7});
+  pde::evolve(packet(), schroedinger(25, -2, 3, 4), {0.01, 5, 7});
   EXPECT_EQ(statistics().compiles, before.compiles);
   EXPECT_EQ(statistics().disk_hits, before.disk_hits);
 }

@@ -111,7 +111,7 @@ TEST(Schedules, ALengthThatIsPrime) {
 
 TEST(Schedules, NoGrid) {
   Twins twins({}, 2, 257);
-  twins.device.linear = [](Value) { return tuple({-1, 3i}); };
+  twins.device.linear = [](Value) { return tuple({-1, cast(3i, complex64)}); };
   twins.host.linear = [](const Position&, int c) { return c == 0 ? Complex(-1) : 3i; };
   EXPECT_LT(twins.error(4), 1e-6);
 }
