@@ -4,6 +4,7 @@
 #include "core/promotion.hpp"
 #include "pde/pointwise.hpp"
 #include "pde/stepper.hpp"
+#include "runtime/interrupt.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/array.hpp"
 #include "treadle/fft.hpp"
@@ -65,6 +66,7 @@ class Relaxation {
     const double tolerance = options_.tolerance.value_or(mesh_.real == float32 ? 1e-6 : 1e-11);
     bool has_converged = false;
     while (steps_ < options_.steps && !has_converged) {
+      check_interrupt();
       const int64_t count = std::min(steps_between_checks, options_.steps - steps_);
       for (int64_t k = 0; k < count; ++k, ++steps_) step();
       const Energies before = std::exchange(energies, measure());

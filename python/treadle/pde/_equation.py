@@ -85,6 +85,8 @@ class Equation:
         _require("observables", observables, Mapping | None, "a dictionary of functions or Observables")
         if filter is not None and not callable(filter):
             raise TypeError(f"evolve: filter must be a function of (state, t), not {type(filter).__name__}")
+        if until is not None and not callable(until):
+            raise TypeError(f"evolve: until must be a function of the run, not {type(until).__name__}")
         watch = Watch(progress, time)
         options = {
             "time": float(time),
@@ -100,7 +102,7 @@ class Equation:
             "filter_every": filter_every,
             "until": None if until is None else lambda entries: bool(until(run_from(entries))),
             "progress": watch,
-            "checkpoint": os.fsencode(checkpoint or ""),
+            "checkpoint": _path(checkpoint or ""),
             "checkpoint_seconds": checkpoint_seconds,
         }
         terms.require_all_used()
@@ -187,6 +189,12 @@ def _in_place(filter: Callable[[Array, float], object]) -> Callable[[Array, floa
             raise TypeError("evolve: a filter must change the state in place, as by state[...] = new, and return None")
 
     return apply
+
+
+def _path(path: str | os.PathLike[str]) -> bytes:
+    if b"\0" in (encoded := os.fsencode(path)):
+        raise ValueError(f"evolve: the checkpoint's path {path!r} holds a null character")
+    return encoded
 
 
 def _count(name: str, number: Any) -> int:

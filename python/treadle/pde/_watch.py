@@ -17,7 +17,7 @@ class Watch:
     def __init__(self, progress: bool | Callable[[Run], object], duration: float) -> None:
         self.is_interrupted = False
         self._has_warned = self._holds_signal = False
-        self._line = _ProgressLine(duration) if progress is True else None
+        self._line = _ProgressLine(duration) if progress and not callable(progress) else None
         self._progress = progress if callable(progress) else self._line
 
     def __enter__(self) -> "Watch":

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -126,6 +127,13 @@ def test_ctrl_c_stops_cleanly(tmp_path):
     ends = []
     assert have_the_same_bits(kubo(progress=lambda run: ends.append(run.end), **options), kubo(rate=0.5))
     assert ends == [0.75, 1]
+
+
+def test_ctrl_c_stops_a_relaxation():
+    assert float(pde.ground_state([2], potential=3, time=1, steps=40).energy) == pytest.approx(12)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+        pde.ground_state([2], potential=3, time=1e3, steps=10**6, tolerance=0)
 
 
 def soliton(**options):
