@@ -14,7 +14,11 @@ using AnyTuple = nb::typed<nb::tuple, nb::any, nb::ellipsis>;
 struct Entries {
   template <class T>
   void operator()(const char* key, T& field) const {
-    field = from_python<T>(entries[key]);
+    try {
+      field = from_python<T>(entries[key]);
+    } catch (const TypeError& error) {
+      throw TypeError(std::string(key) + ": " + error.what());
+    }
   }
   /// A function, with its arguments and how many of those are Ellipses; or snippets and their parameters; or None.
   void operator()(const char* key, pde::Term& term) const {

@@ -15,6 +15,8 @@ namespace detail::waves {
 namespace {
 
 constexpr int64_t steps_between_checks = 32;
+/// Of the step times the error of μ. Stable relaxations stay well below it, and unstable ones end well above.
+constexpr double largest_stable_gap = 0.03;
 
 double imaginary_step(const pde::Equation& equation, const pde::GroundStateOptions& options) {
   if (equation.diffusion) fail<ValueError>("ground_state: the equation has a diffusion; leave it out");
@@ -72,6 +74,7 @@ class Relaxation {
       const Energies before = std::exchange(energies, measure());
       has_converged = tolerance > 0 && count == steps_between_checks && energies.are_close_to(before, tolerance);
     }
+    require_stability(energies);
 
     const Shape leading(mesh_.given_shape.begin(), mesh_.given_shape.end() - mesh_.ndim());
     const Shape batch = leading.size() == 2 ? Shape(mesh_.trajectories) : Shape();
@@ -124,6 +127,20 @@ class Relaxation {
     const Array sums = square_sums();
     chemical_.assign(where(target_sums_, chemical_ - log(sums / target_sums_) / (2 * model_.step), 0));
     rescale(sums);
+  }
+
+  /// Rescaling keeps unstable steps finite, and may even let them settle on a cycle. What gives them away is that the
+  /// norm does not decay at the rate ⟨H⟩. In the first steps ⟨H⟩ falls so fast that it may rightly lie below that rate.
+  void require_stability(const Energies& energies) const {
+    const auto rates = download(chemical_.astype(complex_type(mesh_.wide)));
+    for (size_t k = 0; k < rates.size(); ++k) {
+      const double gap = (energies.values[mesh_.trajectories + k] - rates[k]).real() * model_.step;
+      if ((steps_ < steps_between_checks ? gap : std::abs(gap)) <= largest_stable_gap) continue;
+      fail<ValueError>(
+          "ground_state: steps of {:.3g} are unstable; take more, so that a step times the potential and the "
+          "interaction stays below about 1 everywhere",
+          model_.step);
+    }
   }
 
   Energies measure() const {

@@ -56,7 +56,10 @@ detail::Callable pde::Term::callable(const std::vector<std::string_view>& inputs
   lambda.takes_view.assign(inputs.size(), false);
   lambda.body = [*this, inputs](std::span<const detail::Traced> arguments) {
     std::map<std::string, Value> values = detail::waves::named_parts(inputs, arguments);
-    for (const auto& [name, number] : parameters_) values.emplace(name, number);
+    for (const auto& [name, number] : parameters_) {
+      if (values.emplace(name, number).second) continue;
+      detail::misuse(callable_.where, "a parameter is called '{}', like one of the term's inputs; rename it", name);
+    }
     std::vector<Operand> parts;
     parts.reserve(snippets_.size());
     for (const Snippet& part : snippets_)

@@ -24,7 +24,7 @@ struct GroundState {
 };
 
 /// Relaxes a guess in imaginary time, where the equation reads i dψ/dt = H ψ at t = 0. Each component keeps its
-/// population. Throws ValueError if the equation has a diffusion, or if the state ceases to be finite.
+/// population. Throws ValueError if the equation has a diffusion, or if the steps are too long to be stable.
 GroundState ground_state(const Array& guess, const Equation& equation, const GroundStateOptions& options);
 
 }  // namespace treadle::pde

@@ -31,6 +31,11 @@ def ends_of(box: Any) -> list[tuple[float, float]]:
         numbers = np.asarray(axis)
         if numbers.dtype.kind not in "iuf" or numbers.shape not in ((), (2,)):
             raise TypeError(f"the box is {box!r}, but needs a length or a pair (low, high) for each axis")
+        if numbers.ndim == 0 and numbers <= 0:
+            raise ValueError(
+                f"the box {box!r} has an axis of length {axis}; give a positive length for each axis, or its ends "
+                "as in [(low, high)]"
+            )
         low, high = numbers if numbers.ndim else (numbers / -2, numbers / 2)
         ends.append((float(low), float(high)))
     return ends

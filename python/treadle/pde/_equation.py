@@ -1,5 +1,6 @@
 """Equations, and what solves them."""
 
+import inspect
 import operator
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +15,7 @@ import treadle
 from .. import _core
 from .._array import Array
 from ._box import Box, ends_of
-from ._records import Diverged, Function, GroundState, Interrupted, Noise, Observable, Run, run_from
+from ._records import Diverged, Function, GroundState, Interrupted, Noise, Observable, Run, run_from, snapshot_from
 from ._terms import Terms, snippets_in
 from ._watch import Watch
 
@@ -100,13 +101,12 @@ class Equation:
             "max_steps": _count("max_steps", max_steps),
             "filter": None if filter is None else _in_place(filter),
             "filter_every": filter_every,
-            "until": None if until is None else lambda entries: bool(until(run_from(entries))),
+            "until": None if until is None else lambda entries: bool(until(snapshot_from(entries))),
             "progress": watch,
             "checkpoint": _path(checkpoint or ""),
             "checkpoint_seconds": checkpoint_seconds,
         }
-        terms.require_all_used()
-        with watch:
+        with terms, watch:
             entries, failure = self._solve(state, equation, options)
         run = run_from(entries)
         if failure is None and not watch.is_interrupted:
@@ -129,13 +129,14 @@ class Equation:
 
         Each component keeps its population, by default that of the guess. It stops once 32 steps change neither
         the energy nor a chemical potential by more than the share `tolerance`. The default is 1e-6 in single precision
-        and 1e-11 in double; with 0, it takes all steps.
+        and 1e-11 in double; with 0, it takes all steps. Raises ValueError if the steps are too long to be stable.
         """
         state = treadle.asarray(guess)
         equation, terms = self._entries("ground_state", state, parameters)
-        terms.require_all_used()
         wanted = [] if populations is None else np.ravel(populations).tolist()
-        return GroundState(*_core.pde_ground_state(state, equation, time, _count("steps", steps), wanted, tolerance))
+        with terms:
+            found = _core.pde_ground_state(state, equation, time, _count("steps", steps), wanted, tolerance)
+        return GroundState(*found)
 
     def _solve(self, state: Array, equation: dict[str, Any], options: dict[str, Any]) -> tuple[Any, ...]:
         """The run's entries, and the message if it diverged."""
@@ -143,7 +144,7 @@ class Equation:
 
     def _entries(self, label: str, state: Array, parameters: dict[str, Any]) -> tuple[dict[str, Any], Terms]:
         box = ends_of(self.box)
-        terms = Terms(label, parameters, bool(box))
+        terms = Terms(label, _OPTIONS[label], parameters, bool(box))
         is_array = self.potential is not None and not callable(self.potential) and not snippets_in(self.potential)
         entries = {
             "box": box,
@@ -155,6 +156,11 @@ class Equation:
             "projector": terms.bind(self.projector, "projector", "k"),
         }
         return entries, terms
+
+
+_OPTIONS = {
+    method.__name__: inspect.getfullargspec(method).kwonlyargs for method in (Equation.evolve, Equation.ground_state)
+}
 
 
 def evolve(psi: ArrayLike, box: Box = (), **keywords: Any) -> Run:

@@ -122,6 +122,11 @@ def run_from(entries: dict[str, Any]) -> Run:
     return Run(**fields)
 
 
+def snapshot_from(entries: dict[str, Any]) -> Run:
+    """A run that is still going, for a user's function to keep."""
+    return run_from(entries | {"state": entries["state"].copy()})
+
+
 def _samples_from(entries: dict[str, Any]) -> Samples:
     return Samples(**_unpacked(entries))
 

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeAlias
 
 from .. import _core
@@ -13,17 +13,29 @@ Term: TypeAlias = tuple[Callable[..., Any], tuple[object, ...], int] | tuple[lis
 
 
 class Terms:
-    """The functions of one call."""
+    """The functions of one call. They are traced within its `with`."""
 
-    def __init__(self, label: str, parameters: dict[str, Any], has_grid: bool) -> None:
-        self._label, self._parameters, self._has_grid = label, parameters, has_grid
+    def __init__(self, label: str, options: Collection[str], parameters: dict[str, Any], has_grid: bool) -> None:
+        self._label, self._options, self._parameters, self._has_grid = label, options, parameters, has_grid
         self._unused = set(parameters)
+
+    def __enter__(self) -> None:
+        if self._unused:
+            raise TypeError(
+                f"{self._label}: '{min(self._unused)}' is neither an option nor a parameter of any function"
+            )
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        # That is how the kernel language names a tuple.
+        if isinstance(error, TypeError) and "tr_struct_" in str(error):
+            error.args = (f"{error}\npsi, x, k and dw are tuples even if they have one part, so write psi[0] or x[0]",)
 
     def bind(self, function: Any, role: str, *inputs: str) -> Term | None:
         if function is None:
             return None
         if snippets := snippets_in(function):
             declared = {parameter.name for snippet in snippets for parameter in snippet._parameters}
+            self._refuse_options(role, declared)
             self._unused -= declared
             return snippets, {name: value for name, value in self._parameters.items() if name in declared}
         if not callable(function):
@@ -34,6 +46,7 @@ class Terms:
         further = list(signature.parameters.values())[len(inputs) :]
         takes_any = any(one.kind == one.VAR_KEYWORD for one in further)
         names = {one.name for one in further}
+        self._refuse_options(role, names)
         own = {name: value for name, value in self._parameters.items() if takes_any or name in names}
         try:
             signature.bind(*inputs, **own)
@@ -48,10 +61,10 @@ class Terms:
             return bound, places, len(inputs)
         return (_second_empty if inputs[0] == "psi" else _first_empty), (bound, *places), len(inputs)
 
-    def require_all_used(self) -> None:
-        if self._unused:
+    def _refuse_options(self, role: str, names: set[str]) -> None:
+        if taken := names.intersection(self._options):
             raise TypeError(
-                f"{self._label}: '{min(self._unused)}' is neither an option nor a parameter of any function"
+                f"{self._label}: the {role} has a parameter '{min(taken)}', which is the name of an option; rename it"
             )
 
 

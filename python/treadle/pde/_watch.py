@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from ._records import Run, run_from
+from ._records import Run, run_from, snapshot_from
 
 
 class Watch:
@@ -18,7 +18,7 @@ class Watch:
         self.is_interrupted = False
         self._has_warned = self._holds_signal = False
         self._line = _ProgressLine(duration) if progress and not callable(progress) else None
-        self._progress = progress if callable(progress) else self._line
+        self._progress = progress if callable(progress) else None
 
     def __enter__(self) -> "Watch":
         is_main = threading.current_thread() is threading.main_thread()
@@ -40,7 +40,9 @@ class Watch:
             for message in entries["warnings"]:
                 warnings.warn(message, RuntimeWarning, stacklevel=_levels_to_caller())
         if self._progress is not None:
-            self._progress(run_from(entries))
+            self._progress(snapshot_from(entries))
+        if self._line is not None:
+            self._line(run_from(entries))
         return self.is_interrupted
 
     def _interrupt(self, *_: object) -> None:

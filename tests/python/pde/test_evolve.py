@@ -82,6 +82,12 @@ def test_snippets():
     np.testing.assert_allclose(run.state, [8 + 1j, 4], rtol=1e-6)
 
 
+def test_a_parameter_cannot_hide_behind_an_input():
+    trap = tr.Snippet("float x, float x0", "(x - x0) * (x - x0)", np.float32)
+    with pytest.raises(TypeError, match="a parameter is called 'x0'"):
+        pde.evolve(np.ones(4, np.complex64), 4, potential=trap, x0=2.0, time=1, steps=2)
+
+
 def test_chained_runs_and_batches_follow_one_path():
     observables = {"z": pde.Observable(value, per_trajectory=True)}
     whole, half = kubo(observables=observables), kubo(time=0.5, steps=8)
@@ -111,6 +117,14 @@ def test_callbacks(capsys):
         kubo(filter=lambda state, t: state / 2)
 
 
+@pytest.mark.parametrize("callback", ["until", "progress"])
+def test_callbacks_may_keep_the_run(callback):
+    kept = []
+    kubo(samples=2, **{callback: kept.append})
+    np.testing.assert_array_equal(kept[0].state, np.ones((8, 1)))
+    assert have_the_same_bits(kept[1], kubo(time=0.5, steps=8))
+
+
 @pytest.mark.every_device
 def test_ctrl_c_stops_cleanly(tmp_path):
     def press(run):
@@ -134,6 +148,21 @@ def test_ctrl_c_stops_a_relaxation():
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
         pde.ground_state([2], potential=3, time=1e3, steps=10**6, tolerance=0)
+
+
+def test_an_unstable_relaxation_is_refused():
+    x = np.linspace(-8, 8, 32, endpoint=False)
+
+    def relax(g, step, steps):
+        trap = pde.Equation(16, drift=kerr, potential=x**2 / 2)
+        return trap.ground_state(np.ones(32), time=step * steps, steps=steps, populations=1, g=g)
+
+    assert float(relax(0.0, 0.05, 1000).energy) == pytest.approx(0.5)
+    assert not relax(100.0, 0.05, 1).has_converged
+    # The state piles up at the edges, at once or slowly; or it settles on a cycle of two steps.
+    for g, step, steps in [(0.0, 0.5, 8), (0.0, 0.12, 1000), (100.0, 0.1, 1000)]:
+        with pytest.raises(ValueError, match=f"steps of {step} are unstable"):
+            relax(g, step, steps)
 
 
 def soliton(**options):
@@ -184,6 +213,7 @@ def test_coarse_noise_warns():
     [
         ({"box": "wide"}, TypeError, "the box is 'wide'"),
         ({"box": [(2, 1)]}, ValueError, "runs from 2 to 1"),
+        ({"box": (-2, 2)}, ValueError, r"length -2.*\[\(low, high\)\]"),
         ({"box": (1, 1)}, ValueError, "2 axes"),
         ({"steps": 0}, ValueError, "steps is 0"),
         ({"steps": 2.5}, TypeError, "steps must be an integer"),
@@ -194,6 +224,9 @@ def test_coarse_noise_warns():
         ({"drift": lambda psi, x, t: (1, 2)}, TypeError, "1 components, but the drift gives 2"),
         ({"drift": lambda psi, x, t: None}, TypeError, "must return"),
         ({"step": 1}, TypeError, "'step' is neither an option nor a parameter"),
+        ({"potential": lambda x, t, start=0: start, "start": 1}, TypeError, "'start', which is the name of an option"),
+        ({"potential": lambda x, t: x**2}, TypeError, r"write psi\[0\] or x\[0\]"),
+        ({"noise": pde.Noise(-1)}, TypeError, "seed: -1"),
         ({"noise": 1}, TypeError, "must be a Noise"),
         ({"noise": pde.Noise(position=-1)}, ValueError, "position is -1"),
         ({"observables": {"n": pde.Observable(value, "p")}}, ValueError, "domain 'p'"),
