@@ -87,7 +87,7 @@ void measure_set_up(Run& run, int64_t size) {
     run.report.add("FMM set-up, cached on disk", size, ms);
   run.report.add("FMM set-up, cached in memory", size, warm_ms([&] { plan_for(1e-6); }));
   const tr::fmm::Plan plan = plan_for(1e-6);
-  run.report.add("FMM set-up, moved points", size, warm_ms([&] { plan.moved(points); }));
+  run.report.add("FMM set-up, moved points, unchecked", size, warm_ms([&] { plan.moved(points, {}, false); }));
 }
 
 /// The peer builds its tree in each call, so `evaluate` competes, at the loosest tolerance that matches the peer's

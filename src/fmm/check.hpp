@@ -10,8 +10,8 @@ namespace treadle::detail::multipole {
 /// add up to 0.
 fmm::Weights trial_weights(const Problem& problem);
 
-/// An estimate of the largest relative error among the fields. It is 0 if the weights are not finite.
-double sampled_error(const Problem& problem, const Array& sources, const Array& targets, const fmm::Weights& weights,
-                     const fmm::Fields& fields);
+/// An estimate of the largest relative error among the fields of all weight vectors that are finite.
+double sampled_error(const Problem& problem, const tree::Tree& tree, const Array& sources, const Array& targets,
+                     const fmm::Weights& weights, const fmm::Fields& fields);
 
 }  // namespace treadle::detail::multipole

@@ -90,6 +90,37 @@ TEST_F(LaplacePlan, FollowsPointsThatMoveOrMultiply) {
   EXPECT_LE(relative_error(plan(more), fmm::direct(kernel, moved, more)), 1e-3);
 }
 
+TEST_F(LaplacePlan, RaisesItsOrderForTargetsThatMoveFarFromNeutralSources) {
+  REQUIRE_EVERY_KERNEL();
+  std::vector<double> places = spread_points(Spread::uniform, 500, 3, 2), charges(n, 1);
+  std::fill_n(charges.begin(), n / 2, -1);
+  const fmm::Weights neutral{on_device(charges, {n})};
+  fmm::Options separate = options;
+  separate.targets = on_device(places, {500, 3});
+  const fmm::Plan plan(kernel, points, separate);
+  for (double& place : places) place += 100;
+  separate.targets = on_device(places, {500, 3});
+  const fmm::Plan moved = plan.moved(points, separate.targets);
+  EXPECT_LE(relative_error(moved(neutral), fmm::direct(kernel, points, neutral, separate)), 1e-3);
+  EXPECT_GT(moved.orders().back(), plan.orders().back());
+  EXPECT_EQ(plan.moved(points, separate.targets, false).orders().back(), plan.orders().back());
+}
+
+TEST_F(LaplacePlan, ChecksStrayTargetsThatHoldMostOfTheField) {
+  REQUIRE_EVERY_KERNEL();
+  constexpr int count = 20000;
+  std::vector<double> places = spread_points(Spread::uniform, count, 3, 2), charges(n, 1);
+  for (double& place : places) place += 1e5;
+  std::fill_n(places.begin(), 3, 30);
+  std::fill_n(charges.begin(), n / 2, -1);
+  const fmm::Weights neutral{on_device(charges, {n})};
+  fmm::Options separate = options;
+  separate.targets = on_device(places, {count, 3});
+  EXPECT_LE(
+      relative_error(fmm::evaluate(kernel, points, neutral, separate), fmm::direct(kernel, points, neutral, separate)),
+      1e-3);
+}
+
 TEST_F(LaplacePlan, GainsWithEachOrder) {
   double last = 1;
   for (const int order : {2, 3, 4}) {

@@ -33,6 +33,16 @@ TEST_F(Refusals, AccuracyOutOfReachNamesTheLimit) {
   EXPECT_ERROR(ValueError, fmm::Plan(laplace, space, {.leaf_limit = 0}), "leaf_limit is 0");
 }
 
+TEST_F(Refusals, PowersOfDistancesMustFitTheType) {
+  REQUIRE_EVERY_KERNEL();
+  const fmm::Weights pair{weights_of({2})};
+  const auto apart = [](double distance) { return on_device({0, 0, 0, 0, -distance, 0}, {2, 3}); };
+  EXPECT_ERROR(ValueError, fmm::evaluate(laplace, apart(1e110), pair, {.gradient = true}), "1e+110", "1e+100", "unit");
+  EXPECT_ERROR(ValueError, fmm::evaluate(laplace, apart(1e-160), pair), "1e-160", "1e-150");
+  EXPECT_ERROR(ValueError, fmm::evaluate(laplace, apart(NAN), pair), "not finite");
+  EXPECT_ERROR(ValueError, fmm::Plan(laplace, space, {.targets = apart(1e160)}), "1e+160", "1e+150");
+}
+
 TEST_F(Refusals, KernelsMustSuitTheProblem) {
   const auto cone = [](Value r) { return 1 - r; };
   EXPECT_ERROR(ValueError, fmm::Helmholtz({1, -1}), "imaginary part");

@@ -61,8 +61,9 @@ class Plan {
   Fields operator()(const Weights& weights) const;
 
   /// The same plan for other points, however many, with the operators that this one has. It needs targets if this has
-  /// them.
-  Plan moved(const Array& sources, const std::optional<Array>& targets = {}) const;
+  /// them. Like a new plan, it makes a trial sum and raises its orders if it must. Without `check`, it trusts that the
+  /// points lie much as before.
+  Plan moved(const Array& sources, const std::optional<Array>& targets = {}, bool check = true) const;
 
   const tree::Tree& tree() const;
   /// The order at each level of the tree. The first two levels have no expansions, and so have 0.

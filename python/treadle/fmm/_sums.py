@@ -83,10 +83,15 @@ class Plan:
         """The fields of `charges` of shape (..., n), `dipoles` of shape (..., n, d), or both."""
         return Fields(*self._handle.run(*_together(self.tree.levels, charges, dipoles)[1:]))
 
-    def moved(self, sources: ArrayLike, targets: ArrayLike | None = None) -> "Plan":
-        """The same plan for other points, however many, with the operators that this one has."""
+    def moved(self, sources: ArrayLike, targets: ArrayLike | None = None, *, check: bool = True) -> "Plan":
+        """The same plan for other points, however many, with the operators that this one has.
+
+        Like a new plan, it makes a trial sum and raises its orders if it must. Without `check`, it trusts that the
+        points lie much as before.
+        """
         plan = object.__new__(type(self))
-        plan._handle = self._handle.moved(*_together(self.tree.levels, sources, targets)[1:])
+        _, points, others = _together(self.tree.levels, sources, targets)
+        plan._handle = self._handle.moved(points, others, bool(check))
         return plan
 
     @functools.cached_property

@@ -54,6 +54,15 @@ def test_plans_take_several_vectors_and_moved_points():
     assert error(plan(CHARGES).potential, by_pairs(coulomb, POINTS, CHARGES, POINTS)) < 1e-3
 
 
+def test_a_strong_vector_hides_no_other():
+    places = np.indices((12, 12, 12)).reshape(3, -1).T
+    charges = np.ones((4, len(places)))
+    charges[2] = 1e-3 * (-1) ** places.sum(axis=1)
+    points = places.astype(float)
+    potentials = fmm.evaluate(fmm.Laplace(), points, charges, tol=1e-3, leaf_limit=8).potential
+    assert error(potentials[2], by_pairs(coulomb, points, charges[2], points)) < 1e-3
+
+
 @settings(max_examples=25)
 @given(st.integers(0, 2**32), st.integers(2, 500), st.integers(1, 40), st.integers(-40, 40), st.floats(0, 6))
 def test_any_cloud_meets_the_tolerance(seed, count, leaf_limit, unit, flatness):
