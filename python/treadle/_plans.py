@@ -46,6 +46,8 @@ class Plan:
         """
         if named:
             wanted = self._names[len(arguments) :]
+            if unknown := [name for name in named if name not in self._names]:
+                raise TypeError(f"replay: '{unknown[0]}' had no example, so the plan takes only {self._names}")
             if set(wanted) != set(named):
                 raise TypeError(f"replay: the arguments {wanted} are left to be named, but got {list(named)}")
             arguments += tuple(named[name] for name in wanted)

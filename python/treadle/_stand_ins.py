@@ -1,5 +1,6 @@
 """The scalars that stand for a plan's parameters while it is recorded."""
 
+import numbers
 import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -61,7 +62,7 @@ class StandIn(_core.StandInBase):
             return NotImplemented
         inputs = tuple(value[()] if isinstance(value, np.ndarray) and value.ndim == 0 else value for value in inputs)
         if all(isinstance(value, NUMBERS) for value in inputs):
-            return derive(lambda *numbers: ufunc(*numbers, **options), *inputs)
+            return derive(lambda *values: ufunc(*values, **options), *inputs)
         return ufunc(*(value if isinstance(value, NUMBERS) else treadle.asarray(value) for value in inputs), **options)
 
     def _refuse(self, *arguments: object, **keywords: object) -> NoReturn:
@@ -72,6 +73,9 @@ class StandIn(_core.StandInBase):
 
     __bool__ = __int__ = __float__ = __complex__ = __index__ = __array__ = __round__ = __hash__ = item = _refuse
 
+
+# So that np.isscalar takes the branch that it would for the value.
+numbers.Number.register(StandIn)
 
 #: All that passes as a scalar.
 NUMBERS = (int, float, complex, np.generic, StandIn)

@@ -3,6 +3,7 @@
 #include "array/call.hpp"
 #include "array/formula.hpp"
 #include "array/fusion.hpp"
+#include "core/symbols.hpp"
 #include "lang/access.hpp"
 #include "lang/operations.hpp"
 #include "treadle/lang/math.hpp"
@@ -96,7 +97,7 @@ CodePointer take(ArrayOperand& operand, DType scalar_type) {
 
 /// The powers that NumPy computes by exact operations, which are faster too; else null.
 Formula simple_power(const Scalar& exponent, DType dtype) {
-  if (exponent.dtype().kind() > Kind::real || exponent.is_stand_in()) return nullptr;
+  if (exponent.dtype().kind() > Kind::real) return nullptr;
   const auto power = exponent.as<double>();
   if (power < 0 && lane_type(dtype).is_integer()) {
     fail<ValueError>("pow: {} cannot be raised to the negative power {}; convert it to reals", dtype, power);
@@ -105,6 +106,13 @@ Formula simple_power(const Scalar& exponent, DType dtype) {
   if (power == 0.5) return [](Values x) { return sqrt(x[0]); };
   if (power == -1) return [](Values x) { return 1 / x[0]; };
   return nullptr;
+}
+
+/// The same choice, for an exponent that only the replays of a plan know.
+Value any_power(Values x) {
+  const Value general = lower_exactly(Operation::pow, x, x[0].dtype());
+  return where(x[1] == 2, wrapping_product(x[0], x[0]),
+               where(x[1] == 0.5, sqrt(x[0]), where(x[1] == -1, 1 / x[0], general)));
 }
 
 }  // namespace
@@ -132,8 +140,16 @@ Array apply(Operation operation, std::initializer_list<ArrayOperand*> operands) 
   const TypedOperand types[] = {typed_operand(**operands.begin(), name), typed_operand(*operands.end()[-1], name)};
   const Signature signature = resolve(operation, {types, operands.size()}, Rules::arrays);
   if (operation == Operation::pow && types[1].literal != nullptr) {
-    if (const Formula power = simple_power(*types[1].literal, signature.result)) {
-      return apply(name, signature.result, {{std::move(**operands.begin()), signature.result}}, power);
+    const Scalar exponent = *types[1].literal;
+    const DType result = signature.result;
+    if (!exponent.is_stand_in()) {
+      if (const Formula power = simple_power(exponent, result))
+        return apply(name, result, {{std::move(**operands.begin()), result}}, power);
+    } else if (result.is_floating() && exponent.dtype().kind() <= Kind::real) {
+      return apply(name, result, {{std::move(**operands.begin()), result}, {exponent, result}}, any_power);
+    } else {
+      // Each replay refuses what a call would.
+      derive_from(exponent, [result](const Scalar& value) { return Scalar(simple_power(value, result) != nullptr); });
     }
   }
 

@@ -111,7 +111,7 @@ def test_results_keep_their_structure():
 def test_arguments_go_by_position_or_name():
     plan = tr.Plan(lambda x, *, scale: x * scale, floats(1), scale=1.0)
     assert_array_equal(plan(scale=3, x=floats(2)), floats(2) * 3)
-    with pytest.raises(TypeError, match="'scale'"):
+    with pytest.raises(TypeError, match=r"'shift' had no example.*'scale'"):
         plan(floats(2), shift=1)
     with pytest.raises(ValueError, match="'x' has the shape"):
         plan(floats(2)[1:], 1)
@@ -165,3 +165,20 @@ def test_a_plan_lets_go_of_its_examples_and_its_function():
     gc.collect()
     assert [reference() for reference in references] == [None, None]
     assert_array_equal(plan(floats(2)), floats(2) * 2)
+
+
+@pytest.mark.every_device
+def test_a_changing_exponent_gives_what_a_call_would():
+    x = tr.asarray(np.float32([-np.inf, -0.0, *np.abs(floats(1))]))
+    plan = tr.Plan(lambda x, p: x**p, x, 1.0)
+    for p in (0.5, 2.0, -1.0, 1.5):
+        assert_array_equal(plan(x, p), x**p)
+    whole = tr.Plan(lambda n, p: n**p, np.int32([2, 3]), 1)
+    assert whole(np.int32([2, 3]), 3).tolist() == [8, 27]
+    with pytest.raises(ValueError, match="negative power"):
+        whole(np.int32([2, 3]), -1)
+
+
+def test_a_stand_in_is_a_scalar_to_numpy():
+    plan = tr.Plan(lambda x, a: x * (a if np.isscalar(a) else 0), floats(1), 1.0)
+    assert_array_equal(plan(floats(1), 2), floats(1) * 2)
