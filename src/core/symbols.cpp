@@ -73,6 +73,20 @@ void Symbols::evaluate(std::span<const Scalar> parameters, std::vector<Scalar>& 
   }
 }
 
+std::vector<Scalar> Symbols::steady_examples() const {
+  std::vector<Scalar> examples;
+  std::vector<bool> drifts;
+  const auto is_drifting = [&](int position) { return position >= 0 && drifts[position]; };
+  for (const Definition& definition : definitions_) {
+    const bool has_state = definition.formula && definition.operands.empty();
+    drifts.push_back(has_state || std::ranges::any_of(definition.positions, is_drifting));
+    if (drifts.back()) continue;
+    examples.insert(examples.end(), definition.operands.begin(), definition.operands.end());
+    examples.push_back(definition.example);
+  }
+  return examples;
+}
+
 void Symbols::require_own(const Scalar& scalar) {
   if (scalar.is_stand_in() && (current == nullptr || !current->positions_.contains(scalar.symbol_)))
     refuse_stray_symbol();

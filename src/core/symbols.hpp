@@ -27,6 +27,9 @@ class Symbols {
   /// Gives each stand-in a value. Within another recording, the values are stand-ins of that one.
   void evaluate(std::span<const Scalar> parameters, std::vector<Scalar>& values) const;
 
+  /// The operands and values that the definitions have for the examples, except where a generator decides them.
+  std::vector<Scalar> steady_examples() const;
+
   /// Throws ValueError for a stand-in that does not belong to this thread's recording.
   static void require_own(const Scalar& scalar);
   /// 0 for a scalar that has a value.

@@ -165,6 +165,34 @@ void Recording::require_constant(const Block* block) const {
       "device, and give a capacity to calls whose result's size depends on the data");
 }
 
+size_t Recording::digest() const {
+  std::string bytes;
+  const auto note = [&](const auto&... parts) {
+    (bytes.append(reinterpret_cast<const char*>(&parts), sizeof(parts)), ...);
+  };
+  const Scope unrecorded(nullptr);
+  for (const Script::Region& region : script.regions) {
+    if (region.role != Role::kept) continue;
+    if (!has_made(region.buffer.block())) {
+      note(reinterpret_cast<uintptr_t>(region.buffer.block()));
+      continue;
+    }
+    std::string uploaded(region.buffer.size(), 0);
+    region.buffer.read(uploaded.data(), region.buffer.size());
+    note(std::hash<std::string>()(uploaded));
+  }
+  for (const Script::Step& step : script.steps) {
+    note(reinterpret_cast<uintptr_t>(step.program), step.groups);
+    for (const Script::Operand& operand : step.operands) {
+      note(operand.region, operand.symbol, operand.offset, operand.end);
+      for (const uint64_t word : operand.words) note(word);
+    }
+  }
+  for (const Scalar& example : script.symbols.steady_examples())
+    bytes.append(static_cast<const char*>(example.data()), example.dtype().size());
+  return std::hash<std::string>()(bytes);
+}
+
 Buffer stand_in_buffer(int64_t bytes, Device device) {
   return bytes > 0 ? Buffer(*new Block(device.state(), bytes), bytes) : Buffer(bytes, device);
 }

@@ -98,6 +98,9 @@ class Recording {
   /// Throws ValueError unless the block holds what was uploaded to it, and so reads the same in every replay.
   void require_constant(const Block* block) const;
 
+  /// A hash of the steps so far, with their numbers, their uploads and the identity of the other memory that they keep.
+  size_t digest() const;
+
   Script script;
 
  private:

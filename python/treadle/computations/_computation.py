@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -13,14 +13,26 @@ from .._core import Device
 from .._devices import DeviceLike
 from .._operands import ConnectedBase, ShapeLike
 from ._signature import ArrayType, Parameter, packed, unpacked
+from .typed import _run_while_compiling
 
 
-class _Input(ConnectedBase, Source):
+class _NoArray(ConnectedBase):
+    def _refuse(self, *arguments: object) -> NoReturn:
+        raise TypeError(
+            "a parameter of a computation is a Source or a Sink, and no Array; outside kernels, "
+            "use map(f, x), evaluate(x) and evaluate(values, out=y)"
+        )
+
+    __setitem__ = __neg__ = __abs__ = __pow__ = __matmul__ = _refuse
+    __add__ = __sub__ = __mul__ = __truediv__ = __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _refuse
+
+
+class _Input(_NoArray, Source):
     def __init__(self, connection: _core.Connection, source: _core.Source) -> None:
         self._connection, self._make = connection, lambda: source
 
 
-class _Typed(ConnectedBase):
+class _Typed(_NoArray):
     def __init__(self, connection: _core.Connection | _core.View, type: ArrayType) -> None:
         self._connection = connection
         self.shape: tuple[int, ...] = type.shape
@@ -67,11 +79,18 @@ def _element_code(signature: Iterable[Parameter], function: Callable[..., object
     return parts, function, prepare
 
 
+@_run_while_compiling
+def _refuse_groups() -> NoReturn:
+    raise ValueError("flat_index: the groups must add up to the array's number of axes")
+
+
 def flat_index(array: Any, groups: Sequence[int], indices: Sequence[Any]) -> Any:
     """The position in `array.flat` of an element, from one index for each group of neighbouring axes.
 
     `groups` gives the number of axes in each: in a shape (2, 3, 4), the groups (2, 1) take the indices of (6, 4).
     """
+    if sum(groups) != array.ndim:
+        _refuse_groups()
     flat, axis = np.int64(0), 0
     for count, index in zip(groups, indices, strict=True):
         for extent in array.shape[axis : axis + count]:

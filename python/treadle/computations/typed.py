@@ -34,6 +34,10 @@ def _apply(name: str, *given: Any) -> Any:
     strong = [kind.dtype.dtype for kind in kinds if not kind.is_weak]
     if result is not None and result.kind in "fc":
         strong = [dtype for dtype in strong if dtype.kind in "fc"] + [result]
+    elif result is not None and np.result_type(*strong, result).kind in "iu":
+        strong.append(result)
+    elif result is None and name == "div" and all(dtype.kind in "biu" for dtype in strong):
+        strong = [np.dtype(np.float64)]
 
     def raw_of(operand: Any, kind: types.Type) -> _core.Value:
         if not kind.is_weak:

@@ -13,8 +13,13 @@ namespace detail {
 /// A Plan serves only arguments that are aligned and overlap as its examples did, so there is one for each pattern.
 class CompiledState {
  public:
+  struct Recorded {
+    Plan plan;
+    size_t digest;
+  };
+
   CompiledState(std::shared_ptr<const ComputationState> computation, Device device)
-      : computation(std::move(computation)), device(device), usual(record(examples())) {}
+      : computation(std::move(computation)), device(device), usual(record_usual()) {}
 
   void run(std::span<const Named> given) {
     std::vector<Argument> arguments = match_arguments(computation->signature, given, computation->options.name);
@@ -27,7 +32,7 @@ class CompiledState {
   const std::shared_ptr<const ComputationState> computation;
   const Device device;
   /// For separate arrays at the signature's offsets.
-  const Plan usual;
+  const Recorded usual;
 
  private:
   /// How the arguments differ from that.
@@ -53,15 +58,46 @@ class CompiledState {
     return made;
   }
 
-  Plan record(const std::vector<Argument>& arguments) const {
+  Plan record(const std::vector<Argument>& arguments,
+              const std::function<void(std::span<const Argument>)>& work) const {
     std::vector<std::string> names;
     for (const Parameter& parameter : computation->signature) names.push_back(parameter.name);
     const Use use(Queue::current(device));
     const auto body = [&](std::span<const Argument> stand_ins) {
-      computation->run(stand_ins);
+      work(stand_ins);
       return std::vector<Array>();
     };
     return {body, arguments, std::move(names)};
+  }
+
+  Recorded record_usual() const {
+    size_t digest = 0;
+    Plan plan = record(examples(), [&](std::span<const Argument> stand_ins) {
+      computation->run(stand_ins);
+      digest = Recording::current()->digest();
+    });
+    return {std::move(plan), digest};
+  }
+
+  /// What the body reads on the host may have changed since it was compiled, which must not change the results.
+  Plan record_other(const std::vector<Argument>& arguments) const {
+    const bool is_unchanged = record_usual().digest == usual.digest;
+    return record(arguments, [&](std::span<const Argument> stand_ins) {
+      is_unchanged ? computation->run(stand_ins) : run_usual_on_copies(stand_ins);
+    });
+  }
+
+  void run_usual_on_copies(std::span<const Argument> given) const {
+    std::vector<Argument> arguments(given.begin(), given.end());
+    for (size_t k = 0; k < arguments.size(); ++k) {
+      if (computation->signature[k].role != computations::Role::input) continue;
+      const StoredPointer array = stored(arguments[k].code);
+      const int64_t bytes = array->end - array->begin;
+      const auto copy = std::make_shared<Storage>(bytes, device);
+      copy->buffer.copy_from(array->storage->buffer, bytes, array->begin);
+      arguments[k] = Array(moved(*array, copy, -array->begin));
+    }
+    usual.plan.call(arguments);
   }
 
   StoredPointer checked_array(const Parameter& parameter, const Argument& argument) const {
@@ -80,8 +116,9 @@ class CompiledState {
     if (array->size == 0) return array;
     for (size_t axis = 0; axis < type.shape.size(); ++axis) {
       if (type.shape[axis] == 1 || type.strides[axis] == array->strides[axis]) continue;
-      fail<ValueError>("{} has the strides {}, in elements, but got {}; copy the array, or use with_layout", label(),
-                       type.strides, array->strides);
+      fail<ValueError>("{} has the strides {}, in elements, but got {}; {}, or use with_layout", label(), type.strides,
+                       array->strides,
+                       is_readable ? "host data arrives without gaps, so pass an Array" : "copy the array");
     }
     if (type.offset && *type.offset != array->offset)
       fail<ValueError>("{} has the offset {}, but got {}", label(), *type.offset, array->offset);
@@ -112,13 +149,13 @@ class CompiledState {
 
   Plan plan_for(const std::vector<Argument>& arguments) {
     const Pattern pattern = pattern_of(arguments);
-    if (pattern.empty()) return usual;
+    if (pattern.empty()) return usual.plan;
     {
       const std::lock_guard lock(mutex_);
       if (const auto found = others_.find(pattern); found != others_.end()) return found->second;
     }
     // The body may be Python code, which must not run under a lock.
-    Plan plan = record(arguments);
+    Plan plan = record_other(arguments);
     std::map<Pattern, Plan> forgotten;
     const std::lock_guard lock(mutex_);
     if (others_.size() >= most_patterns) forgotten.swap(others_);
@@ -142,9 +179,9 @@ const Signature& Compiled::signature() const { return state_->computation->signa
 
 Device Compiled::device() const { return state_->device; }
 
-int64_t Compiled::launches() const { return state_->usual.launches(); }
+int64_t Compiled::launches() const { return state_->usual.plan.launches(); }
 
-int64_t Compiled::temporary_bytes() const { return state_->usual.temporary_bytes(); }
+int64_t Compiled::temporary_bytes() const { return state_->usual.plan.temporary_bytes(); }
 
 void Compiled::call(std::span<const Named> arguments) const { state_->run(arguments); }
 

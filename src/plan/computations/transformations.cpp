@@ -1,6 +1,7 @@
 // The standard transformations.
 
 #include "core/fail.hpp"
+#include "core/finer_errors.hpp"
 #include "core/layout.hpp"
 #include "core/promotion.hpp"
 #include "treadle/lang/math.hpp"
@@ -38,12 +39,16 @@ Transformation copy(const ArrayType& type) {
 Transformation broadcast(const ArrayType& type, const Shape& shape) {
   if (!(detail::broadcast_shapes(type.shape, shape) == shape))
     fail<ValueError>("broadcast: the shape {} does not broadcast to {}", type.shape, shape);
-  return {{output("output", {shape, type.dtype}), input("input", type)},
-          [own = type.shape](const Position& i, View out, View in) {
-            std::vector<Operand> indices;
-            for (int axis = -in.ndim(); axis < 0; ++axis) indices.emplace_back(own.end()[axis] == 1 ? 0 : i[axis]);
-            out[i] = in.at(indices);
-          }};
+  return {
+      {output("output", {shape, type.dtype}), input("input", type)},
+      [own = type.shape, repeats = element_count(shape) != element_count(type.shape)](const Position& i, View out,
+                                                                                      View in) {
+        if (repeats && i.ndim() != out.ndim())
+          fail<TypeError>("broadcast: it must run once for each element of its output, so it can only feed an input");
+        std::vector<Operand> indices;
+        for (int axis = -in.ndim(); axis < 0; ++axis) indices.emplace_back(own.end()[axis] == 1 ? 0 : i[axis]);
+        out[i] = in.at(indices);
+      }};
 }
 
 Transformation cast(const ArrayType& type, DType dtype) {
@@ -64,6 +69,10 @@ Transformation multiply(const ArrayType& type, const Term& term) {
 }
 
 Transformation divide(const ArrayType& type, const Term& term) {
+  // Sums and products may wrap, but a divisor that did would give another quotient.
+  if (const Scalar* constant = std::get_if<Scalar>(&term); constant != nullptr && !detail::fits(*constant, type.dtype))
+    fail<detail::OverflowError>("divide: the type is {}, which cannot hold {}; cast first", type.dtype,
+                                to_string(*constant));
   return with_term(type, type, term,
                    [](const Operand& x, const Operand& y) { return typed::div(x, y, x.value.dtype()); });
 }

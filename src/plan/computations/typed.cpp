@@ -63,10 +63,14 @@ Value fold(std::string_view name, Operands operands, DType result, Value (*combi
 /// Smith's method. The operator multiplies by a reciprocal, as NumPy does, and so misses quotients that are exact.
 Value complex_quotient(const Operand& a, const Operand& b) {
   const Value is_wide = abs(real(b)) >= abs(imag(b));
+  const Value top = treadle::cast(a, b.value.dtype()), one = treadle::cast(1, real_type(top.dtype()));
+  // The sums below could overflow in the last binade.
+  const Value largest = maximum(maximum(abs(real(top)), abs(imag(top))), maximum(abs(real(b)), abs(imag(b))));
+  const Value shrink = where(isinf(largest + largest), one / 2, one);
   const auto ordered = [&](const Operand& z) {
-    return std::array{where(is_wide, real(z), imag(z)), where(is_wide, imag(z), real(z))};
+    return std::array{where(is_wide, real(z), imag(z)) * shrink, where(is_wide, imag(z), real(z)) * shrink};
   };
-  const auto [first, second] = ordered(treadle::cast(a, b.value.dtype()));
+  const auto [first, second] = ordered(top);
   const auto [large, small] = ordered(b);
   const Value ratio = where(small == 0, small, small / large), scale = large + small * ratio;
   const Value along = (first + second * ratio) / scale, across = (second - first * ratio) / scale;

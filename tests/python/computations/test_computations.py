@@ -53,6 +53,18 @@ def test_signatures_have_numpys_units():
         (TypeError, "'shift'", lambda: result_of(tc.roll(TABLE), VALUES, shift=0.5)),
         (TypeError, "signature and a function", lambda: tc.pure_parallel([])),
         (TypeError, "number or a dtype", lambda: standard.add(TABLE, VALUES)),
+        (OverflowError, "300", lambda: standard.divide(tc.ArrayType(2, np.uint8), 300)),
+        (TypeError, "no Array", lambda: tc.Computation([tc.input("x", TABLE)], lambda x: 2 * x).compile()),
+        (
+            TypeError,
+            "only feed an input",
+            lambda: tc.roll(TABLE).connect("output", standard.broadcast(TABLE, (4, 2, 3)), "input", output="y"),
+        ),
+        (
+            ValueError,
+            "add up",
+            lambda: tc.pure_parallel([tc.input("x", TABLE)], lambda i, x: tc.flat_index(x, (1,), (0,))),
+        ),
         (TypeError, "only in a kernel", lambda: typed.add(1, 2)),
         (ValueError, "'poisson'", lambda: tc.random_fill(TABLE, "poisson")),
         (TypeError, "size", lambda: tc.random_fill(TABLE, "normal", size=3)),
@@ -204,6 +216,31 @@ def test_typed_arithmetic_follows_numpy():
     ]
     np.testing.assert_allclose(np.asarray(out)[:, :2], [*expected, z.real], rtol=1e-6)
     assert out[:, 2].real.tolist() == [16, 8, 8, 4, 8, 8, 4, 8, 8, 8, 4]
+
+
+def test_typed_arithmetic_has_the_range_of_its_result():
+    @tr.kernel
+    def extremes(out, byte, z):
+        out[0] = typed.div(byte, 400)
+        out[1] = typed.add(byte, 400, dtype=np.int32)
+        out[2] = typed.div(z, z + z)
+
+    out = tr.empty(3, np.complex128)
+    extremes.over(1)(out, np.uint8(200), np.complex64(1e38 + 1e38j))
+    assert out.tolist() == [0.5, 600, 0.5]
+
+
+@pytest.mark.parametrize("use", [lambda a, g: g, lambda a, g: a * g, lambda a, g: np.full((2, 3), g, np.float32)])
+def test_what_is_compiled_ignores_later_changes_on_the_host(use):
+    def body(out, x, a):
+        tr.evaluate(tr.map(np.multiply, x, use(a, gain)), out=out)
+
+    gain = 2.0
+    run = tc.Computation([tc.output("out", TABLE), tc.input("x", TABLE), tc.scalar("a", np.float32, 1)], body).compile()
+    gain = 3.0
+    memory = tr.asarray(np.arange(7, dtype=np.float32))
+    run(memory[1:].reshape(2, 3), memory[:6].reshape(2, 3))
+    assert memory.tolist() == [0, 0, 2, 4, 6, 8, 10]
 
 
 def test_stock_computations_take_pythons_arguments():
