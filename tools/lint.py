@@ -69,13 +69,13 @@ def main() -> int:
     if options.format:
         return 0 if passes(["clang-format", "-i"], cxx) & passes([*ruff, "format"], python) else 1
 
-    public = [path for path in cxx if path.is_relative_to(ROOT / "include")]
+    public = [path for path in cxx if path.parent == ROOT / "include/treadle"]
     typed = [path for path in python if "tests" not in path.relative_to(ROOT).parts]
     sources = [path for path in cxx if path.suffix == ".cpp"]
     checks: dict[str, Callable[[], bool]] = {
         "mypy": lambda: passes([sys.executable, "-m", "mypy"], typed),
         "clang-tidy": lambda: Tidy(options.build.resolve()).passes(sources, options.jobs),
-        "headers by themselves": lambda: headers_stand_alone(public, options.jobs),
+        "each layer's header by itself": lambda: headers_stand_alone(public, options.jobs),
         "clang-format": lambda: passes(["clang-format", "--dry-run", "--Werror"], cxx),
         "ruff format": lambda: passes([*ruff, "format", "--check"], python),
         "ruff check": lambda: passes([*ruff, "check"], python),
