@@ -17,13 +17,16 @@ using namespace treadle::detail;
 constexpr int skipped = 77;
 
 /// A kernel traced for sim is the one that a CUDA device would get, so NVRTC can check it without a GPU.
+/// Unless the run is thorough, only one kernel in 16 gets past its front end.
 void compile_for_cuda(const Routine& kernel, const KernelTraits& traits) {
   if (!nvrtc_is_present()) return;
   const KernelText text = print_kernel(kernel, traits, Dialect::cuda);
-  const Key key = Key().add("NVRTC accepts").add(text.source);
+  const bool is_whole = environment_flag("TREADLE_TEST_ALL") || Key().add(text.source).high % 16 == 0;
+  const Key key = Key().add("NVRTC accepts").add(text.source).add(is_whole);
   if (read_cached_binary(key)) return;
   try {
-    store_cached_binary(key, compile_cuda(text, 90, false));
+    if (!is_whole) check_cuda_syntax(text, 90);
+    store_cached_binary(key, is_whole ? compile_cuda(text, 90) : text.entry);
   } catch (const CompilerLog& log) {
     ADD_FAILURE() << "NVRTC rejects " << text.entry << ":\n" << log.text;
   }

@@ -90,14 +90,19 @@ std::string nvrtc_identity(int architecture) {
   return identity;
 }
 
-std::string compile_cuda(const KernelText& kernel, int architecture, bool optimises) {
+std::string compile_cuda(const KernelText& kernel, int architecture) {
   std::vector<std::string> options = common_options(architecture);
-  if (!optimises && nvrtc().version >= 1209) options.emplace_back("--Ofast-compile=max");
   if (kernel.fast_math) options.emplace_back("--use_fast_math");
   if (!kernel.contracts) options.emplace_back("--fmad=false");
   Compilation compilation(kernel.source);
   compilation.run(options);
   return compilation.fetch(nearest_known(architecture) == architecture ? nvrtc().cubin : nvrtc().ptx);
+}
+
+void check_cuda_syntax(const KernelText& kernel, int architecture) {
+  std::vector<std::string> options = common_options(architecture);
+  if (nvrtc().version >= 1209) options.emplace_back("--fdevice-syntax-only");
+  Compilation(kernel.source).run(options);
 }
 
 }  // namespace treadle::detail

@@ -13,7 +13,8 @@ bool nvrtc_is_present();
 std::string nvrtc_identity(int architecture);
 
 /// A cubin for an architecture such as 90, or PTX if NVRTC is too old to know it. Throws CompilerLog.
-/// Without optimisation it takes half as long, for those who only ask whether a kernel compiles.
-std::string compile_cuda(const KernelText& kernel, int architecture, bool optimises = true);
+std::string compile_cuda(const KernelText& kernel, int architecture);
+/// Runs only the front end, which is many times quicker. Throws CompilerLog.
+void check_cuda_syntax(const KernelText& kernel, int architecture);
 
 }  // namespace treadle::detail
