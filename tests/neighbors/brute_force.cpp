@@ -38,7 +38,7 @@ bool is_within(const Cell* cell, int ndim, const double* from, const double* to,
   return sum < rounded(rounded(radius) * rounded(radius));
 }
 
-double radius_of_pair(const Cloud& from, int64_t i, const Cloud& to, int64_t j, particles::RadiusRule rule) {
+double radius_of_pair(const Swarm& from, int64_t i, const Swarm& to, int64_t j, particles::RadiusRule rule) {
   const double own = from.radii.empty() ? from.radius : from.radii[i],
                other = to.radii.empty() ? to.radius : to.radii[j];
   if (rule == particles::RadiusRule::max) return std::max(own, other);
@@ -47,17 +47,17 @@ double radius_of_pair(const Cloud& from, int64_t i, const Cloud& to, int64_t j, 
 
 }  // namespace
 
-Array Cloud::points() const { return array_of(x, dtype).reshape({size(), ndim}); }
+Array Swarm::points() const { return array_of(x, dtype).reshape({size(), ndim}); }
 
-particles::Radius Cloud::radius_argument() const {
+particles::Radius Swarm::radius_argument() const {
   return radii.empty() ? particles::Radius(radius) : array_of(radii, dtype);
 }
 
-std::optional<Array> Cloud::systems_argument() const {
+std::optional<Array> Swarm::systems_argument() const {
   return systems.empty() ? std::nullopt : std::optional(asarray(systems));
 }
 
-particles::SearchOptions Cloud::options() const {
+particles::SearchOptions Swarm::options() const {
   if (cells.size() == 1) return {.cell = cells[0], .systems = systems_argument()};
   return {.systems = systems_argument(), .cells = cells};
 }
@@ -68,8 +68,8 @@ std::vector<double> scattered(int64_t count, double low, double high, unsigned s
   return numbers;
 }
 
-std::vector<Edge> brute_force(const Cloud& sources, const particles::NeighborOptions& options, const Cloud* queries) {
-  const Cloud& asking = queries != nullptr ? *queries : sources;
+std::vector<Edge> brute_force(const Swarm& sources, const particles::NeighborOptions& options, const Swarm* queries) {
+  const Swarm& asking = queries != nullptr ? *queries : sources;
   const auto within = sources.dtype == float32 ? is_within<float> : is_within<double>;
   std::vector<Edge> edges;
   for (int64_t pair = 0; pair < asking.size() * sources.size(); ++pair) {
@@ -128,7 +128,7 @@ std::vector<uint32_t> digests_of(const particles::NeighborList& list) {
   return digests;
 }
 
-void expect_all_agree(const Cloud& sources, const particles::PairOptions& options, const Cloud* queries) {
+void expect_all_agree(const Swarm& sources, const particles::PairOptions& options, const Swarm* queries) {
   const particles::NeighborSearch search = sources.search();
   const particles::Queries asking = queries != nullptr ? queries->queries() : search;
   const particles::NeighborOptions listing{options.include_self, options.rule};

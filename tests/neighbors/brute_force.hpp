@@ -6,7 +6,7 @@
 namespace treadle::test {
 
 /// Points on the host. Their numbers are kept as doubles, but are exact in `dtype`.
-struct Cloud {
+struct Swarm {
   int64_t size() const { return std::ssize(x) / ndim; }
   Array points() const;
   particles::Radius radius_argument() const;
@@ -34,8 +34,8 @@ using Edge = std::array<int64_t, 5>;
 
 /// Tries every pair at every shift that could matter, in the clouds' own precision. The result is sorted. Without
 /// `queries`, they are the sources.
-std::vector<Edge> brute_force(const Cloud& sources, const particles::NeighborOptions& options = {},
-                              const Cloud* queries = nullptr);
+std::vector<Edge> brute_force(const Swarm& sources, const particles::NeighborOptions& options = {},
+                              const Swarm* queries = nullptr);
 
 /// The pairs of a list, in its order.
 std::vector<Edge> edges_of(const particles::NeighborList& list);
@@ -49,6 +49,6 @@ particles::PairFunction digest();
 std::vector<uint32_t> digests_of(const particles::NeighborList& list);
 
 /// Checks the list, the counts and a visit against brute force and each other.
-void expect_all_agree(const Cloud& sources, const particles::PairOptions& options = {}, const Cloud* queries = nullptr);
+void expect_all_agree(const Swarm& sources, const particles::PairOptions& options = {}, const Swarm* queries = nullptr);
 
 }  // namespace treadle::test

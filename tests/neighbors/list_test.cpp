@@ -7,10 +7,10 @@ using particles::Cell;
 using particles::NeighborList;
 using particles::NeighborSearch;
 
-Cloud small_crystal() { return {.x = scattered(3 * 40, -3, 6, 1, 8), .radius = 2.25, .cells = {Cell({2, 3, 4})}}; }
+Swarm small_crystal() { return {.x = scattered(3 * 40, -3, 6, 1, 8), .radius = 2.25, .cells = {Cell({2, 3, 4})}}; }
 
 TEST(NeighborList, HasRoomForACapacity) {
-  const Cloud cloud = small_crystal();
+  const Swarm cloud = small_crystal();
   const std::vector<Edge> expected = brute_force(cloud);
   const int64_t pairs = std::ssize(expected);
   for (const int64_t capacity : {int64_t{0}, pairs - 1, pairs, pairs + 2}) {
@@ -26,7 +26,7 @@ TEST(NeighborList, HasRoomForACapacity) {
 TEST(NeighborList, GivesEachArrayInSortedRows) {
   if (!Device::current().id().starts_with("cpu") && !Device::current().id().starts_with("cuda"))
     GTEST_SKIP() << "the sort has tests of its own, and takes long to compile";
-  const Cloud cloud = small_crystal();
+  const Swarm cloud = small_crystal();
   const std::vector<Edge> expected = brute_force(cloud);
   const NeighborList list =
       cloud.search().list({.sorted = true, .separations = true, .distances = true, .edges = true});
@@ -53,7 +53,7 @@ TEST(NeighborList, GivesEachArrayInSortedRows) {
 }
 
 TEST(NeighborList, RefusesBadValues) {
-  Cloud cloud = small_crystal();
+  Swarm cloud = small_crystal();
   for (const double bad : {std::nan(""), -HUGE_VAL}) {
     cloud.x[3 * 7 + 1] = bad;
     EXPECT_ERROR(ValueError, cloud.search().list(), "neighbors", "point 7", "NaN or infinite", "axis 1");
@@ -70,7 +70,7 @@ TEST(NeighborList, RefusesBadValues) {
 }
 
 TEST(NeighborList, RefusesArgumentsThatDoNotFit) {
-  const Cloud cloud = small_crystal();
+  const Swarm cloud = small_crystal();
   const Array points = cloud.points(), two = asarray({1.0F, 2.0F});
   EXPECT_ERROR(ValueError, NeighborSearch(two, 1), "(2,)", "(n, 3)");
   EXPECT_ERROR(TypeError, NeighborSearch(empty({2, 3}, complex64), 1), "complex64", "real");
@@ -90,7 +90,7 @@ TEST(NeighborList, RefusesArgumentsThatDoNotFit) {
 }
 
 TEST(NeighborList, SaysWhenItDoesNotFit) {
-  const NeighborSearch search = Cloud{.x = std::vector<double>(size_t{3} * 600), .radius = 1}.search();
+  const NeighborSearch search = Swarm{.x = std::vector<double>(size_t{3} * 600), .radius = 1}.search();
   const Device current = Device::current();
   current.release_memory();
   current.limit_memory(current.memory_usage().in_use + (1 << 20));
@@ -101,13 +101,13 @@ TEST(NeighborList, SaysWhenItDoesNotFit) {
 
 TEST(NeighborList, RefusesARadiusInTheWrongUnitWithoutCounting) {
   const NeighborSearch search =
-      Cloud{.x = scattered(3 * 700, 0, 1, 1), .radius = 400, .cells = {Cell({1, 1, 1})}}.search();
+      Swarm{.x = scattered(3 * 700, 0, 1, 1), .radius = 400, .cells = {Cell({1, 1, 1})}}.search();
   EXPECT_EQ(launches_of([&] { EXPECT_ERROR(MemoryError, search.list(), "does not fit", "smaller radius"); }), 0);
 }
 
 TEST(NeighborList, CanBeRecordedWithACapacity) {
   REQUIRE_QUICK_COMPILER();
-  Cloud cloud = small_crystal();
+  Swarm cloud = small_crystal();
   const Plan plan(
       [&](const Array& points) {
         const NeighborList list = particles::neighbors(points, cloud.radius, cloud.options(), {.capacity = 4000});
@@ -122,7 +122,7 @@ TEST(NeighborList, CanBeRecordedWithACapacity) {
 }
 
 TEST(NeighborList, CopiesItsPoints) {
-  const Cloud cloud = small_crystal();
+  const Swarm cloud = small_crystal();
   const Array by_axis = cloud.points().transpose().copy();
   const NeighborSearch search(by_axis.transpose(), cloud.radius, cloud.options());
   by_axis.assign(0);

@@ -7,7 +7,7 @@ using particles::Cell;
 using particles::VerletList;
 
 /// Updates the list, and checks that it holds, and visits, all that brute force finds. Returns whether it was rebuilt.
-bool update_and_check(VerletList& verlet, const Cloud& cloud) {
+bool update_and_check(VerletList& verlet, const Swarm& cloud) {
   const bool was_rebuilt = verlet.update(cloud.points(), cloud.radius_argument(), cloud.options());
   const std::vector<Edge> within = brute_force(cloud, {.include_self = false});
   std::vector<uint32_t> digests(cloud.size());
@@ -24,7 +24,7 @@ bool update_and_check(VerletList& verlet, const Cloud& cloud) {
 
 TEST(VerletList, IsKeptUntilTheSkinIsUsedUp) {
   REQUIRE_QUICK_COMPILER();
-  Cloud cloud{.x = scattered(3 * 120, -4, 8, 1, 8), .radius = 1, .cells = {Cell({4, 4, 4})}};
+  Swarm cloud{.x = scattered(3 * 120, -4, 8, 1, 8), .radius = 1, .cells = {Cell({4, 4, 4})}};
   VerletList verlet(0.5, {.include_self = false});
   EXPECT_TRUE(update_and_check(verlet, cloud));
   const auto move_apart = [&](double step) {
@@ -41,7 +41,7 @@ TEST(VerletList, IsKeptUntilTheSkinIsUsedUp) {
   EXPECT_TRUE(update_and_check(verlet, cloud));
 
   // The points follow a shrinking cell, so that the strain alone uses the skin.
-  const Cloud unstrained = cloud;
+  const Swarm unstrained = cloud;
   for (const double scale : {0.875, 0.625}) {
     for (int64_t i = 0; i < cloud.size(); ++i) cloud.x[3 * i + 1] = unstrained.x[3 * i + 1] * scale;
     cloud.cells = {Cell({4, 4 * scale, 4})};
@@ -52,7 +52,7 @@ TEST(VerletList, IsKeptUntilTheSkinIsUsedUp) {
   cloud.x.resize(size_t{3} * 100);
   EXPECT_TRUE(update_and_check(verlet, cloud));
 
-  const Cloud sound = cloud;
+  const Swarm sound = cloud;
   cloud.x[0] = std::nan("");
   EXPECT_ERROR(ValueError, update_and_check(verlet, cloud), "point 0", "NaN");
   EXPECT_FALSE(update_and_check(verlet, sound));

@@ -8,7 +8,7 @@ namespace {
 using particles::Cell;
 using particles::NeighborSearch;
 
-Cloud fluid_cloud(int64_t size, unsigned seed) { return {.x = scattered(3 * size, 0, 4, seed, 8), .radius = 1}; }
+Swarm fluid_cloud(int64_t size, unsigned seed) { return {.x = scattered(3 * size, 0, 4, seed, 8), .radius = 1}; }
 
 TEST(Visit, ReproducesNistLennardJones) {
   REQUIRE_FLOAT64();
@@ -37,11 +37,11 @@ TEST(Visit, ReproducesNistLennardJones) {
 }
 
 TEST(Visit, PassesThroughSeveralSourceSets) {
-  const Cloud fluid = fluid_cloud(150, 1), wall = fluid_cloud(60, 2);
+  const Swarm fluid = fluid_cloud(150, 1), wall = fluid_cloud(60, 2);
   const std::vector<double> numbers = scattered(150, 0, 8, 3, 1);
   const std::vector<float> before(numbers.begin(), numbers.end());
   std::vector<float> expected = before;
-  const auto gap = [&](const Cloud& to, const Edge& edge, int k) {
+  const auto gap = [&](const Swarm& to, const Edge& edge, int k) {
     return static_cast<float>(to.x[3 * edge[1] + k] - fluid.x[3 * edge[0] + k]);
   };
   for (const Edge& edge : brute_force(wall, {}, &fluid)) expected[edge[0]] += 2 * gap(wall, edge, 2);
