@@ -39,14 +39,14 @@ struct Curve {
 /// Rank r may hold the keys from `starts[r]` up to and including `starts[r + 1]`: points that coincide can be shared.
 struct Territories {
   /// The rank to which each point should go. One that may stay does.
-  Array owners(const Collective& call, const Array& points) const;
+  Array owners(const Collective& ranks, const Array& points) const;
 
   /// Pairs of a point and another rank whose territory is within `reach` of it, grouped by rank.
   struct Borders {
     Array rows;
     std::vector<int64_t> counts;
   };
-  Borders borders(const Collective& call, const Array& points, double reach) const;
+  Borders borders(const Collective& ranks, const Array& points, double reach) const;
 
   Curve curve;
   std::vector<uint64_t> starts;

@@ -69,7 +69,8 @@ class AfterCarry final : public Code {
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
     const Value carry = cursor.scalar(), total = cursor.scalar(), has_carry = cursor.scalar() != 0;
     const BoundOperator& combine = bound_op_.value();  // NOLINT(bugprone-unchecked-optional-access): bind came first
-    const Value previous = inputs[is_exclusive_ ? 0 : 1], is_first = index.flat == 0;
+    const Value& previous = inputs[is_exclusive_ ? 0 : 1];
+    const Value is_first = index.flat == 0;
     const Value before =
         where(has_carry, where(is_first, carry, combine(carry, where(is_first, carry, previous))), previous);
     if (is_exclusive_) return output_.emit(cursor, index, {&before, 1});
