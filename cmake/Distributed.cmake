@@ -20,6 +20,9 @@ endif()
 
 add_library(treadle_distributed SHARED src/distributed/mpi.cpp $<TARGET_OBJECTS:treadle_collectives>)
 add_library(treadle::distributed ALIAS treadle_distributed)
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT TREADLE_INSTALL)
+  set_target_properties(treadle_distributed PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 target_include_directories(treadle_distributed PRIVATE src)
 target_link_libraries(treadle_distributed PUBLIC treadle MPI::MPI_CXX PRIVATE ${fmt} ${CMAKE_DL_LIBS})
 set_target_properties(treadle_distributed PROPERTIES

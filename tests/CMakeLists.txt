@@ -137,9 +137,10 @@ if(TARGET lennard_jones)
     " 0 +1\\.4400 +-5\\.6933 .* 300 +0\\.[67].*change of energy +[1-9]\\.[0-9]e-0[5-9]\n")
 endif()
 
+set(outside_project -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+treadle_test(package_fetched cpu ${CMAKE_COMMAND} -DCHECKOUT=${PROJECT_SOURCE_DIR} ${outside_project})
 if(TREADLE_INSTALL)
-  treadle_test(package cpu ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/package
-    -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
-    -DHAS_COMMAND=${TREADLE_BUILD_COMMAND}
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+  treadle_test(package_installed cpu ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
+    -DHAS_COMMAND=${TREADLE_BUILD_COMMAND} ${outside_project})
 endif()

@@ -1,12 +1,29 @@
-# A project of a user's, which knows Treadle only as an installed package.
+# A project of a user's, which finds an installed Treadle, or else fetches the one in CHECKOUT.
 cmake_minimum_required(VERSION 3.22)
 project(outside LANGUAGES CXX)
 
-find_package(treadle 0.1 REQUIRED OPTIONAL_COMPONENTS distributed)
+# Settings of its own, which must not break Treadle's build.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+if(CHECKOUT)
+  include(FetchContent)
+  FetchContent_Declare(treadle SOURCE_DIR ${CHECKOUT})
+  FetchContent_MakeAvailable(treadle)
+
+  get_directory_property(extras DIRECTORY ${CHECKOUT} SUBDIRECTORIES)
+  get_target_property(visibility treadle::treadle CXX_VISIBILITY_PRESET)
+  if(extras OR CMAKE_BUILD_TYPE OR visibility STREQUAL hidden)
+    message(FATAL_ERROR "Treadle added '${extras}', chose the build type '${CMAKE_BUILD_TYPE}', and is ${visibility}")
+  endif()
+else()
+  find_package(treadle 0.1 REQUIRED OPTIONAL_COMPONENTS distributed)
+endif()
+
 add_executable(outside main.cpp)
 target_link_libraries(outside PRIVATE treadle::treadle)
 
-if(treadle_distributed_FOUND)
+if(TARGET treadle::distributed)
   add_executable(outside_ranks ranks.cpp)
   target_link_libraries(outside_ranks PRIVATE treadle::distributed)
 endif()

@@ -1,18 +1,32 @@
-# Installs the build tree BUILD under SCRATCH, then builds this folder's project against it with COMPILER, and runs it.
+# Builds this folder's project with GENERATOR, COMPILER and FLAGS under the working directory, and runs it.
+# It gets Treadle from an installation of the build tree BUILD, or else by FetchContent from CHECKOUT. That compiles the
+# whole library again, so it is only configured unless TREADLE_TEST_ALL=1.
 function(run)
   execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
-file(REMOVE_RECURSE ${SCRATCH})
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+set(outside ${CMAKE_CURRENT_BINARY_DIR}/outside)
+file(REMOVE_RECURSE ${prefix} ${outside})
 unset(ENV{DESTDIR})
-run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${SCRATCH}/prefix)
-run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR} -B ${SCRATCH}/build -G ${GENERATOR}
-    -DCMAKE_PREFIX_PATH=${SCRATCH}/prefix -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_FLAGS=${FLAGS})
-run(${CMAKE_COMMAND} --build ${SCRATCH}/build)
-run(${SCRATCH}/build/outside)
-if(EXISTS ${BUILD}/libtreadle_distributed.so)
-  run(${SCRATCH}/build/outside_ranks)
+unset(ENV{CMAKE_BUILD_TYPE})
+if(BUILD)
+  run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${prefix})
+  set(origin -DCMAKE_PREFIX_PATH=${prefix})
+else()
+  set(origin -DCHECKOUT=${CHECKOUT})
+endif()
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR} -B ${outside} -G ${GENERATOR} ${origin}
+    -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_FLAGS=${FLAGS})
+if(NOT BUILD AND NOT "$ENV{TREADLE_TEST_ALL}" STREQUAL 1)
+  return()
+endif()
+
+run(${CMAKE_COMMAND} --build ${outside})
+run(${outside}/outside)
+if(EXISTS ${outside}/outside_ranks OR EXISTS ${BUILD}/libtreadle_distributed.so)
+  run(${outside}/outside_ranks)
 endif()
 if(HAS_COMMAND)
-  run(${SCRATCH}/prefix/bin/treadle --version)
+  run(${prefix}/bin/treadle --version)
 endif()
