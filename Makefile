@@ -32,7 +32,7 @@ export TREADLE_TEST_ALL := 1
 endif
 
 # $(call configure,PARTS) turns on those of TESTS, BENCHMARKS and PYTHON that it names, and so needs only their packages.
-configure = cmake --preset release --log-level=WARNING \
+configure = cmake --preset release --log-level=WARNING --no-warn-unused-cli \
   $(foreach part,TESTS BENCHMARKS PYTHON,-DTREADLE_BUILD_$(part)=$(if $(filter $(part),$(1)),ON,OFF)) \
   -DTREADLE_WARNINGS_AS_ERRORS=$(if $(filter 1,$(WERROR)),ON,OFF) \
   -DPython_EXECUTABLE:FILEPATH="$$PWD/.venv/bin/python" \
@@ -40,14 +40,25 @@ configure = cmake --preset release --log-level=WARNING \
 compile = cmake --build $(BUILD) --parallel $(JOBS) --target
 opencl = $(if $(filter opencl%,$(TREADLE_DEVICE)),opencl)
 
-.PHONY: all run python test bench scaling lint format wheel install clean
+.DEFAULT_GOAL := all
+.PHONY: all nvrtc run python test bench scaling lint format wheel install clean
 .NOTPARALLEL:
 .SILENT:
+
+# NVIDIA's driver comes without its compiler. If no toolkit has that either, it goes into .venv, where the library looks.
+ifeq ($(filter-out cuda%,$(TREADLE_DEVICE))$(shell bash tools/lacks-nvrtc.sh && echo lacking),lacking)
+export VIRTUAL_ENV := $(CURDIR)/.venv
+run python test bench scaling: nvrtc
+endif
 
 all:
 	bash tools/install-packages.sh build
 	$(call configure)
 	$(compile) treadle treadle_command
+
+nvrtc:
+	bash tools/install-packages.sh venv
+	bash tools/make-venv.sh cuda
 
 run:
 	bash tools/install-packages.sh build $(opencl)
@@ -78,14 +89,14 @@ bench:
 	$(BUILD)/benchmarks/treadle_bench --python .venv/bin/python $${JSON:+--json "$$JSON"} $${ONLY:+--only "$$ONLY"}
 
 scaling:
-	bash tools/install-packages.sh build mpi bench $(opencl)
+	bash tools/install-packages.sh build mpi bench scaling $(opencl)
 	$(call configure,BENCHMARKS)
 	$(compile) treadle_scaling
 	bash tools/on-ranks.sh "$$RANKS" $(BUILD)/benchmarks/treadle_scaling "$$ONLY"
 
 # mypy reads the stubs that the build makes.
 lint:
-	bash tools/install-packages.sh build test mpi bench format tidy venv python
+	bash tools/install-packages.sh build test mpi bench scaling format tidy venv python
 	bash tools/make-venv.sh python lint
 	$(call configure,TESTS BENCHMARKS PYTHON)
 	$(compile) treadle_python

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing for the given purposes. If none is, it does nothing.
 # With NO_SUDO=1, only root installs them, and others are told what they lack.
-# Usage: install-packages.sh build|libraries|test|opencl|mpi|bench|format|tidy|venv|python...
+# Usage: install-packages.sh build|libraries|test|opencl|mpi|bench|scaling|format|tidy|venv|python...
 set -euo pipefail
 
 # Looking for the thing itself, not for its package, respects what was installed in other ways.
@@ -46,8 +46,8 @@ for purpose in "$@"; do
     bench)
       need libtbb-dev header tbb/parallel_for.h
       need libfftw3-dev header fftw3.h
-      need libfftw3-mpi-dev header fftw3-mpi.h
       ;;
+    scaling) need libfftw3-mpi-dev header fftw3-mpi.h ;;
     format) need clang-format program clang-format ;;
     tidy) program clang-tidy-22 >/dev/null || need clang-tidy program clang-tidy ;;
     venv) need python3-venv python3 -c 'import ensurepip, venv' ;;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes .venv, and installs tools/requirements-NAME.txt into it for each name, unless that is done already.
-# Usage: make-venv.sh python|test|lint|bench...
+# Usage: make-venv.sh python|cuda|test|lint|bench...
 set -euo pipefail
 
 [[ -x .venv/bin/python ]] || python3 -m venv --clear .venv
