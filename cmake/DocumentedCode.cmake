@@ -1,7 +1,7 @@
 # treadle_extract_code(FOLDER PROGRAMS PAGE...) turns the ```cpp blocks of Markdown pages into sources in FOLDER.
 # Each run of statements becomes a test in statements.cpp. A block with a main becomes NAME.cpp, with NAME in PROGRAMS.
 function(treadle_extract_code folder programs_variable)
-  set(statements "#include <cstdio>\n#include <fstream>\n#include <iostream>\n\n#include \"support/data.hpp\"\n")
+  set(statements "#include <cstdio>\n#include <fstream>\n#include <iostream>\n\n#include \"array/call.hpp\"\n#include \"support/data.hpp\"\n")
   set(programs "")
   foreach(page IN LISTS ARGN)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

@@ -1,4 +1,4 @@
-"""Runs the Python in the manual. The blocks of a page share one namespace."""
+"""Runs the Python in the manual, and checks its links and names. The blocks of a page share one namespace."""
 
 import re
 import subprocess
@@ -7,14 +7,57 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).resolve().parents[3]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if BLOCK.search(page.read_text())]
-# The tests in ../distributed run this one, on several ranks.
-PAGES.remove(ROOT / "docs/distributed.md")
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The tests in ../distributed run that page, on several ranks.
+RUNNABLE = [page for page in PAGES if BLOCK.search(page.read_text()) and page.stem != "distributed"]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def links(page):
+    """Each link's file, and its anchor or ""."""
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`]*`", "", prose(page)))
+    return [((page.parent / name).resolve() if name else page, anchor) for name, anchor in targets]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere():
+    broken = [
+        f"{page.name}: {path.name}#{anchor}"
+        for page in PAGES
+        for path, anchor in links(page)
+        if not path.exists() or (anchor and anchor not in anchors(path))
+    ]
+    assert broken == []
+
+
+def test_the_readme_links_every_page():
+    assert set(PAGES[1:]) - {path for path, _ in links(PAGES[0])} == set()
+
+
+def test_source_files_that_are_named_exist():
+    pattern = r"`((?:src|include|tests|tools|python|benchmarks|cmake)/[\w./-]*)`"
+    names = {name for page in PAGES for name in re.findall(pattern, prose(page))}
+    assert len(names) > 20
+    assert [name for name in names if not (ROOT / name).exists()] == []
+
+
+def test_the_listed_variables_are_those_that_the_library_reads():
+    code = "".join(path.read_text() for path in ROOT.glob("src/**/*.[ch]pp"))
+    # The command passes the DRAFT ones to the program that it bundles.
+    read = set(re.findall(r'"(TREADLE_(?!DRAFT|CONTINUE)\w+)"', code))
+    assert set(re.findall(r"^\| `(TREADLE_\w+)", (ROOT / "docs/environment.md").read_text(), re.MULTILINE)) == read
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.stem)
 def test_page(page, tmp_path):
     text = page.read_text()
     lines = ["\n"] * (text.count("\n") + 1)
