@@ -87,14 +87,37 @@ void gather(const Array& origins, std::span<const Column> columns) {
   if (!columns.empty()) copy(zip(std::move(sources)), unzip(std::move(sinks)));
 }
 
-/// Sorts the flat indices and then gathers. Arrays are written one at a time, so that working in place needs a copy of
-/// just one. Other Sinks may write anywhere, so they come last, and together.
+bool reads_own_output(const Column& column, const SortJob& job) {
+  Call call(job.label, job.keys.shape);
+  call.source(*column.values);
+  return call.may_touch(*as_stored(*column.output));
+}
+
+/// Gathers into one array at a time, so that working in place needs a copy of just one. All memory is taken before any
+/// is reordered.
+void gather_into_arrays(const Array& origins, std::span<const Column> columns, const SortJob& job) {
+  int64_t widest = 0;
+  for (const Column& column : columns) as_stored(*column.output)->storage->evaluate_readers();
+  for (const Column& column : columns) {
+    if (reads_own_output(column, job)) widest = std::max<int64_t>(widest, column.values->dtype.size());
+  }
+  const auto spare = std::make_shared<Storage>(widest * origins.size(), job.device);
+  for (Column column : columns) {
+    if (reads_own_output(column, job)) {
+      const Shape& shape = origins.shape();
+      const Array staged(
+          std::make_shared<const Stored>(spare, 0, column.values->dtype, shape, row_major_strides(shape)));
+      staged.assign(Source(std::exchange(column.values, staged.code())));
+    }
+    gather(origins, {&column, 1});
+  }
+}
+
+/// Sorts the flat indices and then gathers. Sinks other than arrays may write anywhere, so they come last, and
+/// together.
 void sort_and_gather(SortJob job, std::vector<Column> columns) {
   const auto others = std::stable_partition(columns.begin(), columns.end(),
                                             [](const Column& column) { return as_stored(*column.output) != nullptr; });
-  // If memory for that copy is lacking, it should be so before any array has been reordered.
-  std::stable_sort(columns.begin(), others,
-                   [](const Column& a, const Column& b) { return a.values->dtype.size() > b.values->dtype.size(); });
   for (auto column = columns.begin(); column != columns.end(); ++column) {
     Call reads(job.label, job.keys.shape);
     reads.source(*column->values);
@@ -110,7 +133,7 @@ void sort_and_gather(SortJob job, std::vector<Column> columns) {
   job.sorted_keys = nullptr;
   job.carried = {{job.lines.count() == 1 ? nullptr : flat_indices.get(), origins.code().get()}};
   run_sort(job);
-  for (auto column = columns.begin(); column != others; ++column) gather(origins, {column, 1});
+  gather_into_arrays(origins, {columns.begin(), others}, job);
   gather(origins, {others, columns.end()});
 }
 
