@@ -58,11 +58,15 @@ void Replay::list_arguments() {
   starts_.push_back(static_cast<int>(arguments_.size()));
 }
 
-const Arena::Claim& Replay::claim_on(QueueState& queue) {
+std::shared_ptr<const Buffer> Replay::arena_memory(QueueState& queue) {
   for (const Arena::Claim& claim : claims_) {
-    if (&claim.arena == &queue.arena) return claim;
+    if (&claim.arena == &queue.arena) return claim.memory(device_);
   }
-  return claims_.emplace_back(queue.arena, temporary_bytes_);
+  // A claim that cannot be met must not stay, or it would fail the queue's other plans too.
+  std::list<Arena::Claim> fresh;
+  auto memory = fresh.emplace_back(queue.arena, temporary_bytes_).memory(device_);
+  claims_.splice(claims_.end(), fresh);
+  return memory;
 }
 
 void Replay::move(int region, Block* block, int64_t offset) {
@@ -79,7 +83,7 @@ void Replay::move(int region, Block* block, int64_t offset) {
 
 Replay::Held Replay::find_own_memory(QueueState& queue) {
   const bool is_nested = Recording::current() != nullptr;
-  const auto arena = temporary_bytes_ > 0 && !is_nested ? claim_on(queue).memory(device_) : nullptr;
+  const auto arena = temporary_bytes_ > 0 && !is_nested ? arena_memory(queue) : nullptr;
   const auto signals = signal_bytes_ > 0 ? signal_memory(device_, signal_bytes_, signal_uses_) : nullptr;
   for (int k = 0; k < script_.regions.size(); ++k) {
     const Script::Region& region = script_.regions[k];

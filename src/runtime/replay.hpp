@@ -48,7 +48,7 @@ class Replay {
 
   void pack_temporaries();
   void list_arguments();
-  const Arena::Claim& claim_on(QueueState& queue);
+  std::shared_ptr<const Buffer> arena_memory(QueueState& queue);
   void move(int region, Block* block, int64_t offset);
   Held find_own_memory(QueueState& queue);
   void pass_scalars();
