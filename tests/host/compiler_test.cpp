@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "host/rig.hpp"
+#include "runtime/backends/host/machine.hpp"
 #include "runtime/backends/host/scratch_directory.hpp"
 
 namespace treadle::test {
@@ -66,6 +67,28 @@ TEST(Compiler, WorksWhenChildSignalsAreIgnored) {
 TEST(Compiler, WorksWithoutTheTemporaryDirectory) {
   const ScopedVariable missing("TMPDIR", "/missing");
   EXPECT_THAT(Rig("cpu").run(store_five, {}, 1), ElementsAre(5));
+}
+
+TEST(Compiler, MovesOnFromADirectoryThatFillsUp) {
+  const ScratchDirectory full(fs::temp_directory_path());
+  const fs::path program = full.path() / "g++";
+  const ScopedVariable temporary("TMPDIR", full.path().c_str()), named("TREADLE_CXX", program.c_str());
+  Rig rig("cpu");
+  // The log is on the same disk, so it may stay empty.
+  for (const char* complaint : {"echo 'as: No space left on device'", "echo 'as: Disk quota exceeded'", "true"}) {
+    const std::string script = R"(#!/bin/sh
+      case "$TMPDIR" in "${{0%/*}}"/*) {}; exit 1;; esac
+      echo library > kernel.so)";
+    ASSERT_TRUE(full.write("g++", fmt::format(fmt::runtime(script), complaint)));
+    fs::permissions(program, fs::perms::owner_all);
+    EXPECT_EQ(rig.backend->compile(rig.print(store_five)), "library\n") << complaint;
+  }
+  const ScopedVariable silent("TREADLE_CXX", "false");
+  EXPECT_ERROR(CompileError, rig.build(store_five), "gave no reason", "TREADLE_CXX");
+}
+
+TEST(Compiler, ItsIdentityNamesTheProcessorThatNativeMeans) {
+  EXPECT_THAT(Rig("cpu").backend->compiler_identity(), testing::HasSubstr(detail::host::processor_features()));
 }
 
 TEST(Compiler, ContractsOnlyWhenAllowed) {

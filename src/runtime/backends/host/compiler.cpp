@@ -86,6 +86,11 @@ std::string writes_to_const(const std::string& log) {
   return errors;
 }
 
+bool tells_of_full_disk(const std::string& log) {
+  return log.find("No space left on device") != std::string::npos ||
+         log.find("Disk quota exceeded") != std::string::npos;
+}
+
 }  // namespace
 
 std::string compiler_identity(Dialect dialect) {
@@ -95,6 +100,7 @@ std::string compiler_identity(Dialect dialect) {
 
 std::string compile(const KernelText& kernel, Dialect dialect, const std::string& processor) {
   const Toolchain toolchain;
+  bool was_silent = false;
   for (const auto& parent : ScratchDirectory::parents()) {
     const ScratchDirectory directory(parent);
     if (!directory.write(source_file, kernel.source)) continue;
@@ -106,13 +112,16 @@ std::string compile(const KernelText& kernel, Dialect dialect, const std::string
     auto [succeeded, log] = toolchain.run(flags, directory);
     if (std::string errors = writes_to_const(log); !errors.empty()) throw CompilerLog{std::move(errors)};
     if (auto library = directory.read(library_file); succeeded && library) return std::move(*library);
-    if (log.find("No space left on device") != std::string::npos) continue;
+    // A full disk may have no room for the log either.
+    was_silent = log.empty();
+    if (was_silent || tells_of_full_disk(log)) continue;
     if (log.find("warning:") != std::string::npos) {
       flags.emplace_back("-w");  // Warnings about valid C would bury the error.
       log = toolchain.run(flags, directory).log;
     }
-    throw CompilerLog{log.empty() ? "the compiler made no library and gave no reason; check TREADLE_CXX and CXX" : log};
+    throw CompilerLog{log};
   }
+  if (was_silent) throw CompilerLog{"the compiler made no library and gave no reason; check TREADLE_CXX and CXX"};
   fail<DeviceError>("compile: no room for the files of kernel {}; set TMPDIR to a writable directory", kernel.entry);
 }
 
