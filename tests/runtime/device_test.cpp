@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+#include <thread>
 
 #include "runtime/kernels.hpp"
 #include "support/errors.hpp"
@@ -69,9 +69,7 @@ TEST(Device, WorksOrRefusesClearlyAfterAFork) {
   Buffer buffer = buffer_of({1, 2});
   add(buffer, buffer, 1);
   synchronize();
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
+  run_forked([&] {
     if (is_host(detail::dialect_of(device))) {
       add(buffer, buffer, 1);
       EXPECT_THAT(values_of(buffer), ElementsAre(3, 4));
@@ -83,12 +81,7 @@ TEST(Device, WorksOrRefusesClearlyAfterAFork) {
       const Use cpu(Device("cpu"));
       EXPECT_THAT(values_of(buffer_of({5})), ElementsAre(5));
     }
-    std::fflush(nullptr);
-    _exit(HasFailure());
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+  });
   EXPECT_THAT(values_of(buffer), ElementsAre(2, 3));
 }
 
@@ -96,6 +89,23 @@ TEST(Device, LetsTheProcessExitWithWorkInFlight) {
   if (!is_child()) return void(Child({}).output());
   static Buffer buffer = buffer_of({1});
   add_one_slowly(buffer, buffer);
+}
+
+TEST(Device, LetsAnotherThreadExitWithWorkInFlight) {
+  if (!is_child()) return void(Child({}).output());
+  std::thread([] {
+    Buffer buffer = buffer_of({1});
+    add_one_slowly(buffer, buffer);
+    std::exit(HasFailure());
+  }).join();
+}
+
+TEST(Device, DoesNotWaitForItsParentsWorkAtExit) {
+  if (!is_opencl(detail::dialect_of(Device::current()))) GTEST_SKIP() << "only OpenCL's queues are finished at exit";
+  Buffer buffer = buffer_of({1});
+  add_one_slowly(buffer, buffer);
+  run_forked([] { std::exit(0); });
+  EXPECT_THAT(values_of(buffer), ElementsAre(2));
 }
 
 }  // namespace

@@ -81,7 +81,28 @@ std::string Child::output() {
   return text;
 }
 
+int Child::fatal_signal() {
+  int status = 0;
+  waitpid(process_, &status, 0);
+  return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
 bool is_child() { return std::getenv("TREADLE_TEST_CHILD") != nullptr; }
+
+void run_forked(const std::function<void()>& action) {
+  constexpr int most_seconds = 300;
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(most_seconds);
+    EXPECT_NO_THROW(action());
+    std::fflush(nullptr);
+    _exit(testing::Test::HasFailure());
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0) << "in the forked process";
+}
 
 std::string read_file(const fs::path& path) {
   std::ostringstream text;

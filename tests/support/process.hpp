@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -33,6 +34,8 @@ class Child {
 
   /// Waits, fails the test if the child failed, and returns all that it printed.
   std::string output();
+  /// Waits, and returns the signal that ended the child, or 0 if it exited.
+  int fatal_signal();
 
  private:
   TemporaryDirectory directory_;
@@ -40,6 +43,9 @@ class Child {
 };
 
 bool is_child();
+
+/// Runs `action` in a fork of this process, and fails the test if it fails or hangs there.
+void run_forked(const std::function<void()>& action);
 
 std::string read_file(const std::filesystem::path& path);
 
