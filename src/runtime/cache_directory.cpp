@@ -26,16 +26,24 @@ std::optional<fs::path> chosen_path() {
   return std::nullopt;
 }
 
-/// Makes the directory and any missing parents, and returns why it cannot be trusted, if so.
-std::optional<std::string> prepare(const fs::path& directory) {
+/// Returns the first error, if any.
+int make_private_directories(const fs::path& directory) {
   fs::path partial;
   int error = 0;
   for (const fs::path& part : directory) {
     partial /= part;
     if (mkdir(partial.c_str(), 0700) != 0 && errno != EEXIST && error == 0) error = errno;
   }
+  return error;
+}
+
+/// Makes the directory if it is missing, and returns why it cannot be trusted, if so.
+std::optional<std::string> prepare(const fs::path& directory) {
   struct stat status = {};
-  if (stat(directory.c_str(), &status) != 0) return std::strerror(error != 0 ? error : errno);
+  if (stat(directory.c_str(), &status) != 0) {
+    const int error = make_private_directories(directory);
+    if (stat(directory.c_str(), &status) != 0) return std::strerror(error != 0 ? error : errno);
+  }
   if (!S_ISDIR(status.st_mode)) return "it is not a directory";
   // Whoever can write a cached kernel can run code as this user.
   if (status.st_uid != geteuid()) return "it belongs to another user";
@@ -43,7 +51,12 @@ std::optional<std::string> prepare(const fs::path& directory) {
   return std::nullopt;
 }
 
-std::optional<fs::path> open_directory() {
+void warn_of_directory(const fs::path& directory, std::string_view problem) {
+  warn_of_cache(fmt::format("kernels are not cached in {}: {}", directory.string(), problem));
+}
+
+/// It is absolute, so that the process may change its working directory.
+std::optional<fs::path> locate_directory() {
   if (environment_text("TREADLE_CACHE") == "0") return std::nullopt;
   const auto chosen = chosen_path();
   if (!chosen) {
@@ -51,19 +64,20 @@ std::optional<fs::path> open_directory() {
     return std::nullopt;
   }
   std::error_code error;
-  fs::path directory = fs::absolute(*chosen, error);
-  if (const auto problem = error ? error.message() : prepare(directory)) {
-    warn_of_cache(fmt::format("kernels are not cached in {}: {}", chosen->string(), *problem));
-    return std::nullopt;
-  }
-  return directory;
+  if (fs::path directory = fs::absolute(*chosen, error); !error) return directory;
+  warn_of_directory(*chosen, error.message());
+  return std::nullopt;
 }
 
 }  // namespace
 
-const std::optional<fs::path>& cache_directory() {
-  static const auto& directory = *new std::optional<fs::path>(open_directory());
-  return directory;
+std::optional<fs::path> cache_directory() {
+  static const auto& directory = *new std::optional<fs::path>(locate_directory());
+  if (!directory) return std::nullopt;
+  const auto problem = prepare(*directory);
+  if (!problem) return directory;
+  warn_of_directory(*directory, *problem);
+  return std::nullopt;
 }
 
 void warn_of_cache(std::string_view problem) {

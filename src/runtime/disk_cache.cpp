@@ -1,8 +1,10 @@
 #include "runtime/disk_cache.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <sstream>
 #include <vector>
@@ -24,6 +26,8 @@ constexpr const char* partial_extension = ".partial";
 
 /// An entry is this, then the binary. It covers the key, so an entry under another's name is a miss too.
 std::string checksum(Key key, std::string_view binary) { return key.add(binary.size()).add(binary).hex(); }
+
+fs::path entry_path(const fs::path& directory, const Key& key) { return directory / (key.hex() + entry_extension); }
 
 int64_t size_on_disk(int64_t bytes) { return round_up(bytes, 4096); }
 
@@ -67,7 +71,7 @@ void evict_down_to(const fs::path& directory, int64_t bytes) {
 /// Counts the entries for which `take` is true.
 template <class Take>
 CacheContents tally_entries(const Take& take) {
-  const auto& directory = cache_directory();
+  const auto directory = cache_directory();
   if (!directory) return {};
   CacheContents contents{*directory};
   std::error_code error, vanished;
@@ -82,21 +86,28 @@ CacheContents tally_entries(const Take& take) {
   return contents;
 }
 
-std::error_code write_entry(const fs::path& path, const Key& key, std::string_view binary) {
-  std::ofstream file(path, std::ios::binary);
-  file << checksum(key, binary) << binary;
-  file.close();
-  if (!file) return {errno != 0 ? errno : EIO, std::generic_category()};
-  std::error_code error;
-  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write, error);
-  return error;
+/// The file is private from its start, whatever the umask.
+std::error_code write_new_file(const fs::path& path, std::string_view bytes) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (file < 0) return {errno, std::generic_category()};
+  int error = 0;
+  while (!bytes.empty() && error == 0) {
+    if (const ssize_t written = write(file, bytes.data(), bytes.size()); written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+  // A network file system may report a full disk only now.
+  if (close(file) != 0 && error == 0) error = errno;
+  return {error, std::generic_category()};
 }
 
 }  // namespace
 
 std::optional<std::string> read_cache_entry(const fs::path& directory, const Key& key) {
   std::ostringstream stream;
-  stream << std::ifstream(directory / (key.hex() + entry_extension), std::ios::binary).rdbuf();
+  stream << std::ifstream(entry_path(directory, key), std::ios::binary).rdbuf();
   const std::string_view entry = stream.view();
   if (entry.size() < digest_length) return std::nullopt;
   const std::string_view binary = entry.substr(digest_length);
@@ -106,19 +117,19 @@ std::optional<std::string> read_cache_entry(const fs::path& directory, const Key
 
 std::error_code publish_cache_entry(const fs::path& directory, const Key& key, std::string_view binary) {
   const fs::path partial = directory / (random_name() + partial_extension);
-  std::error_code error = write_entry(partial, key, binary), ignored;
-  if (!error) fs::rename(partial, directory / (key.hex() + entry_extension), error);
+  std::error_code error = write_new_file(partial, checksum(key, binary).append(binary)), ignored;
+  if (!error) fs::rename(partial, entry_path(directory, key), error);
   if (error) fs::remove(partial, ignored);
   return error;
 }
 
 std::optional<std::string> read_cached_binary(const Key& key) {
-  const auto& directory = cache_directory();
+  const auto directory = cache_directory();
   if (!directory) return std::nullopt;
   std::optional<std::string> binary = read_cache_entry(*directory, key);
   if (!binary) return std::nullopt;
 
-  const fs::path path = *directory / (key.hex() + entry_extension);
+  const fs::path path = entry_path(*directory, key);
   std::error_code error;
   if (const auto used = fs::last_write_time(path, error); !error && is_stale(used)) {
     fs::last_write_time(path, fs::file_time_type::clock::now(), error);
@@ -127,7 +138,7 @@ std::optional<std::string> read_cached_binary(const Key& key) {
 }
 
 void store_cached_binary(const Key& key, std::string_view binary) {
-  const auto& directory = cache_directory();
+  const auto directory = cache_directory();
   if (!directory) return;
   const int64_t budget = cache_budget();
   if (const std::error_code error = publish_cache_entry(*directory, key, binary))

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 std::vector<fs::path> ScratchDirectory::parents() {
   // The cache comes second because it is often on NFS, where a loaded library cannot be removed.
   std::vector<fs::path> parents = {environment_text("TMPDIR").value_or("/tmp")};
-  if (const auto& cache = cache_directory()) parents.push_back(*cache);
+  if (const auto cache = cache_directory()) parents.push_back(*cache);
   parents.insert(parents.end(), {"/dev/shm", "/var/tmp"});
   return parents;
 }
