@@ -36,6 +36,18 @@ TEST(Queue, SurvivesUsesThatEndOutOfOrder) {
   EXPECT_EQ(Queue::current(), standard);
 }
 
+TEST(Queue, KeepsTheHostFromRunningFarAheadOfOpenCl) {
+  if (!is_opencl(detail::dialect_of(Device::current()))) GTEST_SKIP() << "other devices see to that themselves";
+  Buffer buffer = buffer_of({0});
+  const detail::Program& program = build("out[i] = in[i] + k;");
+  run(program, buffer, buffer, 0);
+  for (int k = 0; k < 50; ++k) add_one_slowly(buffer, buffer);
+  const Event early = Queue::current().record();
+  for (int k = 0; k < 2048; ++k) run(program, buffer, buffer, 1);
+  EXPECT_TRUE(early.is_done());
+  EXPECT_THAT(values_of(buffer), ElementsAre(50 + 2048));
+}
+
 TEST(Event, MarksAndTimesWork) {
   const Queue queue = Queue::current(), other(queue.device());
   Buffer buffer = buffer_of({1});

@@ -100,12 +100,14 @@ class OpenClStream final : public Stream {
   }
 
   void copy(Address to, Address from, int64_t bytes) override {
+    limit_backlog();
     submit(cl().EnqueueCopyBuffer(queue_, buffer_of(from), buffer_of(to), from.offset, to.offset, bytes, 0, nullptr,
                                   nullptr),
            "copy on the device");
   }
 
   void zero(Address to, int64_t bytes) override {
+    limit_backlog();
     // Drivers fill one pattern at a time, and its size must divide the offset and the length.
     static constexpr char zeros[16] = {};
     size_t pattern = sizeof zeros;
@@ -115,6 +117,7 @@ class OpenClStream final : public Stream {
   }
 
   void launch(Module& module, int64_t groups, int64_t local_bytes, std::span<const LaunchValue> values) override {
+    limit_backlog();
     auto& loaded = static_cast<OpenClModule&>(module);
     const std::lock_guard lock(loaded.mutex);
     cl_uint index = 0;
@@ -160,6 +163,19 @@ class OpenClStream final : public Stream {
  private:
   static constexpr int64_t most_staged_bytes = 64 << 10;
 
+  /// A driver may queue any number of commands, and so fill the host's memory in a loop that never waits. This keeps
+  /// the host at most two batches ahead.
+  void limit_backlog() {
+    constexpr uint64_t batch = 1024;
+    if (commands_.fetch_add(1, std::memory_order_relaxed) % batch != batch - 1) return;
+    std::shared_ptr<Marker> marker = record();
+    {
+      const std::lock_guard lock(batch_mutex_);
+      batch_end_.swap(marker);
+    }
+    if (marker) marker->wait_interruptibly();
+  }
+
   void wait_through(Marker& marker) {
     may_be_busy_ = false;
     try {
@@ -201,6 +217,9 @@ class OpenClStream final : public Stream {
   cl_command_queue queue_;
   /// Whether kernels may be in flight. Only the promptness of interrupts depends on it.
   std::atomic<bool> may_be_busy_ = false;
+  std::atomic<uint64_t> commands_ = 0;
+  std::mutex batch_mutex_;
+  std::shared_ptr<Marker> batch_end_;
 };
 
 }  // namespace
