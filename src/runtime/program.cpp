@@ -47,11 +47,21 @@ Key module_key(const KernelText& kernel, Key code) {
   return code;
 }
 
-std::unique_ptr<Module> load_stored(Backend& backend, const KernelText& kernel,
+/// A kernel's code takes device memory too, and the pool may be holding all that is left.
+std::unique_ptr<Module> load_binary(DeviceState& device, const KernelText& kernel, std::string_view binary) {
+  try {
+    return device.backend->load(kernel, binary);
+  } catch (const MemoryError&) {
+    device.pool.shrink_cache_to(0);
+    return device.backend->load(kernel, binary);
+  }
+}
+
+std::unique_ptr<Module> load_stored(DeviceState& device, const KernelText& kernel,
                                     const std::optional<std::string>& binary) {
   if (!binary) return nullptr;
   try {
-    auto module = backend.load(kernel, *binary);
+    auto module = load_binary(device, kernel, *binary);
     ++counters.disk_hits;
     return module;
   } catch (const Error&) {
@@ -74,13 +84,13 @@ std::string identify_compiler(DeviceState& device, std::string_view label) {
 std::unique_ptr<Module> load_or_compile(DeviceState& device, const KernelText& kernel, Key key,
                                         std::string_view label) {
   Backend& backend = *device.backend;
-  if (auto module = load_stored(backend, kernel, read_bundled_binary(Device(device), kernel))) return module;
+  if (auto module = load_stored(device, kernel, read_bundled_binary(Device(device), kernel))) return module;
   key.add(TREADLE_VERSION).add(static_cast<uint64_t>(backend.dialect)).add(identify_compiler(device, label));
-  if (auto module = load_stored(backend, kernel, read_cached_binary(key))) return module;
+  if (auto module = load_stored(device, kernel, read_cached_binary(key))) return module;
   try {
     const std::string binary = compile_interruptibly(backend, kernel);
     ++counters.compiles;
-    auto module = backend.load(kernel, binary);
+    auto module = load_binary(device, kernel, binary);
     store_cached_binary(key, binary);
     return module;
   } catch (const CompilerLog& log) {

@@ -20,7 +20,10 @@ struct Census {
 Census take_census() {
   Census census;
   try {
-    check(driver().init(0), "start the driver");
+    const Result started = driver().init(0);
+    if (started == Result::not_initialized)
+      return {0, "the driver does not start, as after a fork from a process in which any library had started it"};
+    check(started, "start the driver");
     check(driver().device_count(&census.devices), "count the GPUs");
   } catch (const Error& error) {
     return {0, error.what()};
@@ -139,7 +142,8 @@ std::shared_ptr<void> allocate_staging(Device device, int64_t bytes) {
   void* pinned = nullptr;
   cuda::check(cuda::ContextScope(*context)->allocate_pinned(&pinned, bytes, for_all_contexts), "pin host memory");
   return {pinned, [context](void* memory) {
-            cuda::ContextScope { *context } -> free_pinned(memory);
+            const cuda::ContextScope scope(*context);
+            scope->free_pinned(memory);
           }};
 }
 

@@ -17,7 +17,7 @@ using ModuleHandle = struct OpaqueModule*;
 using StreamHandle = struct OpaqueStream*;
 using DevicePointer = unsigned long long;
 
-enum class Result { success = 0, out_of_memory = 2, not_ready = 600 };
+enum class Result { success = 0, out_of_memory = 2, not_initialized = 3, not_ready = 600 };
 
 enum class DeviceAttribute {
   max_threads_per_block = 1,
