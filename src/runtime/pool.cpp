@@ -39,6 +39,7 @@ bool suits(const Block& block, const QueueState& queue) {
 Pool::Pool(DeviceState& device) : device_(device), limit_(device.capabilities.memory_bytes) {}
 
 Block* Pool::allocate(int64_t bytes, const QueueState& queue) {
+  if (observer != nullptr) observer();
   const int64_t largest = device_.capabilities.max_buffer_bytes;
   if (bytes > largest) {
     fail<MemoryError>("allocate: {} exceeds the limit for one buffer on {}, {}; work on the data in pieces",

@@ -26,6 +26,9 @@ class Pool {
   /// Gives the longest unused blocks back to the backend until at most `bytes` are cached.
   void shrink_cache_to(int64_t bytes);
 
+  /// Called before each allocation, so that tests can exhaust the memory at any one of them.
+  static inline void (*observer)() = nullptr;
+
  private:
   static constexpr int classes_per_doubling = 32;
 
