@@ -7,6 +7,7 @@
 #include "treadle/algorithms/indexing.hpp"
 #include "treadle/algorithms/scan.hpp"
 #include "treadle/algorithms/segmented_sort.hpp"
+#include "treadle/algorithms/select.hpp"
 #include "treadle/array.hpp"
 
 namespace treadle {
@@ -204,6 +205,19 @@ NeighborList list_pairs(const SearchState& search, const SearchState::Arranged& 
 
 }  // namespace
 }  // namespace detail::search
+
+particles::NeighborList detail::list_leading(const SearchState& search, int64_t count,
+                                             const particles::NeighborOptions& options) {
+  const search::Points& all = search.structure->points;
+  if (count == all.size) return search::list_pairs(search, {all, true}, options);
+  const Array is_leading = empty(all.size, bool_, search.lattice.device);
+  Call call(search::label, all.size);
+  const search::BoundPoints points(call, search.lattice, all);
+  const auto marks = search::add_private(call, is_leading, "marks");
+  const auto end = call.integer(count, int32);
+  search::launch_each(call, "mark_leading", [&](const Value& slot) { marks()[slot] = points[slot].index < end(); });
+  return search::list_pairs(search, {all.permuted(search.lattice, flatnonzero(is_leading)), true}, options);
+}
 
 namespace particles {
 

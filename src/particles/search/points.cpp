@@ -126,8 +126,8 @@ Points Points::place(const Lattice& lattice, const Array& points, const particle
 }
 
 Points Points::permuted(const Lattice& lattice, const Array& order) const {
-  Points result = allocate_points(lattice, size, radius, radii.has_value(), systems.has_value());
-  Call call(label, size);
+  Points result = allocate_points(lattice, order.size(), radius, radii.has_value(), systems.has_value());
+  Call call(label, order.size());
   const BoundPoints to(call, lattice, result), from(call, lattice, *this);
   const auto origins = add_private(call, order, "order");
   launch_each(call, "permute_points", [&](const Value& slot) { to.store(slot, from[origins()[slot]]); });

@@ -20,4 +20,8 @@ struct SearchState {
   const std::unique_ptr<const search::Structure> structure;
 };
 
+/// The rows of a search's own list for its first `count` points. The others are not looked at as queries.
+particles::NeighborList list_leading(const SearchState& search, int64_t count,
+                                     const particles::NeighborOptions& options);
+
 }  // namespace treadle::detail
