@@ -5,6 +5,7 @@
 #include "distributed/grouping.hpp"
 #include "distributed/sorting.hpp"
 #include "distributed/territories.hpp"
+#include "particles/search/state.hpp"
 #include "particles/sets/choosing.hpp"
 #include "treadle/array/arithmetic.hpp"
 #include "treadle/array/creation.hpp"
@@ -28,6 +29,8 @@ struct HaloState {
   Array rows;
   Routing route;
   int64_t start;
+  /// Tells it from other halos, in the same way on all ranks.
+  int64_t serial;
   Array global_indices;
   /// The set has another array as soon as its particles move.
   Array tags;
@@ -122,7 +125,7 @@ class Regrouping {
     const Stretch own = end_to_end(call_.numbers(set.size(), fmt::format("a width of {}", width)))[call_.rank];
     const double reach = width * (1 + 1e-6) + territories->curve.slack(bounds_, points().dtype());
     const Territories::Borders borders = territories->borders(call_, points(), reach);
-    HaloState halo{ranks, borders.rows, Routing::of_counts(call_, borders.counts), own.count};
+    HaloState halo{ranks, borders.rows, Routing::of_counts(call_, borders.counts), own.count, call_.link.meetings};
 
     set.resize(own.count + halo.route.arrivals());
     for (const std::string& name : travelling(set)) halo.fill(call_, set[name]);
@@ -153,18 +156,6 @@ class Regrouping {
   PointBounds bounds_;
 };
 
-/// Keeps the rows of the first `count` points.
-particles::NeighborList leading_rows(particles::NeighborList list, int64_t count) {
-  list.starts = list.starts.slice({0, count + 1});
-  list.count = list.starts.select(count);
-  const Slice pairs = {0, list.count.item<int64_t>()};
-  list.indices = list.indices.slice(pairs);
-  for (std::optional<Array>* column : {&list.shifts, &list.separations, &list.distances, &list.edges}) {
-    if (*column) *column = (*column)->slice(pairs);
-  }
-  return list;
-}
-
 /// Runs `work(regrouping)` on all ranks, and then lets its results replace the set and the territories.
 void regroup(const distributed::Communicator& ranks, std::string_view label, ParticleSet& set,
              const distributed::DecompositionOptions& options, std::shared_ptr<const Territories>& territories,
@@ -194,7 +185,7 @@ void Halo::refresh(const ParticleSet& set, const std::vector<std::string>& prope
       detail::fail<ValueError>("refresh: the set's particles have changed since this halo was made; update it");
     std::vector<std::string> names = properties.empty() ? set.properties() : properties;
     std::erase(names, "tag");
-    call.numbers(0, detail::describe_properties(call.label, set, names));
+    call.numbers(0, fmt::format("{} of halo {}", detail::describe_properties(call.label, set, names), state_->serial));
     for (const std::string& name : names) state_->fill(call, set[name]);
   });
 }
@@ -224,8 +215,8 @@ Neighborhood Decomposition::neighbors(ParticleSet& set, double radius, const par
   detail::regroup(ranks_, "neighbors", set, options_, territories_, [&](Regrouping& work) {
     if (options.capacity) detail::fail<ValueError>("neighbors: a list across ranks takes no capacity; leave it out");
     near.halo = work.add_halo(ranks_, radius);
-    near.list = detail::leading_rows(particles::neighbors(work.points(), radius, {.cell = options_.cell}, options),
-                                     near.halo.start());
+    const particles::NeighborSearch search(work.points(), radius, {.cell = options_.cell});
+    near.list = detail::list_leading(*search.state(), near.halo.start(), options);
   });
   return near;
 }

@@ -122,6 +122,46 @@ class TerritoryTree {
   double reach_;
 };
 
+/// A TerritoryTree in a call.
+class BoundTree {
+ public:
+  BoundTree(Call& call, const BoundCurve& curve, const Array& nodes, const Array& boxes, int rank)
+      : curve_(curve),
+        nodes_(pass(call, nodes, "nodes")),
+        boxes_(pass(call, boxes, "boxes")),
+        rank_(call.integer(rank, int32)) {}
+
+  /// Meets each other rank that has the coordinates within its reach, in order. Gives how far they could move along
+  /// each axis and still meet none, which is 0 if they meet any.
+  Value for_each_near(const std::vector<Value>& place, const std::function<void(const Value& owner)>& meet) const {
+    Var node(int32), unseen(int32), clearance = cast(INFINITY, place[0].dtype());
+    while_([&] { return node < nodes_().shape(0); },
+           [&] {
+             const Value last = nodes_()(node, TerritoryTree::last_owner), next = nodes_()(node, TerritoryTree::next);
+             Value gap = cast(0, place[0].dtype());
+             for (int axis = 0; axis < curve_.ndim; ++axis) {
+               const Value along =
+                   curve_.distance(place[axis], boxes_()(node, axis, 0), axis) - boxes_()(node, axis, 1);
+               gap = where(along > gap, along, gap);
+             }
+             const Value is_near = (gap == 0) & (last >= unseen), is_leaf = next == node + 1;
+             clearance = where((gap < clearance) & (is_leaf | !is_near), gap, clearance);
+             if_(is_near & is_leaf, [&] {
+               for_(maximum(nodes_()(node, TerritoryTree::first_owner), unseen), last + 1,
+                    [&](Value owner) { if_(owner != rank_(), [&] { meet(owner); }); });
+               unseen = last + 1;
+             });
+             node = where(is_near, node + 1, next);
+           });
+    return clearance;
+  }
+
+ private:
+  const BoundCurve& curve_;
+  Call::ArrayArgument nodes_, boxes_;
+  Call::ScalarArgument rank_;
+};
+
 Array upload_reals(const std::vector<double>& values, DType dtype, Device device) {
   return dtype == float64 ? asarray(values, device) : asarray(std::vector<float>(values.begin(), values.end()), device);
 }
@@ -210,42 +250,38 @@ Territories::Borders Territories::borders(const Collective& ranks, const Array& 
   const Array boxes = upload_reals(tree.boxes, points.dtype(), device).reshape({node_count, -1, 2});
   const Array ends = empty(count, int64, device);
 
-  // The walk runs twice: with no room for pairs it counts them, and then it writes them backwards from their ends.
+  // The walks run twice: with no room for pairs they count them, and then they write them backwards from their ends.
+  // Points that follow each other tend to be close, so on a CPU one that is far from all borders clears the next ones.
+  const Capabilities& traits = device.capabilities();
+  const int run = traits.prefers_tiles ? 1 : 4096;
+  const int threads = traits.prefers_tiles ? std::min(settings().elementwise.group_size, traits.max_group_size) : 1;
   const auto walk = [&](const Array& rows, const Array& peers) {
     Call call(ranks.label, ends.shape());
     const BoundCurve bound(call, curve, points);
-    const auto node_at = pass(call, nodes, "nodes"), box_at = pass(call, boxes, "boxes"),
-               end = pass(call, ends, "ends");
-    const auto row = pass(call, rows, "rows"), peer = pass(call, peers, "peers");
-    const auto rank = call.integer(ranks.rank, int32);
-    launch_each(call, "find_borders", [&](const Value& i) {
-      std::vector<Value> place(bound.ndim);
-      for (int axis = 0; axis < bound.ndim; ++axis) place[axis] = bound.coordinate(i, axis);
-      const Value writes = row().size() > 0;
-      Var node(int32), unseen(int32), found(int64);
-      const auto meet = [&](const Value& owner) {
-        if_(owner == rank(), [] { continue_(); });
-        found += 1;
-        if_(writes, [&] {
-          row()[end()[i] - found] = i;
-          peer()[end()[i] - found] = cast(owner, peers.dtype());
+    const BoundTree others(call, bound, nodes, boxes, ranks.rank);
+    const auto end = pass(call, ends, "ends"), row = pass(call, rows, "rows"), peer = pass(call, peers, "peers");
+    call.launch({"find_borders", divide_up(count, int64_t{run} * threads), threads}, [&] {
+      const Value writes = row().size() > 0, first = index() * run;
+      std::vector<Var> anchor(bound.ndim, Var(points.dtype()));
+      Var clearance(points.dtype());
+      for_(Loop::rolled, first, minimum(first + run, call.count()), [&](Value i) {
+        Var is_clear = cast(true, bool_), found(int64);
+        if_(writes, [&] { is_clear = end()[i] == where(i > 0, end()[maximum(i - 1, 0)], 0); }).else_([&] {
+          for (int axis = 0; axis < bound.ndim; ++axis)
+            is_clear = is_clear & (bound.distance(bound.coordinate(i, axis), anchor[axis], axis) < clearance);
         });
-      };
-      while_([&] { return node < node_at().shape(0); },
-             [&] {
-               const Value last = node_at()(node, TerritoryTree::last_owner),
-                           next = node_at()(node, TerritoryTree::next);
-               Value is_near = last >= unseen;
-               for (int axis = 0; axis < bound.ndim; ++axis)
-                 is_near =
-                     is_near & (bound.distance(place[axis], box_at()(node, axis, 0), axis) <= box_at()(node, axis, 1));
-               if_(is_near & (next == node + 1), [&] {
-                 for_(maximum(node_at()(node, TerritoryTree::first_owner), unseen), last + 1, meet);
-                 unseen = last + 1;
-               });
-               node = where(is_near, node + 1, next);
-             });
-      if_(!writes, [&] { end()[i] = found; });
+        if_(!is_clear, [&] {
+          for (int axis = 0; axis < bound.ndim; ++axis) anchor[axis] = bound.coordinate(i, axis);
+          clearance = others.for_each_near({anchor.begin(), anchor.end()}, [&](const Value& owner) {
+            found += 1;
+            if_(writes, [&] {
+              row()[end()[i] - found] = i;
+              peer()[end()[i] - found] = cast(owner, peers.dtype());
+            });
+          });
+        });
+        if_(!writes, [&] { end()[i] = found; });
+      });
     });
   };
   const auto room_for = [&](int64_t pairs) {

@@ -154,6 +154,9 @@ TEST(Domains, RefuseBadInputOnOneRankAndChangeNothing) {
                "\"x\"");
   if (world().size() > 1) {
     EXPECT_ERROR(ValueError, domains.update_halo(set, 1 + world().rank()), "a width of 1", "a width of 2");
+    ParticleSet twin = set;
+    const across::Halo wide = domains.update_halo(twin, 2), narrow = domains.update_halo(set, 1);
+    EXPECT_ERROR(ValueError, is_last_rank() ? wide.refresh(twin) : narrow.refresh(set), "must agree", "of halo");
     if (is_last_rank()) other.drop("id");
     EXPECT_ERROR(ValueError, domains.migrate(other), "must agree", "id:int32");
   }
