@@ -81,13 +81,15 @@ Array Grouping::scatter_chunks(const Source& column) const {
 }
 
 std::vector<Array> sort_rows(std::string_view label, const Source& keys, const std::vector<Source>& values,
-                             const SortOptions& options) {
-  if (std::ranges::all_of(values, [](const Source& column) { return column.shape().size() == 1; }))
-    return sort_by_key(keys, values, options);
+                             const SortOptions& options, std::vector<Array> sorted) {
+  for (size_t k = sorted.size(); k < values.size(); ++k)
+    sorted.push_back(empty(values[k].shape(), values[k].dtype(), device_for(*keys.code())));
+  if (std::ranges::all_of(values, [](const Source& column) { return column.shape().size() == 1; })) {
+    sort_by_key(keys, values, std::vector<Sink>(sorted.begin(), sorted.end()), options);
+    return sorted;
+  }
   const Array order = argsort(keys, options);
-  std::vector<Array> sorted;
-  sorted.reserve(values.size());
-  for (const Source& column : values) sorted.push_back(rows_at(label, dense(column), order));
+  for (size_t k = 0; k < values.size(); ++k) copy_rows(label, sorted[k], dense(values[k]), order);
   return sorted;
 }
 

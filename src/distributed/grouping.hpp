@@ -29,8 +29,8 @@ class Grouping {
   int64_t chunk_size_ = 0;
 };
 
-/// A stable sort on one rank, of values that may have rows.
+/// A stable sort on one rank, of values that may have rows, into contiguous arrays. By default those are new.
 std::vector<Array> sort_rows(std::string_view label, const Source& keys, const std::vector<Source>& values,
-                             const SortOptions& options);
+                             const SortOptions& options, std::vector<Array> sorted = {});
 
 }  // namespace treadle::detail

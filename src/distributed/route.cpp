@@ -213,10 +213,15 @@ Array empty_rows(int64_t count, const Array& like) {
   return empty(shape, like.dtype(), like.device());
 }
 
+void copy_rows(std::string_view label, const Array& to, const Array& from, const Array& indices) {
+  const RowMove move{to, from};
+  if (to.size() > 0) move_rows(label, {&move, 1}, indices);
+}
+
 Array rows_at(std::string_view label, const Array& from, const Array& indices) {
-  const RowMove move{empty_rows(indices.size(), from), from};
-  if (move.to.size() > 0) move_rows(label, {&move, 1}, indices);
-  return move.to;
+  Array to = empty_rows(indices.size(), from);
+  copy_rows(label, to, from, indices);
+  return to;
 }
 
 }  // namespace treadle::detail

@@ -40,7 +40,9 @@ struct Routing {
 Array dense(const Source& values);
 /// Uninitialised rows like those of another array.
 Array empty_rows(int64_t count, const Array& like);
-/// The rows at int64 indices, which are not checked.
+/// Copies the rows at int64 indices, which are not checked, between contiguous arrays.
+void copy_rows(std::string_view label, const Array& to, const Array& from, const Array& indices);
+/// The same into a new array.
 Array rows_at(std::string_view label, const Array& from, const Array& indices);
 
 }  // namespace treadle::detail

@@ -158,6 +158,45 @@ std::vector<Array> send_to_owners(Collective& call, const std::vector<Source>& c
   }
 }
 
+/// Evens out the blocks that the ranks have sorted. Nearly all items stay on their rank, so they are sorted straight
+/// into their places in the result, unless the margins that this needs would waste memory.
+class Levelling {
+ public:
+  Levelling(Collective& call, const Stretches& sorted) : call_(call), sorted_(sorted[call.rank]) {
+    const Stretches shares = even_blocks(sorted.back().end(), call.size);
+    route_ = Routing::between(sorted, shares, call.rank);
+    share_ = shares[call.rank];
+    const int64_t margin = round_up(std::max<int64_t>(share_.first - sorted_.first, 0), aligned_rows);
+    sorted_.first += margin - share_.first, share_.first = margin;
+    is_in_place_ = std::max(sorted_.end(), share_.end()) <= share_.count + share_.count / 8;
+    if (is_in_place_) route_.sent[call.rank] = route_.received[call.rank] = {};
+  }
+
+  Array room_for(const Array& column) const {
+    return empty_rows(is_in_place_ ? std::max(sorted_.end(), share_.end()) : sorted_.count, column);
+  }
+  /// Where the sorted rows go.
+  Array sorted_part(const Array& room) const {
+    return is_in_place_ ? room.slice({sorted_.first, sorted_.end()}) : room;
+  }
+
+  Array level(const Array& room) const {
+    Array block = is_in_place_ ? room.slice({share_.first, share_.end()}) : empty_rows(share_.count, room);
+    route_.deliver(call_, sorted_part(room), block);
+    return block;
+  }
+
+ private:
+  /// The result then starts as aligned as a new array.
+  static constexpr int64_t aligned_rows = 128;
+
+  Collective& call_;
+  Routing route_;
+  /// Within a room, if it holds both.
+  Stretch sorted_, share_;
+  bool is_in_place_;
+};
+
 }  // namespace
 
 std::vector<Array> sort_blocks(Collective& call, const Source& keys, const std::vector<Source>& values,
@@ -173,18 +212,23 @@ std::vector<Array> sort_blocks(Collective& call, const Source& keys, const std::
   for (const Source& column : values) {
     if (column.code() != keys.code()) columns.push_back(column);
   }
-  std::vector<Array> rows = send_to_owners(call, columns, order, blocks);
-  const int64_t arrived = rows[0].size();
+  std::vector<Array> arrived = send_to_owners(call, columns, order, blocks);
+  const Levelling levelling(call, end_to_end(call.numbers(arrived[0].size())));
+  std::vector<Array> rooms;
   {
     std::vector<Source> wanted;
+    std::vector<Array> outputs;
     size_t next = 1;
-    for (const Source& column : values) wanted.emplace_back(rows[column.code() == keys.code() ? 0 : next++]);
-    rows = sort_rows(call.label, rows[0], wanted, options);
+    for (const Source& column : values) {
+      const Array& rows = arrived[column.code() == keys.code() ? 0 : next++];
+      wanted.emplace_back(rows);
+      outputs.push_back(levelling.sorted_part(rooms.emplace_back(levelling.room_for(rows))));
+    }
+    sort_rows(call.label, arrived[0], wanted, options, outputs);
+    arrived.clear();
   }
-  const Routing levelling =
-      Routing::between(end_to_end(call.numbers(arrived)), even_blocks(blocks.back().end(), call.size), call.rank);
-  for (Array& column : rows) column = levelling.deliver(call, column);
-  return rows;
+  for (Array& room : rooms) room = levelling.level(room);
+  return rooms;
 }
 
 }  // namespace detail
