@@ -1,3 +1,4 @@
+#include "distributed/settings.hpp"
 #include "world.hpp"
 
 namespace treadle::test {
@@ -37,6 +38,16 @@ TEST(Slabs, TransformSizesThatTheRanksDoNotDivide) {
   if (!is_thorough()) return;
   check_complex({7, 10, 6}, fft::Norm::ortho, Cut::ragged);
   check_complex({1, 2, 3, 4}, fft::Norm::forward, Cut::even);
+}
+
+TEST(Slabs, MoveInBatches) {
+  if (device().prefers_tiles || (!is_thorough() && compiles_slowly())) GTEST_SKIP();
+  detail::DistributedSettings& tuning = detail::distributed_settings();
+  const Override batches(tuning.least_batches, 1), message(tuning.least_message_bytes, 1);
+  for (const int64_t planes : {1, 2}) {
+    const Override bytes(tuning.batch_bytes, planes * 3 * 8 / device().compute_units);
+    for (const Cut cut : cuts) check_complex({5, 3}, fft::Norm::backward, cut);
+  }
 }
 
 TEST(Slabs, TransformRealValues) {
