@@ -5,7 +5,7 @@ import operator
 from .. import _core
 from .._algorithms.operands import Input, Output, Result, is_zipped, new_output, split_parts, to_input
 from .._algorithms.operators import OperatorLike, to_reducer
-from .._algorithms.scans import to_scanner
+from .._algorithms.scans import _in_place, to_scanner
 from .._algorithms.sorting import as_tuple
 from .._array import Array
 from ._ranks import Comm, collective
@@ -47,8 +47,8 @@ def scan(
 def exclusive_scan(
     values: Input, comm: Comm, op: OperatorLike = operator.add, neutral: Input = None, *, out: Output = None
 ) -> Result:
-    """The same for the values before each one. Give `out=values` to work in place."""
-    return _scan(values, comm, op, neutral, out, is_exclusive=True)
+    """The same for the values before each one. As on one device, an array changes in place unless `out` is given."""
+    return _scan(values, comm, op, neutral, _in_place(values, out), is_exclusive=True)
 
 
 def sort(values: Input, comm: Comm, *, descending: bool = False, key_bits: int | None = None) -> Array:

@@ -19,8 +19,8 @@ Comm: TypeAlias = MPI.Comm
 #: A peer, an address and a number of bytes.
 _Message: TypeAlias = tuple[int, int, int]
 
-#: Marks an exception that all ranks have heard of.
-_SHARED = "_treadle_is_shared"
+#: On an exception: the ids of the groups of ranks that have all heard of it.
+_HEARD_BY = "_treadle_heard_by"
 
 
 class Messenger:
@@ -67,14 +67,14 @@ def bytes_sent(comm: Comm) -> int:
 
 @contextmanager
 def together(comm: Comm) -> Iterator[None]:
-    """Makes a `with` block of the program's own code raise on all ranks if it raises on any."""
+    """Makes a `with` block of the program's own code raise on all ranks if it raises, or exits, on any."""
     ranks = connect(comm)
     try:
         yield
-    except Exception as error:
-        if _SHARED not in vars(error):
+    except BaseException as error:
+        if id(ranks) not in _heard_by(error):
             ranks.report(error)
-        vars(error)[_SHARED] = True
+        _heard_by(error).add(id(ranks))
         raise
     with collective(ranks):
         ranks.meet()
@@ -100,11 +100,16 @@ def collective(comm: Comm | _core.Ranks) -> Iterator[_core.Ranks]:
     meetings = ranks.meetings
     try:
         yield ranks
-    except Exception as error:
+    except BaseException as error:
         if ranks.meetings == meetings:
             ranks.report(error)
-        vars(error)[_SHARED] = True
+        _heard_by(error).add(id(ranks))
         raise
+
+
+def _heard_by(error: BaseException) -> set[int]:
+    groups: set[int] = vars(error).setdefault(_HEARD_BY, set())
+    return groups
 
 
 @functools.cache

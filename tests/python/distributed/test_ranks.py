@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,9 @@ def test_sums_and_scans():
     wide = whole.astype(np.int64)
     assert_same(across.reduce(ragged(wide), WORLD), wide.sum())
     assert_same(across.scan(ragged(wide), WORLD), ragged(wide.cumsum()))
-    assert_same(across.exclusive_scan(ragged(wide), WORLD), ragged(wide.cumsum() - wide))
+    block = tr.asarray(ragged(wide))
+    across.exclusive_scan(block, WORLD)
+    assert_same(block, ragged(wide.cumsum() - wide))
 
 
 def test_sorts_on_any_communicator():
@@ -146,6 +149,16 @@ def test_an_error_on_one_rank_is_raised_on_all():
     before = across.bytes_sent(WORLD)
     assert across.gather(block, WORLD).size == 2 * WORLD.size
     assert across.bytes_sent(WORLD) - before == 8 * (WORLD.size - 1)
+
+
+def test_together_shares_exits_and_the_errors_of_a_part():
+    with pytest.raises(SystemExit if IS_LAST else RuntimeError, match="no input"), across.together(WORLD):
+        if IS_LAST:
+            sys.exit("no input")
+    group = WORLD.Split(IS_LAST)
+    with pytest.raises(ValueError, match="no axes"), across.together(WORLD):
+        across.gather(np.int32(1) if IS_LAST else np.ones(1, np.int32), group)
+    group.Free()
 
 
 def test_the_manual():
