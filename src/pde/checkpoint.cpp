@@ -72,6 +72,7 @@ class CheckpointReader {
   }
   void operator()(std::vector<double>& numbers, int64_t most) {
     const std::string bytes = take(most * sizeof(double));
+    if (bytes.size() % sizeof(double) != 0) refuse();
     numbers.resize(bytes.size() / sizeof(double));
     std::copy_n(bytes.data(), numbers.size() * sizeof(double), reinterpret_cast<char*>(numbers.data()));
   }
@@ -83,17 +84,17 @@ class CheckpointReader {
     const Key expected = digest_;
     Key found;
     (*this)(found);
-    if (found != expected) refuse();
+    if (found != expected || file_.remaining() != 0) refuse();
   }
 
- private:
   [[noreturn]] void refuse() const { file_.fail("the checkpoint is damaged; remove it to start again"); }
 
+ private:
   std::string take(uint64_t most) {
     uint64_t length = 0;
     const std::string prefix = file_.read(sizeof length);
     std::memcpy(&length, prefix.data(), prefix.size());
-    if (prefix.size() != sizeof length || length > most) refuse();
+    if (prefix.size() != sizeof length || length > std::min<uint64_t>(most, file_.remaining())) refuse();
     std::string block = file_.read(length);
     if (block.size() != length) refuse();
     digest_.add(block);
@@ -112,8 +113,9 @@ class CheckpointReader {
 
 }  // namespace
 
-Checkpoint::Checkpoint(const Model& model, const pde::Options& options, const Sampler& sampler, const Array& psi)
-    : options_(options), is_seeded_(options.noise.seed && model.diffusion.code) {
+Checkpoint::Checkpoint(const Model& model, const pde::Options& options, const Timetable& timetable,
+                       const Sampler& sampler, const Array& psi)
+    : options_(options), timetable_(timetable), is_seeded_(options.noise.seed && model.diffusion.code) {
   Digest box, terms, stepping, noise, observables, densities;
   for (const auto [low, high] : model.mesh.box) box << low << high;
   terms << model.drift << model.diffusion << model.potential << model.linear << model.projector;
@@ -173,8 +175,24 @@ uint64_t Checkpoint::load(Progress& progress, Sampler& sampler) const {
   CheckpointReader reader(options_.checkpoint);
   uint64_t seed = 0;
   transfer(reader, seed, progress, sampler);
+  if (!is_reachable(progress, sampler)) reader.refuse();
   if (is_seeded_ && seed != options_.noise.seed) refuse_other_problem(fmt::format("the seed {}", seed));
   return seed;
+}
+
+bool Checkpoint::is_reachable(const Progress& progress, Sampler& sampler) const {
+  const int64_t position = progress.position, interval = timetable_.interval;
+  if (position < 0 || position > timetable_.steps) return false;
+  const int deepest = timetable_.is_adaptive ? deepest_level : 0;
+  const int64_t stride = timetable_.is_adaptive ? interval : timetable_.estimates ? 2 : 1;
+  const int64_t times = position / interval + 1, errors = timetable_.estimates ? times : 0;
+  const auto has_errors = [&](const auto& named) {
+    return std::ssize(named.second.weak_errors) == errors && std::ssize(named.second.strong_errors) == errors;
+  };
+  return position % stride == 0 && progress.level >= 0 && progress.level <= deepest &&
+         progress.steps_taken >= position && progress.steps_taken >> deepest <= position &&
+         std::ssize(progress.times) == times && std::ssize(progress.errors) == errors &&
+         std::ranges::all_of(sampler.samples(), has_errors);
 }
 
 void Checkpoint::refuse_other_problem(const std::string& difference) const {

@@ -2,6 +2,7 @@
 
 #include "pde/digest.hpp"
 #include "pde/sampler.hpp"
+#include "pde/timetable.hpp"
 
 namespace treadle::detail::waves {
 
@@ -25,7 +26,8 @@ struct Progress {
 class Checkpoint {
  public:
   /// Takes the fingerprint of the problem, whose initial state is `psi`.
-  Checkpoint(const Model& model, const pde::Options& options, const Sampler& sampler, const Array& psi);
+  Checkpoint(const Model& model, const pde::Options& options, const Timetable& timetable, const Sampler& sampler,
+             const Array& psi);
 
   bool exists() const;
   void save(uint64_t seed, Progress& progress, Sampler& sampler) const;
@@ -43,10 +45,13 @@ class Checkpoint {
   };
 
   [[noreturn]] void refuse_other_problem(const std::string& difference) const;
+  /// Whether a run of this problem can get there.
+  bool is_reachable(const Progress& progress, Sampler& sampler) const;
   template <class Archive>
   void transfer(Archive& archive, uint64_t& seed, Progress& progress, Sampler& sampler) const;
 
   const pde::Options& options_;
+  const Timetable& timetable_;
   bool is_seeded_;
   std::vector<Feature> fingerprint_;
 };

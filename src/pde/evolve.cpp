@@ -30,7 +30,7 @@ class Evolution {
         now_{mesh_.copy_of(psi)},
         backup_(mesh_.new_state()) {
     if (timetable_.estimates) now_.coarse = mesh_.new_state();
-    if (!options.checkpoint.empty()) checkpoint_.emplace(model_, options, sampler_, now_.state);
+    if (!options.checkpoint.empty()) checkpoint_.emplace(model_, options, timetable_, sampler_, now_.state);
     warn_of_coarse_noise();
   }
 

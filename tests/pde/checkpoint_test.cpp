@@ -105,5 +105,22 @@ TEST(Checkpoints, DamageIsNoticed) {
   EXPECT_ERROR(FileError, resume(saved_to(folder.path / "missing" / "run")), "cannot create");
 }
 
+TEST(Checkpoints, AHugeBlockIsRefusedUnread) {
+  const TemporaryDirectory folder;
+  // So many samples allow two terabytes of times.
+  pde::Options options{1, int64_t{1} << 38, 0, {.seed = 7, .sources = 1}, {}, int64_t{1} << 38};
+  options.checkpoint = folder.path / "run";
+  options.progress = [](const pde::Run&) { return true; };
+  pde::evolve(kubo_start(5), kubo(), options);
+
+  // The times follow nine digests and four numbers, each behind its length.
+  std::string bytes = read_file(options.checkpoint);
+  const size_t at = bytes.find('\n') + 1 + 9 * 24 + 4 * 16;
+  ASSERT_EQ(bytes[at], sizeof(double));
+  bytes[at + 5] = 1;
+  write_file(options.checkpoint, bytes);
+  EXPECT_ERROR(FileError, pde::evolve(kubo_start(5), kubo(), options), "damaged");
+}
+
 }  // namespace
 }  // namespace treadle::test
