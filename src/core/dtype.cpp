@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <typeindex>
 
 #include "core/fail.hpp"
@@ -103,9 +104,9 @@ std::string describe(std::span<const Field> fields) {
 /// Gives each field its offset, and returns the struct's size and alignment.
 TypeInfo lay_out(std::string_view name, std::vector<Field>& fields) {
   TypeInfo info{Kind::record, 0, 1};
+  std::set<std::string_view> names;
   for (Field& field : fields) {
-    const auto same_name = [&](const Field& other) { return other.name == field.name; };
-    if (!detail::is_identifier(field.name) || std::count_if(fields.begin(), fields.end(), same_name) > 1) {
+    if (!detail::is_identifier(field.name) || !names.insert(field.name).second) {
       fail<TypeError>("struct {}: the field name '{}' must be a C identifier, used once", name, field.name);
     }
     if (!field.dtype) fail<TypeError>("struct {}: the field '{}' has no type", name, field.name);

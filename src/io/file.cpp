@@ -47,16 +47,19 @@ InputFile::InputFile(std::string_view operation, const fs::path& path) : File(op
   if (!stream_) fail_to("open");
 }
 
+// The memory grows with what has come, since the count may be a damaged file's own claim.
 std::string InputFile::read(size_t count) {
-  std::string bytes(count, '\0');
-  size_t filled = std::fread(bytes.data(), 1, count, stream_.get());
-  // A signal breaks the wait for a pipe. It either ends the call, or was not meant for it.
-  while (std::ferror(stream_.get()) && errno == EINTR) {
+  std::string bytes;
+  size_t filled = 0;
+  while (filled < count && !std::feof(stream_.get())) {
+    if (filled == bytes.size()) bytes.resize(std::min(count, std::max<size_t>(16 * filled, 1 << 14)));
+    filled += std::fread(bytes.data() + filled, 1, bytes.size() - filled, stream_.get());
+    if (!std::ferror(stream_.get())) continue;
+    if (errno != EINTR) fail_to("read");
+    // A signal breaks the wait for a pipe. It either ends the call, or was not meant for it.
     check_interrupt();
     std::clearerr(stream_.get());
-    filled += std::fread(bytes.data() + filled, 1, count - filled, stream_.get());
   }
-  if (std::ferror(stream_.get())) fail_to("read");
   bytes.resize(filled);
   return bytes;
 }

@@ -78,7 +78,8 @@ char axis_named(std::string_view name) {
 
 bool mentions_axes(std::string_view text) {
   const std::string words = words_of_name(text);
-  return is_one_of("X", words) && is_one_of("Y", words);
+  const Cells all = split_words(words);
+  return std::ranges::count(all, "X") > 0 && std::ranges::count(all, "Y") > 0;
 }
 
 size_t find_column(const File& file, std::span<const Heading> headings, const io::Column& column) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <climits>
+#include <map>
 
 #include "core/fail.hpp"
 #include "io/file.hpp"
@@ -68,21 +69,24 @@ NpyLayout NpyLayout::parse(const Literal& descr) {
   if (descr.form != Form::list) fail<TypeError>("the header's 'descr' must be a string or a list of fields");
   NpyLayout layout;
   std::vector<Field> fields;
+  const auto grow = [&](int64_t bytes) {
+    layout.size += bytes;
+    if (layout.size > INT_MAX) fail<TypeError>("one struct takes {} bytes; the limit is {}", layout.size, INT_MAX);
+  };
   for (const Literal& entry : descr.items) {
     if (entry.form != Form::tuple || entry.items.size() < 2 || entry.items.size() > 3) {
       fail<TypeError>("a field in the header's 'descr' must be (name, type) or (name, type, shape)");
     }
     if (const int padding = padding_size(entry); padding > 0) {
-      layout.size += padding;
+      grow(padding);
       continue;
     }
     NpyLayout& part = layout.parts.emplace_back(parse_field(entry));
     part.offset = layout.size;
-    layout.size += part.size;
+    grow(part.size);
     const Literal& name = entry.items[0];  // With a title, it is (title, name).
     fields.push_back({name.items.empty() ? name.text : name.items.back().text, part.dtype});
   }
-  if (layout.size > INT_MAX) fail<TypeError>("one struct takes {} bytes; the limit is {}", layout.size, INT_MAX);
   layout.dtype = DType::record("", std::move(fields));
   return layout;
 }
@@ -122,8 +126,18 @@ std::string NpyLayout::descr() const {
   return "[" + entries + "]";
 }
 
-Repacker::Repacker(const NpyLayout& layout, DType dtype) : file_size_(layout.size), memory_size_(dtype.size()) {
-  match(layout, dtype, 0, 0, "element");
+Repacker::Repacker(const NpyLayout& layout, DType dtype, const std::string& place)
+    : file_size_(layout.size), memory_size_(dtype.size()) {
+  match(layout, dtype, 0, 0, place);
+}
+
+void Repacker::add(const Run& run) {
+  Run* last = runs_.empty() || run.is_reversed || runs_.back().is_reversed ? nullptr : &runs_.back();
+  if (last && last->in_file + last->size == run.in_file && last->in_memory + last->size == run.in_memory) {
+    last->size += run.size;
+  } else {
+    runs_.push_back(run);
+  }
 }
 
 void Repacker::match(const NpyLayout& layout, DType dtype, int64_t in_file, int64_t in_memory,
@@ -132,25 +146,23 @@ void Repacker::match(const NpyLayout& layout, DType dtype, int64_t in_file, int6
   const bool is_sequence = dtype.kind() == Kind::array || dtype.kind() == Kind::vector;
   if (found.is_number() && found == dtype) {
     const int64_t width = dtype.kind() == Kind::complex ? dtype.size() / 2 : dtype.size();
-    for (int64_t at = 0; at < dtype.size(); at += width) {
-      Run* last = runs_.empty() || layout.is_big_endian || runs_.back().is_reversed ? nullptr : &runs_.back();
-      if (last && last->in_file + last->size == in_file + at && last->in_memory + last->size == in_memory + at) {
-        last->size += width;
-      } else {
-        runs_.push_back({in_file + at, in_memory + at, width, layout.is_big_endian});
+    for (int64_t at = 0; at < dtype.size(); at += width)
+      add({in_file + at, in_memory + at, width, layout.is_big_endian});
+  } else if (found.kind() == Kind::array && is_sequence && found.count() == dtype.count()) {
+    const Repacker element(layout.parts[0], dtype.element(), place);
+    for (int64_t k = 0; k < dtype.count(); ++k) {
+      for (const Run& run : element.runs_) {
+        add({in_file + k * element.file_size_ + run.in_file, in_memory + k * element.memory_size_ + run.in_memory,
+             run.size, run.is_reversed});
       }
     }
-  } else if (found.kind() == Kind::array && is_sequence && found.count() == dtype.count()) {
-    const NpyLayout& element = layout.parts[0];
-    for (int64_t k = 0; k < dtype.count(); ++k) {
-      match(element, dtype.element(), in_file + k * element.size, in_memory + k * dtype.element().size(), place);
-    }
   } else if (found.kind() == Kind::record && dtype.kind() == Kind::record) {
+    std::map<std::string_view, const NpyLayout*> parts;
+    for (size_t k = 0; k < layout.parts.size(); ++k) parts[found.fields()[k].name] = &layout.parts[k];
     for (const Field& wanted : dtype.fields()) {
-      const auto fields = found.fields();
-      const auto same = std::ranges::find(fields, wanted.name, &Field::name);
-      if (same == fields.end()) fail<TypeError>("each {} lacks the field '{}' of {}", place, wanted.name, dtype);
-      const NpyLayout& part = layout.parts[same - fields.begin()];
+      if (!parts.contains(wanted.name))
+        fail<TypeError>("each {} lacks the field '{}' of {}", place, wanted.name, dtype);
+      const NpyLayout& part = *parts[wanted.name];
       match(part, wanted.dtype, in_file + part.offset, in_memory + wanted.offset, place + "." + wanted.name);
     }
   } else {

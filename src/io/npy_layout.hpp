@@ -28,8 +28,8 @@ struct NpyLayout {
 /// Moves elements between a file's layout and a dtype's. Padding comes out as zeros, so equal arrays give equal files.
 class Repacker {
  public:
-  /// Throws TypeError unless both hold the same numbers under the same names.
-  Repacker(const NpyLayout& layout, DType dtype);
+  /// Throws TypeError unless both hold the same numbers under the same names. Errors call the whole a `place`.
+  Repacker(const NpyLayout& layout, DType dtype, const std::string& place = "element");
 
   std::string from_file(std::string bytes) const;
   std::string to_file(std::string bytes) const;
@@ -41,6 +41,7 @@ class Repacker {
     bool is_reversed;
   };
 
+  void add(const Run& run);
   void match(const NpyLayout& layout, DType dtype, int64_t in_file, int64_t in_memory, const std::string& place);
   std::string repack(std::string bytes, bool is_loading) const;
 

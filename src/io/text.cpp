@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/names.hpp"
 #include "io/numerals.hpp"
 
 namespace treadle::detail {
@@ -150,9 +151,6 @@ std::string upper_case(std::string_view text) {
   return upper;
 }
 
-bool is_one_of(std::string_view word, std::string_view list) {
-  const std::vector<std::string_view> words = split_words(list);
-  return std::ranges::find(words, upper_case(word)) != words.end();
-}
+bool is_one_of(std::string_view word, std::string_view list) { return is_among(upper_case(word), list); }
 
 }  // namespace treadle::detail

@@ -1,6 +1,7 @@
 // The second line of an extended XYZ frame: pairs of key=value, of which four have a meaning.
 
 #include <algorithm>
+#include <set>
 
 #include "core/fail.hpp"
 #include "io/frames.hpp"
@@ -83,12 +84,13 @@ std::vector<XyzProperty> read_properties(const LineReader& lines, std::string te
     parts.push_back(std::string_view(text).substr(first, text.find(':', first) - first));
   }
   std::vector<XyzProperty> properties;
+  std::set<std::string_view> names;
   for (size_t k = 0; k < parts.size(); k += 3) {
     const int64_t width = k + 2 < parts.size() ? parse_count(parts[k + 2]).value_or(0) : 0;
     if (width < 1 || width > max_property_width || !is_one_of(parts[k + 1], "R I L S")) {
       refuse("must be a list of name:type:width, where the types are R, I, L and S");
     }
-    if (std::ranges::count(properties, parts[k], &XyzProperty::name) > 0) refuse("has two of " + excerpt(parts[k]));
+    if (!names.insert(parts[k]).second) refuse("has two of " + excerpt(parts[k]));
     properties.push_back({std::string(parts[k]), XyzProperty::Type{upper_case(parts[k + 1])[0]}, width});
   }
   if (std::ranges::count_if(properties, &XyzProperty::is_position) != 1) refuse("must have pos:R:3");
@@ -108,6 +110,8 @@ bool has_xyz_key(std::string_view text) {
   for (size_t sign = text.find('='); sign != text.npos; sign = text.find('=', sign + 1)) {
     std::string_view before = trim(text.substr(0, sign));
     if (before.ends_with('"')) before.remove_suffix(1);
+    // More than the longest key is not needed.
+    before.remove_prefix(before.size() - std::min<size_t>(before.size(), 16));
     const std::string key = upper_case(before.substr(before.find_last_of(" \t\r\n\"") + 1));
     // In free text, "lattice = fcc" and "lattice=4.05" mean nothing.
     const std::string_view value = trim(text.substr(sign + 1));

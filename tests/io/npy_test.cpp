@@ -167,6 +167,27 @@ TEST_F(Npy, RefusesEveryTruncation) {
   }
 }
 
+TEST_F(Npy, RefusesHugeClaimsBeforeAllocating) {
+  const Device device = Device::current();
+  device.release_memory();
+  device.limit_memory(0);
+  for (const auto& [descr, shape] : {std::pair{"'<f8'", "(100000000000000, 3)"},
+                                     {"[('x', '<f4'), ('y', '<f4'), ('', '|V2000000000')]", "(100000,)"}}) {
+    file_of(npy(header(descr, shape), "00000000"));
+    EXPECT_ERROR(FileError, load(path), "promises the shape", "4 bytes follow");
+    EXPECT_ERROR(FileError, io::read_points(path), "promises the shape");
+  }
+  device.limit_memory(-1);
+
+  // The sum of these fields would not fit 64 bits.
+  std::string fields;
+  for (int k = 0; k < 5000; ++k) fields += "('a',[('b','u1'),('','V2000000000')],1000000),";
+  const std::string text = header("[" + fields + "]", "(0,)");
+  const auto length = static_cast<uint32_t>(text.size());
+  file_of(std::string("\x93NUMPY\2\0", 8).append(reinterpret_cast<const char*>(&length), sizeof length) + text);
+  EXPECT_ERROR(FileError, load(path), "one struct takes 2000000001000000 bytes");
+}
+
 TEST_F(Npy, SaysWhatIsWrong) {
   const std::pair<std::string, std::string> cases[] = {
       {"", "empty"},
