@@ -1,5 +1,6 @@
 #include "lang/c/code.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>
@@ -115,6 +116,17 @@ TEST(Translation, SetsAsideASecondDefinitionOfARegisteredStruct) {
   const std::string text = preamble.translate(Dialect::cpu, "f", {bounds});
   EXPECT_THAT(text, HasSubstr("} tr_own_Bounds;"));
   EXPECT_THAT(text, HasSubstr("sizeof(tr_own_Bounds) == sizeof(Bounds)"));
+}
+
+TEST(Translation, GivesHoistedArraysTheValuesOfTheirConstants) {
+  const auto translate = [](const std::string& value, const std::string& extent) {
+    std::string text = "kernel void k() { const int a0 = 3, b = 4;";
+    for (int k = 0; k < 40; ++k) text += fmt::format("const int a{} = {};", k + 1, fmt::format(fmt::runtime(value), k));
+    return unit(text + "local int x[" + extent + "]; }").translate(Dialect::opencl, "f", {});
+  };
+  EXPECT_THAT(translate("a{}", "a40"), testing::ContainsRegex(R"(typedef int [a-z_0-9]+\[[()int]+3\)+\];)"));
+  EXPECT_THAT(translate("a{0} + a{0}", "b"), HasSubstr("[((int)(4))]"));
+  EXPECT_ERROR(CompileError, translate("a{0} + a{0}", "a40"), "constants here expand to over");
 }
 
 TEST(Translation, RefusesByName) {

@@ -21,6 +21,8 @@ TEST(Declaration, TellsArraysFromScalars) {
   EXPECT_EQ(describe("float z, __global float *x, double y[], const int k"),
             "float32 z, float32* x, float64* y, int32 k");
   EXPECT_EQ(describe(" /* nothing */ "), "");
+  // As in C, an extent says nothing.
+  EXPECT_EQ(describe("float x[1000000000000000]"), "float32* x");
 }
 
 TEST(Declaration, DropsQualifiersAndKeepsConstElements) {

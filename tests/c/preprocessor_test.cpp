@@ -110,6 +110,11 @@ TEST(Preprocessor, RefusesTextThatWouldExhaustIt) {
   EXPECT_ERROR(CompileError, run("#define F(a) a\n" + repeated("F(", 300) + repeated(")", 300)), "macros nest");
   EXPECT_ERROR(CompileError, run("#define F(a) a a\n" + repeated("F(", 60) + repeated("x", 999) + repeated(")", 60)),
                "expand to");
+  // The limit is for the whole text, whatever directives divide it.
+  const std::string long_macro = "#define A " + repeated("x", 1 << 14) + "\n";
+  EXPECT_ERROR(CompileError, run(long_macro + repeated("A\n#undef B\n", 300)), "expand to");
+  EXPECT_ERROR(CompileError, run(long_macro + "#define F(a) a" + repeated("##a", 30) + "\n#define G(a) F(a)\nG(A)"),
+               "expand to");
 }
 
 }  // namespace

@@ -63,6 +63,19 @@ TEST(Snippets, SeeTheGridAndStoreNothingFromSurplusItems) {
   EXPECT_TRUE(holds<int>(out, {5, 6, 7, 8, 9, -1, -1, -1}));
 }
 
+TEST(KernelsInC, RefuseHugeLocalVariablesOnTheCpu) {
+  if (Device::current().id() != "cpu") GTEST_SKIP() << "other devices have checks of their own";
+  const auto run = [](int64_t bytes) {
+    const Array x = counting<int>(1);
+    Kernel("kernel void k(global int* x) { local char a[" + std::to_string(bytes) + "]; a[*x] = 7; *x = a[0]; }", "k")
+        .over(1)(x);
+    return x.item<int>();
+  };
+  const int64_t limit = Device::current().capabilities().local_memory_bytes;
+  EXPECT_EQ(run(limit), 7);
+  EXPECT_ERROR(CompileError, run(limit + 1), "too much local memory");
+}
+
 TEST(KernelsInC, TakeLocalMemoryScalarsAndAnyName) {
   const Kernel kernel(R"(
     __kernel void other(__global int* x) { x[0] = 0; }

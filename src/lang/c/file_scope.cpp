@@ -1,5 +1,6 @@
 // The part of Translation for file-scope code.
 #include <algorithm>
+#include <optional>
 
 #include "core/fail.hpp"
 #include "lang/c/translation.hpp"
@@ -7,7 +8,10 @@
 namespace treadle::detail::c {
 namespace {
 
-constexpr int max_constant_depth = 8;
+constexpr size_t max_constant_bytes = 1 << 14;
+/// A CPU allocates `__local` variables while the kernel runs, when it is too late to refuse them.
+constexpr std::string_view cpu_size_check =
+    "static_assert(sizeof({}) <= 1 << 20, \"too much local memory: the limit is 1 MiB; make it smaller\"); ";
 
 bool is_kernel_attribute(const Text& text, int at) {
   if (text[at] != "__attribute__") return false;
@@ -97,12 +101,13 @@ void Translation::translate_locals(const Function& kernel) {
       const std::string name = output_[one.name].text, type = local_type_name(*local);
       replace(one.name, type);
       if (is_opencl(dialect_)) {
-        hoisted_types += fmt::format("typedef {} {}; ", spell_outside(kernel, parsed.specifiers, 0),
-                                     spell_outside(kernel, one.range, 0));
+        hoisted_types +=
+            fmt::format("typedef {} {}; ", spell_outside(kernel, parsed.specifiers), spell_outside(kernel, one.range));
         hoist_uses(kernel, *local);
       } else {
         result += fmt::format("typedef {} {}; TR_LOCAL_VARIABLE({}, {}, , {}); ", spell(parsed.specifiers),
                               spell(one.range), type, name, slots_++);
+        if (dialect_ == Dialect::cpu) result += fmt::format(cpu_size_check, type);
       }
       ++local;
     }
@@ -125,22 +130,35 @@ void Translation::hoist_uses(const Function& kernel, const LocalVariable& local)
 }
 
 /// Spells part of a kernel for use before the kernel, with values in place of the kernel's own constants.
-std::string Translation::spell_outside(const Function& kernel, Range range, int depth) const {
-  std::vector<Token> tokens(&output_[range.begin], &output_[range.end]);
-  for (int at = kernel.body + 1; at < range.begin && depth < max_constant_depth;) {
+std::string Translation::spell_outside(const Function& kernel, Range range) const {
+  // A constant that is too long has an empty value, which is an error only if it is needed.
+  std::map<std::string, std::string> constants;
+  const auto with_values = [&](Range part) -> std::optional<std::string> {
+    std::vector<Token> tokens(output_.begin() + part.begin, output_.begin() + part.end);
+    size_t bytes = 0;
+    for (int at = part.begin; at < part.end; ++at) {
+      const auto constant = text_.is_name(at) ? constants.find(text_[at].text) : constants.end();
+      if (constant == constants.end()) continue;
+      bytes += constant->second.size();
+      if (constant->second.empty() || bytes > max_constant_bytes) return std::nullopt;
+      tokens[at - part.begin].text = constant->second;
+    }
+    return c::spell(tokens, {0, part.end - part.begin});
+  };
+  for (int at = kernel.body + 1; at < range.begin;) {
     const int end = text_.find({at, range.begin}, "; {");
     for (const Declarators::One& one : module_.types.parse(text_, {at, end}).all) {
       const bool is_constant = one.type.is_const || one.type.space == Space::constant;
-      if (!is_constant || !one.type.dtype || text_[one.name + 1] != "=") continue;
-      for (int use = range.begin; use < range.end; ++use) {
-        if (text_[use] != text_[one.name].text || !text_.is_name(use)) continue;
-        tokens[use - range.begin].text = fmt::format("(({})({}))", one.type.dtype.c_name(),
-                                                     spell_outside(kernel, {one.name + 2, one.range.end}, depth + 1));
-      }
+      if (!is_constant || !one.type.dtype || one.name < 0 || one.name + 2 > one.range.end || text_[one.name + 1] != "=")
+        continue;
+      const std::optional<std::string> value = with_values({one.name + 2, one.range.end});
+      constants[text_[one.name].text] = value ? fmt::format("(({})({}))", one.type.dtype.c_name(), *value) : "";
     }
     at = text_.after(end);
   }
-  return c::spell(tokens, {0, range.end - range.begin});
+  if (const std::optional<std::string> text = with_values(range)) return *text;
+  text_.refuse(text_[range.begin].line,
+               fmt::format("the constants here expand to over {} bytes; give their values", max_constant_bytes));
 }
 
 void Translation::translate_data(Range declaration) {

@@ -35,7 +35,8 @@ struct Macros::Macro {
 /// Expands by C's rules: arguments first, then the result again along with what follows it, and no macro within itself.
 class Macros::Expander {
  public:
-  Expander(const Macros& table, const Text& text) : table_(table), text_(text) {}
+  Expander(const Macros& table, const Text& text, int64_t& spent_bytes)
+      : table_(table), text_(text), spent_bytes_(spent_bytes) {}
 
   Tokens expand(Tokens tokens, int depth) {
     Input input{{tokens.rbegin(), tokens.rend()}};
@@ -134,6 +135,7 @@ class Macros::Expander {
         spend(token, name);
         token.line = name.line;
       }
+      if (piece.empty()) spend(body[at], name);
       if (!piece.empty()) piece[0].space = space;
 
       auto rest = piece.begin();
@@ -141,6 +143,7 @@ class Macros::Expander {
         // GNU's `, ## __VA_ARGS__` drops the comma before no arguments.
         if (piece.empty()) result.pop_back();
       } else if (pastes && !left_is_empty && !piece.empty()) {
+        spend(result.back(), name);
         paste(result.back(), *rest++);
       }
       result.insert(result.end(), rest, piece.end());
@@ -167,8 +170,8 @@ class Macros::Expander {
 
   const Macros& table_;
   const Text& text_;
+  int64_t& spent_bytes_;
   std::set<std::string> active_;
-  int64_t spent_bytes_ = 0;
 };
 
 void Macros::define(std::span<const Token> definition, const Text& text, int line) {
@@ -195,8 +198,8 @@ void Macros::define(std::span<const Token> definition, const Text& text, int lin
   macros_[definition[0].text] = std::make_shared<const Macro>(std::move(macro));
 }
 
-std::vector<Token> Macros::expand(std::vector<Token> tokens, const Text& text) const {
-  return Expander(*this, text).expand(std::move(tokens), 0);
+std::vector<Token> Macros::expand(std::vector<Token> tokens, const Text& text, int64_t& spent_bytes) const {
+  return Expander(*this, text, spent_bytes).expand(std::move(tokens), 0);
 }
 
 }  // namespace treadle::detail::c

@@ -16,7 +16,8 @@ class Macros {
   void undefine(const std::string& name) { macros_.erase(name); }
   bool contains(const std::string& name) const { return macros_.contains(name); }
 
-  std::vector<Token> expand(std::vector<Token> tokens, const Text& text) const;
+  /// Adds its work to `spent_bytes`, which has a limit.
+  std::vector<Token> expand(std::vector<Token> tokens, const Text& text, int64_t& spent_bytes) const;
 
  private:
   struct Macro;

@@ -70,7 +70,7 @@ class Preprocessor::Reader {
     if (!conditionals.empty()) text_.refuse(conditionals.back().line, "this has no #endif");
   }
 
-  void branch(std::vector<Conditional>& conditionals, const Token& directive, const Tokens& rest) const {
+  void branch(std::vector<Conditional>& conditionals, const Token& directive, const Tokens& rest) {
     if (directive.text.starts_with("if")) {
       conditionals.push_back({directive.line, false, !conditionals.empty() && !conditionals.back().is_live});
     } else if (conditionals.empty() || (conditionals.back().has_else && directive != "endif")) {
@@ -83,7 +83,7 @@ class Preprocessor::Reader {
     conditional.is_decided |= conditional.is_live;
   }
 
-  bool holds(const Token& directive, const Tokens& rest) const {
+  bool holds(const Token& directive, const Tokens& rest) {
     if (directive.is_any("ifdef ifndef"))
       return state_.macros_.contains(name_in(rest, 0, directive)) == (directive == "ifdef");
     Tokens condition;
@@ -95,7 +95,7 @@ class Preprocessor::Reader {
       condition.back() = {Token::Kind::number, is_defined ? "1" : "0"};
       at += has_brackets ? 3 : 1;
     }
-    condition = state_.macros_.expand(std::move(condition), text_);
+    condition = expand(std::move(condition));
     return evaluate(condition, all_of(condition), text_, directive.line) != 0;
   }
 
@@ -125,13 +125,13 @@ class Preprocessor::Reader {
     if (whole == "nounroll") unroll_ = 1;
     if (whole == "unroll") unroll_ = 0;
     if (words.size() > 1 && words[0] == "unroll") {
-      const Tokens count = state_.macros_.expand({words.begin() + 1, words.end()}, text_);
+      const Tokens count = expand({words.begin() + 1, words.end()});
       unroll_ = static_cast<int>(std::clamp<int64_t>(evaluate(count, all_of(count), text_, line), 0, max_unroll));
     }
   }
 
   void include(Tokens rest, int line, const fs::path& from, int depth) {
-    if (!rest.empty() && rest[0].is_word()) rest = state_.macros_.expand(std::move(rest), text_);
+    if (!rest.empty() && rest[0].is_word()) rest = expand(std::move(rest));
     const std::string quoted = spell(rest, all_of(rest));
     if (quoted.size() < 3 || !is_among(std::string{quoted.front(), quoted.back()}, "\"\" <>")) {
       text_.refuse(line, "#include needs a \"file\" or a <file>");
@@ -165,9 +165,11 @@ class Preprocessor::Reader {
     }
   }
 
+  Tokens expand(Tokens tokens) { return state_.macros_.expand(std::move(tokens), text_, expanded_bytes_); }
+
   /// Expands what has been read, before a directive changes its meaning.
   void flush() {
-    Tokens tokens = state_.macros_.expand(std::exchange(pending_, {}), text_);
+    Tokens tokens = expand(std::exchange(pending_, {}));
     for (size_t at = 0; at < tokens.size(); ++at) {
       Token& token = tokens[at];
       if (token == "_Pragma" && at + 3 < tokens.size() && tokens[at + 2].kind == Token::Kind::string) {
@@ -186,6 +188,7 @@ class Preprocessor::Reader {
   Text text_;
   Tokens pending_;
   int unroll_ = -1, includes_ = 0;
+  int64_t expanded_bytes_ = 0;
 };
 
 Preprocessor::Preprocessor(Options options) : options_(std::move(options)) {

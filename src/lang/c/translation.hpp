@@ -31,7 +31,7 @@ class Translation {
   void translate_function(const Function& function);
   void translate_locals(const Function& kernel);
   void hoist_uses(const Function& kernel, const LocalVariable& local);
-  std::string spell_outside(const Function& kernel, Range range, int depth) const;
+  std::string spell_outside(const Function& kernel, Range range) const;
   void translate_data(Range declaration);
   void yield_to_registered_struct(Range declaration);
   void require_same_size(Range declaration, std::string_view own, std::string_view registered);
