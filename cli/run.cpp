@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "command.hpp"
+#include "core/names.hpp"
 
 namespace treadle::cli {
 namespace {
@@ -25,8 +26,9 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
       **list = values;
       return true;
     }
-    const std::string choices = "|" + option.placeholder + "|";
-    if (option.placeholder.find('|') != std::string::npos && choices.find("|" + values[0] + "|") == std::string::npos) {
+    std::string choices = option.placeholder;
+    std::ranges::replace(choices, '|', ' ');
+    if (choices != option.placeholder && !detail::is_among(values[0], choices)) {
       throw UsageError(fmt::format("{} is \"{}\"; it must be one of {}", option.names, values[0], option.placeholder));
     }
     *std::get<Option::Text*>(option.target) = values[0];

@@ -117,6 +117,7 @@ def test_messages_name_the_flags_that_settle_a_table(run):
         ("points.npy -r 1 --columns 0", 2, "two or three"),
         ("points.npy -r 1 --delimiter comma", 2, "one character"),
         ("points.npy -r 1 --dtype float16", 2, "float64|float32"),
+        ("points.npy -r 1 --format npy|xyz", 2, "must be one of"),
         ("points.npy -r 1 --cell 1,2", 1, "need 1, 3 or 9"),
         ("points.npy -r 1 --cell -2", 1, "--cell has the length -2"),
         ("points.npy -r 1 --pbc TTT", 1, "give --cell"),
