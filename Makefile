@@ -5,6 +5,7 @@
 #   make test     [ONLY=regex] [ALL=1]                   the tests, on every backend; ALL=1 adds the slow ones
 #   make bench    [DEVICE=cpu] [JSON=file] [ONLY=regex]  Treadle against its peers
 #   make scaling  [DEVICE=cpu] [RANKS=n] [ONLY=regex]    weak scaling over MPI ranks on this machine
+#   make fuzz     [ONLY=regex] [DURATION=600]            libFuzzer on each parser, for that many seconds
 #   make lint, make format
 #   make wheel                                           a wheel in dist/
 #   make install  [PREFIX=/usr/local]                    the library, its headers and the treadle command
@@ -16,6 +17,7 @@ BUILD := build/release
 JOBS ?= $(shell nproc)
 RANKS ?= $(JOBS)
 PREFIX ?= /usr/local
+DURATION ?= 600
 
 # These reach the recipes through the environment, so that neither make nor a shell expands what they hold.
 override FILE := $(value FILE)
@@ -23,7 +25,7 @@ override DEVICE := $(value DEVICE)
 override JSON := $(value JSON)
 override ONLY := $(value ONLY)
 override PREFIX := $(value PREFIX)
-export FILE DEVICE JSON ONLY PREFIX RANKS
+export FILE DEVICE JSON ONLY PREFIX RANKS DURATION
 ifneq ($(DEVICE),)
 export TREADLE_DEVICE := $(DEVICE)
 endif
@@ -41,7 +43,7 @@ compile = cmake --build $(BUILD) --parallel $(JOBS) --target
 opencl = $(if $(filter opencl%,$(TREADLE_DEVICE)),opencl)
 
 .DEFAULT_GOAL := all
-.PHONY: all nvrtc run python test bench scaling lint format wheel install clean
+.PHONY: all nvrtc run python test bench scaling fuzz lint format wheel install clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -93,6 +95,14 @@ scaling:
 	$(call configure,BENCHMARKS)
 	$(compile) treadle_scaling
 	bash tools/on-ranks.sh "$$RANKS" $(BUILD)/benchmarks/treadle_scaling "$$ONLY"
+
+# The instrumented library needs a tree of its own.
+fuzz:
+	bash tools/install-packages.sh build test fuzz
+	cmake --preset debug -B build/fuzz --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DTREADLE_BUILD_FUZZER=ON \
+	  -DTREADLE_MPI=OFF >/dev/null
+	cmake --build build/fuzz --parallel $(JOBS) --target treadle_fuzz
+	bash tools/fuzz.sh build/fuzz "$$DURATION" "$$ONLY"
 
 # mypy reads the stubs that the build makes.
 lint:

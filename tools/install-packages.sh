@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing for the given purposes. If none is, it does nothing.
 # With NO_SUDO=1, only root installs them, and others are told what they lack.
-# Usage: install-packages.sh build|libraries|test|opencl|mpi|bench|scaling|format|tidy|venv|python...
+# Usage: install-packages.sh build|libraries|test|opencl|mpi|bench|scaling|fuzz|format|tidy|venv|python...
 set -euo pipefail
 
 # Looking for the thing itself, not for its package, respects what was installed in other ways.
@@ -11,6 +11,7 @@ header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | compiler -
 library() { [[ $(compiler -print-file-name="$1") == /* ]]; }
 opencl_loader() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F libOpenCL.so.1 || library libOpenCL.so.1; }
 opencl_driver() { [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd'; }
+fuzzer_runtime() { [[ -n $(find -L "$(clang++ -print-resource-dir)" -name 'libclang_rt.fuzzer*.a') ]]; }
 python_headers() { [[ -f $("${PYTHON:-python3}" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]]; }
 
 missing=()
@@ -48,6 +49,11 @@ for purpose in "$@"; do
       need libfftw3-dev header fftw3.h
       ;;
     scaling) need libfftw3-mpi-dev header fftw3-mpi.h ;;
+    fuzz)
+      need clang program clang++
+      need libclang-rt-dev fuzzer_runtime
+      need llvm program llvm-symbolizer
+      ;;
     format) need clang-format program clang-format ;;
     tidy) program clang-tidy-22 >/dev/null || need clang-tidy program clang-tidy ;;
     venv) need python3-venv python3 -c 'import ensurepip, venv' ;;
