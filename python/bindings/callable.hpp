@@ -2,8 +2,8 @@
 
 #include <variant>
 
+#include "array/bound_arguments.hpp"
 #include "core.hpp"
-#include "treadle/lang/detail/callable.hpp"
 
 // Python functions as per-element code. The package treadle._lang compiles them.
 namespace treadle::python {
@@ -28,19 +28,15 @@ detail::Callable callable_with(nb::handle function, nb::tuple arguments, nb::dic
 /// arguments as `values`. It may return no Value. It also runs in rehearsals, so it must change nothing but the trace.
 using Emitter = std::function<Value(const std::vector<std::string>& names, const std::vector<Value>& values, Location)>;
 
-/// Calls a Python function within the per-element lambda that is being traced, which captures what the function does.
-/// This takes the GIL itself, and keeps no trace. The list builder's generator would be:
-///
-///     [&](Value i, Appender append) {
-///       const Emitter emit = [&](const auto& names, const auto& values, Location where) {
-///         append(names.at(0), Operand(values.at(0), where));  // after checking that there is one of each
-///         return Value();
-///       };
-///       trace_call(generate, {detail::Traced(i), emit});
-///     }
+/// Adds a Routine's first parameters to its trace, and gives what the function is called with.
+using InputMaker = std::function<std::vector<std::variant<detail::Traced, Emitter>>(detail::Trace&)>;
+
+/// A function as a Routine, with what it captures now. Its traces are kept, so `context` must hold all that the inputs
+/// depend on.
 ///
 /// Python objects need no Emitter: methods written as kernel code just work, and treadle._lang.calls has the protocol
 /// for those that drive the builder themselves.
-Value trace_call(nb::handle function, const std::vector<std::variant<detail::Traced, Emitter>>& inputs);
+detail::BoundRoutine routine_of(nb::handle function, const char* name, const detail::Key& context,
+                                const InputMaker& make_inputs);
 
 }  // namespace treadle::python

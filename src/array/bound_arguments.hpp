@@ -14,6 +14,12 @@ struct BoundRoutine {
     size_t parameter = 0;
   };
 
+  /// Adds what it captured to a call. `indices` are those that its own index takes, if it has one, and `role` names it
+  /// in errors.
+  void bind_captured(Call& call, const Binding& binding, const Range* indices, std::string_view role) const;
+  /// The values of its last parameters.
+  std::vector<Value> take_captured(Cursor& cursor) const;
+
   std::shared_ptr<const Routine> routine;
   std::vector<Captured> captured;
 };
@@ -26,8 +32,9 @@ struct BoundArguments {
   virtual BoundRoutine routine_for(const char* name, std::span<const DType> inputs, bool is_indexed) const = 0;
 };
 
-/// Traces a lambda of values of these types.
-BoundRoutine trace_closure(const Callable& lambda, const char* name, std::span<const DType> types);
+/// Traces a lambda of values of these types. If `is_indexed`, the first is its own index.
+BoundRoutine trace_closure(const Callable& lambda, const char* name, std::span<const DType> types,
+                           bool is_indexed = false);
 
 /// Adds the first parameters of such a Routine.
 std::vector<Traced> input_parameters(Trace& trace, std::span<const DType> inputs, bool is_indexed);

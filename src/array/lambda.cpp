@@ -17,16 +17,14 @@ class Closure final : Captures {
   /// If `is_indexed`, the first input is the lambda's own index. `role` names the lambda in errors.
   Closure(const Callable& lambda, const char* name, const char* role, std::span<const DType> inputs, bool is_indexed) {
     if (lambda.bound) {
-      BoundRoutine bound = lambda.bound->routine_for(name, inputs, is_indexed);
-      routine_ = std::move(bound.routine);
-      captured_ = std::move(bound.captured);
-      for (const Captured& captured : captured_) {
+      bound_ = lambda.bound->routine_for(name, inputs, is_indexed);
+      for (const Captured& captured : bound_.captured) {
         if (!captured.array) scalar_bytes_ += round_up(captured.scalar.dtype().size(), 8);
       }
       return;
     }
     const auto trace_body = [&](Trace& trace) {
-      captured_.clear();
+      bound_.captured.clear();
       views_.clear();
       scalar_bytes_ = 0;
       trace_ = &trace;
@@ -34,7 +32,7 @@ class Closure final : Captures {
       trace.captures_numbers = lambda.has_captures;
       return lambda(role, input_parameters(trace, inputs, is_indexed));
     };
-    routine_ = trace_routine(name, nullptr, lambda.where, trace_body).routine;
+    bound_.routine = trace_routine(name, nullptr, lambda.where, trace_body).routine;
     views_.clear();
   }
 
@@ -44,7 +42,7 @@ class Closure final : Captures {
     for (const auto& [known, view] : views_) {
       if (known->dtype == array->dtype && known->coincides_with(*array)) return view;
     }
-    captured_.push_back({array, {}, trace_->routine().parameters.size()});
+    bound_.captured.push_back({array, {}, trace_->routine().parameters.size()});
     const auto rank = static_cast<int>(array->shape.size());
     return views_
         .emplace_back(array.get(),
@@ -52,14 +50,14 @@ class Closure final : Captures {
         .second;
   }
 
-  BoundRoutine bound() const { return {routine_, captured_}; }
-  DType result() const { return routine_->result; }
-  const Routine* routine() const { return routine_.get(); }
-  std::span<const BoundRoutine::Captured> captured() const { return captured_; }
+  const BoundRoutine& bound() const { return bound_; }
+  DType result() const { return bound_.routine->result; }
+  const Routine* routine() const { return bound_.routine.get(); }
+  std::span<const BoundRoutine::Captured> captured() const { return bound_.captured; }
   int64_t scalar_bytes() const { return std::min<int64_t>(scalar_bytes_, settings().fusion_bytes / 2); }
   std::vector<StoredPointer> arrays() const {
     std::vector<StoredPointer> found;
-    for (const Captured& captured : captured_) {
+    for (const Captured& captured : bound_.captured) {
       if (captured.array) found.push_back(captured.array);
     }
     return found;
@@ -67,33 +65,14 @@ class Closure final : Captures {
 
   /// `indices` are those that the lambda's own index takes, if it has one.
   void bind(Call& call, const Binding& binding, const Range* indices) const {
-    call.mix(routine_->key);
-    if (routine_->needs.loops) call.note_loops();
-    for (const Captured& captured : captured_) {
-      if (!captured.array) {
-        call.use_scalar(captured.scalar);
-        continue;
-      }
-      const ParameterUse& use = routine_->uses[captured.parameter];
-      if (use.is_written && !binding.is_sink)
-        refuse_impure(call.label(), "the lambda of a Source, Operator or Ufunc", "an array");
-      if (indices != nullptr && use.is_unconditional) {
-        require_covers(*captured.array, "a captured array", *indices, call.label());
-      }
-      const bool is_own = indices != nullptr && binding.in_space && use.at_own_index;
-      call.use_array(*captured.array, {Pass::view, use.is_read, use.is_written, is_own, "captured"});
-    }
+    call.mix(bound_.routine->key);
+    if (bound_.routine->needs.loops) call.note_loops();
+    bound_.bind_captured(call, binding, indices, "the lambda of a Source, Operator or Ufunc");
   }
 
   Value emit(Cursor& cursor, std::vector<Value> arguments) const {
-    for (const Captured& captured : captured_) {
-      if (captured.array) {
-        append_view(arguments, cursor.view(), !captured.array->is_contiguous);
-      } else {
-        arguments.push_back(cursor.scalar());
-      }
-    }
-    return call_routine(routine_, arguments, Location());
+    for (const Value& captured : bound_.take_captured(cursor)) arguments.push_back(captured);
+    return call_routine(bound_.routine, arguments, Location());
   }
 
  private:
@@ -103,12 +82,11 @@ class Closure final : Captures {
   std::optional<Value> capture(const Scalar& value) override {
     scalar_bytes_ += round_up(value.dtype().size(), 8);
     if (scalar_bytes_ > settings().fusion_bytes / 2) return std::nullopt;
-    captured_.push_back({nullptr, value});
+    bound_.captured.push_back({nullptr, value});
     return trace_->parameter(value.dtype());
   }
 
-  std::shared_ptr<const Routine> routine_;
-  std::vector<Captured> captured_;
+  BoundRoutine bound_;
   // While tracing.
   Trace* trace_ = nullptr;
   std::vector<std::pair<const Stored*, View>> views_;
@@ -280,15 +258,6 @@ class Consumer final : public Code {
 
 }  // namespace
 
-std::vector<Traced> input_parameters(Trace& trace, std::span<const DType> inputs, bool is_indexed) {
-  std::vector<Traced> parameters;
-  for (const DType type : inputs) {
-    parameters.emplace_back(trace.parameter(type, Space::none, is_indexed && parameters.empty() ? "i" : ""));
-  }
-  if (is_indexed) trace.own_index = parameters[0].value;
-  return parameters;
-}
-
 CodePointer indexed_source(const Shape& shape, const Callable& lambda) {
   return std::make_shared<const IndexedSource>(shape, lambda);
 }
@@ -320,8 +289,8 @@ TracedLambda trace_lambda(const Callable& lambda, const char* role, std::span<co
   return {code, closure.arrays(), closure.scalar_bytes(), closure.routine(), closure.captured()};
 }
 
-BoundRoutine trace_closure(const Callable& lambda, const char* name, std::span<const DType> types) {
-  return Closure(lambda, name, name, types, false).bound();
+BoundRoutine trace_closure(const Callable& lambda, const char* name, std::span<const DType> types, bool is_indexed) {
+  return Closure(lambda, name, name, types, is_indexed).bound();
 }
 
 }  // namespace detail

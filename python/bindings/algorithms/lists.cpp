@@ -1,7 +1,7 @@
 // Lists of lists.
 
 #include "algorithms.hpp"
-#include "lang/trace.hpp"
+#include "algorithms/lists/from_lambda.hpp"
 #include "treadle/algorithms/grouping.hpp"
 
 namespace treadle::python {
@@ -56,19 +56,24 @@ namespace {
 
 Lists build_by_function(int64_t objects, const std::vector<ListDefinition>& lists, nb::handle generate,
                         const ListOptions& options) {
-  const Location generator = from_python<detail::Callable>(generate).where;
-  const auto run_object = [&](const Value& i, Appender append) {
-    const Emitter emit = [&](const auto& names, const auto& values, Location where) {
+  const detail::ListLayout layout("build_lists", lists);
+  detail::Key context;
+  for (const ListDefinition& list : lists) context.add(list.name).add(list.dtype.id());
+  const auto make_inputs = [&](detail::Trace& trace) -> InputMaker::result_type {
+    const detail::Traced object = input_parameters(trace, std::array{int64}, true)[0];
+    const Emitter append = [appends = detail::Appends(layout)](const auto& names, const auto& values, Location where) {
       if (names.size() != 1 || values.size() != 1) {
         detail::misuse(where, "append takes a list's name and one value, as in append(\"near\", j)");
       }
-      append(names[0], Operand(values[0], where));
+      appends.append(
+          names[0], [&] { return values[0]; }, where);
       return Value();
     };
-    trace_call(generate, {detail::Traced(i), emit});
+    return {object, append};
   };
+  const detail::BoundRoutine generator = routine_of(generate, "generator", context, make_inputs);
   const Unlocked building;
-  return build_lists(objects, lists, run_object, options, generator);
+  return build_lists(layout, objects, options, generator);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "callable.hpp"
 
-#include "array/bound_arguments.hpp"
 #include "lang/builder.hpp"
 #include "lang/reads.hpp"
 
@@ -15,6 +14,13 @@ using Routines = TraceCache<std::shared_ptr<const detail::Routine>>;
 Value result_of(nb::handle tracing, const nb::list& inputs, nb::handle leaves) {
   const nb::object result = tracing.attr("emit")(inputs, leaves);
   return result.is_none() ? Value() : from_python<Value>(result);
+}
+
+nb::object to_function(const Emitter& emitter) {
+  return nb::cpp_function(
+      [emitter](const Builder& builder, const std::vector<std::string>& names, const std::vector<Value>& values) {
+        return emitter(names, values, builder.where);
+      });
 }
 
 /// Traces a function into the current per-element lambda. The slots are the function, its arguments and its keywords.
@@ -48,24 +54,35 @@ class BoundFunction final : public detail::BoundArguments {
 
   BoundRoutine routine_for(const char* name, std::span<const DType> inputs, bool is_indexed) const override {
     detail::Key context;
-    context.add(name).add(is_indexed);
+    context.add(is_indexed);
     for (const DType input : inputs) context.add(input.id());
+    return routine_for(name, context, [&](Trace& trace) {
+      const std::vector<Traced> parameters = input_parameters(trace, inputs, is_indexed);
+      return InputMaker::result_type(parameters.begin(), parameters.end());
+    });
+  }
+
+  BoundRoutine routine_for(const char* name, detail::Key context, const InputMaker& make_inputs) const {
+    context.add(name);
     BoundRoutine bound;
     std::vector<Argument> arguments;
     {
       const nb::gil_scoped_acquire gil;
       Slots slots = roots_;
       Routines::EntryPointer entry = Routines::instance().find(origin_, context, slots);
-      if (!entry) entry = Routines::instance().insert(origin_, trace(context, name, inputs, is_indexed, slots));
+      if (!entry) entry = Routines::instance().insert(origin_, trace(context, name, make_inputs, slots));
       bound.routine = entry->product;
       arguments = entry->reads.arguments(slots);
     }
-    size_t parameter = inputs.size();
+    size_t parameter = 0;
     for (const Argument& argument : arguments) {
       const detail::StoredPointer array = argument.code ? detail::stored(argument.code) : nullptr;
       bound.captured.push_back({array, argument.scalar, parameter});
       parameter += 1 + (array ? array->shape.size() * (array->is_contiguous ? 1 : 2) : 0);
     }
+    // Those are the last parameters.
+    for (BoundRoutine::Captured& captured : bound.captured)
+      captured.parameter += bound.routine->parameters.size() - parameter;
     return bound;
   }
 
@@ -75,11 +92,15 @@ class BoundFunction final : public detail::BoundArguments {
   }
 
  private:
-  static Routines::Entry trace(const detail::Key& context, const char* name, std::span<const DType> types,
-                               bool is_indexed, Slots& slots) {
+  static Routines::Entry trace(const detail::Key& context, const char* name, const InputMaker& make_inputs,
+                               Slots& slots) {
     const nb::object tracing = ReadList().begin_tracing(slots);
     const auto body = [&](Trace& trace) {
-      const nb::list inputs = to_list(input_parameters(trace, types, is_indexed));
+      nb::list inputs;
+      for (const auto& input : make_inputs(trace)) {
+        const Traced* traced = std::get_if<Traced>(&input);
+        inputs.append(traced != nullptr ? nb::object(to_list({traced, 1})[0]) : to_function(std::get<Emitter>(input)));
+      }
       tracing.attr("rehearse")(inputs);
       return result_of(tracing, inputs, tracing.attr("add_parameters")());
     };
@@ -104,13 +125,6 @@ detail::Callable make_callable(Slots roots, std::optional<size_t> inputs) {
   return callable;
 }
 
-nb::object to_function(const Emitter& emitter) {
-  return nb::cpp_function(
-      [emitter](const Builder& builder, const std::vector<std::string>& names, const std::vector<Value>& values) {
-        return emitter(names, values, builder.where);
-      });
-}
-
 }  // namespace
 
 detail::Callable Convert<detail::Callable>::from(nb::handle function) {
@@ -121,14 +135,11 @@ detail::Callable callable_with(nb::handle function, nb::tuple arguments, nb::dic
   return make_callable({nb::borrow(function), std::move(arguments), std::move(keywords)}, inputs);
 }
 
-Value trace_call(nb::handle function, const std::vector<std::variant<Traced, Emitter>>& inputs) {
-  const nb::gil_scoped_acquire gil;
-  nb::list objects;
-  for (const auto& input : inputs) {
-    const Traced* traced = std::get_if<Traced>(&input);
-    objects.append(traced != nullptr ? nb::object(to_list({traced, 1})[0]) : to_function(std::get<Emitter>(input)));
-  }
-  return trace_inline({nb::borrow(function), nb::none(), nb::none()}, objects);
+BoundRoutine routine_of(nb::handle function, const char* name, const detail::Key& context,
+                        const InputMaker& make_inputs) {
+  const BoundFunction bound({nb::borrow(function), nb::none(), nb::none()}, origin_of(function));
+  const Unlocked computing;
+  return bound.routine_for(name, context, make_inputs);
 }
 
 }  // namespace treadle::python

@@ -104,7 +104,7 @@ class Fused final : public Code {
       if (code_->signature[k].role == Role::scalar) call.use_scalar(connections_[k].scalar);
       for (const int64_t extent : code_->signature[k].type.shape) call.use_integer(extent);
     }
-    bind_captured(call, binding.is_sink);
+    code_->bound.bind_captured(call, binding, nullptr, "the transformation of an input");
   }
 
   Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
@@ -127,7 +127,7 @@ class Fused final : public Code {
       arguments.push_back({.array = &arrays[k]});
       for (size_t axis = 0; axis < parameter.type.shape.size(); ++axis) arguments.push_back({cursor.scalar()});
     }
-    for (const Value& value : take_captured(cursor)) arguments.push_back({value});
+    for (const Value& value : code_->bound.take_captured(cursor)) arguments.push_back({value});
     inline_routine(*code_->bound.routine, arguments);
 
     for (size_t k = 0; k < staged.size(); ++k) {
@@ -193,27 +193,6 @@ class Fused final : public Code {
       position[axis] = division.remainder, position[0] = division.quotient;
     }
     return index.position.size() == shape.size() ? index.position : position;
-  }
-
-  void bind_captured(Call& call, bool is_sink) const {
-    for (const BoundRoutine::Captured& captured : code_->bound.captured) {
-      if (!captured.array) {
-        call.use_scalar(captured.scalar);
-        continue;
-      }
-      const ParameterUse& use = code_->bound.routine->uses[captured.parameter];
-      if (use.is_written && !is_sink) refuse_impure(call.label(), "the transformation of an input", "an array");
-      call.use_array(*captured.array, {Pass::view, use.is_read, use.is_written, false, "captured"});
-    }
-  }
-
-  std::vector<Value> take_captured(Cursor& cursor) const {
-    std::vector<Value> values;
-    for (const BoundRoutine::Captured& captured : code_->bound.captured) {
-      captured.array ? append_view(values, cursor.view(), !captured.array->is_contiguous)
-                     : values.push_back(cursor.scalar());
-    }
-    return values;
   }
 
   std::shared_ptr<const ElementCode> code_;

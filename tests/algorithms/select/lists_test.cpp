@@ -117,6 +117,24 @@ TEST(Lists, LambdaMayReturnEarly) {
   EXPECT_TRUE(holds(list.compressed_indices, Longs{0, 0, 1, 1, 2, 2}));
 }
 
+TEST(Lists, LambdaIsTracedOnceAndMayAppendInFunctions) {
+  REQUIRE_QUICK_TILES();
+  int traces = 0;
+  const auto generate = [&](Value i, Appender append) {
+    ++traces;
+    const Function append_if_odd = [&](Value number) {
+      if_(number % 2 == 0, [] { return_(); });
+      append("items", number);
+    };
+    for_(i, [&](Value k) { append_if_odd(k); });
+    append_if_odd(11 * i);
+  };
+  const List list = build_lists(5, {{"items", int64}}, generate).at("items");
+  EXPECT_EQ(traces, 1);
+  EXPECT_TRUE(holds(list.lists, Longs{11, 1, 1, 33, 1, 3}));
+  EXPECT_TRUE(holds(list.starts, Longs{0, 0, 1, 2, 4, 6}));
+}
+
 /// Runs a test on both forms of one generator: object `i` appends each of `sizes[i]` numbers to `near`, its double to
 /// `twice`, which shares its counts, and the odd ones to `odd`.
 class ListForms : public testing::TestWithParam<bool> {

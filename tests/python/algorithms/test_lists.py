@@ -90,6 +90,25 @@ def test_shared_counts_omitted_lists_and_captures():
     assert (tr.statistics().compiles, tr.statistics().disk_hits) == (before.compiles, before.disk_hits)
 
 
+def test_a_warm_call_walks_no_function_and_is_never_stale(monkeypatch):
+    def generate(i, append):
+        append("a", x[i])
+        for _ in range(repeats):
+            append("b", i)
+
+    def build(*lists, **options):
+        return {name: one.lists.tolist() for name, one in tr.build_lists(2, lists, generate, **options).items()}
+
+    a, b, x, repeats = ("a", np.int64), ("b", np.int64), tr.asarray([5, 6]), 1
+    assert build(a, b) == build(b, a) == {"a": [5, 6], "b": [0, 1]}
+    assert build(("a", np.int8), b, omit=["b"]) == {"a": [5, 6]}
+
+    monkeypatch.delattr("treadle._lang.Tracing.rehearse")
+    x, repeats = tr.asarray([7, 300]), 2
+    assert build(a, b) == {"a": [7, 300], "b": [0, 0, 1, 1]}
+    assert build(a, b, omit=["a"]) == {"b": [0, 0, 1, 1]}
+
+
 def test_a_capacity_drops_items_but_counts_them():
     items = tr.build_lists(4, {"items": np.int32}, remainders, capacities={"items": 4})["items"]
     assert int(items.count) == 6
