@@ -13,8 +13,7 @@ using Role = Argument::Role;
 namespace {
 
 StoredPointer stored_source(const CodePointer& code) {
-  const bool is_array = code->form == Code::Form::stored || code->form == Code::Form::lazy;
-  return stored(is_array ? code : evaluate(Source(code)).code());
+  return stored(is_array(*code) ? code : evaluate(Source(code)).code());
 }
 
 /// The element of an array with no axes, whatever the index.

@@ -60,7 +60,7 @@ void run_chunked(Call& call, const Transfer& transfer) {
 /// Takes another order than row-major, if the arrays' memory calls for it.
 bool run_by_route(Call& call, const Transfer& transfer) {
   Footprint footprint(call.space());
-  footprint.add(transfer.out, call.space(), axes_in_order(call.space().size()));
+  footprint.add(transfer.out, call.space(), all_axes_of(call.space()));
   const Route route(footprint, transfer);
   if (!route.is_needless) follow(route, footprint, transfer);
   return !route.is_needless;

@@ -56,6 +56,14 @@ Device device_of(const Code& array) {
                                         : static_cast<const Stored&>(array).device();
 }
 
+Device device_for(std::string_view operation, const Code& a, const Code& b) {
+  if (is_array(a) && is_array(b) && device_of(a) == device_of(b)) return device_of(a);
+  Call call(operation, a.shape);
+  call.source(a);
+  call.source(b, b.shape);
+  return call.device();
+}
+
 CodePointer unwrap(CodePointer code) {
   return code->form == Code::Form::lazy ? static_cast<const Lazy&>(*code).current() : std::move(code);
 }

@@ -81,8 +81,13 @@ class Lazy final : public Code {
   mutable std::atomic<bool> is_evaluated_ = false;
 };
 
+inline bool is_array(const Code& code) { return code.form == Code::Form::stored || code.form == Code::Form::lazy; }
+
 /// That of a stored or lazy array.
 Device device_of(const Code& array);
+
+/// That of the arrays that two Sources read; else the current one.
+Device device_for(std::string_view operation, const Code& a, const Code& b);
 
 /// A lazy array's expression, which then no longer follows that array; any other code itself.
 CodePointer unwrap(CodePointer code);

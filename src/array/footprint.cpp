@@ -4,12 +4,6 @@
 
 namespace treadle::detail {
 
-AxisList axes_in_order(size_t count, int first) {
-  AxisList axes;
-  while (axes.size() < count) axes.push_back(first++);
-  return axes;
-}
-
 void Footprint::add(const Port& port, const Shape& own, const AxisList& axes) {
   const auto add_track = [&](Track::Role role, const Strides& strides) -> Track& {
     Track& track = tracks_.emplace_back(Track{role, port.space});

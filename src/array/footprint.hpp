@@ -5,9 +5,6 @@
 
 namespace treadle::detail {
 
-/// `count` consecutive axes. Here and below, a list of an algorithm's axes has the slowest first.
-AxisList axes_in_order(size_t count, int first = 0);
-
 /// A number that changes evenly along each of an algorithm's axes: an offset into an array, or an index of some code.
 struct Track {
   enum class Role : uint8_t { array, flat_index, axis_index };
@@ -21,7 +18,7 @@ struct Track {
 };
 
 /// How the code that is bound to a call lies along the axes of an algorithm. This tells a schedule which neighbours
-/// are near each other in memory.
+/// are near each other in memory. A list of its axes has the slowest first.
 class Footprint {
  public:
   explicit Footprint(Shape shape) : shape_(std::move(shape)) {}

@@ -54,8 +54,6 @@ class Joined final : public Code {
   Parts parts_;
 };
 
-bool is_array(const Code& code) { return code.form == Code::Form::stored || code.form == Code::Form::lazy; }
-
 bool is_dense(const Code& code) {
   return code.form == Code::Form::stored && static_cast<const Stored&>(code).is_contiguous;
 }

@@ -1,14 +1,13 @@
 // How a Transfer's route is chosen.
 
 #include "array/transfer.hpp"
+#include "core/layout.hpp"
 
 namespace treadle::detail {
 namespace {
 
 /// Neighbours fewer than this do not fill the sectors and bursts of memory.
 constexpr int64_t long_stretch = 32;
-
-bool holds(const AxisList& axes, int axis) { return std::find(axes.begin(), axes.end(), axis) != axes.end(); }
 
 class Planner {
  public:
@@ -79,7 +78,7 @@ class Planner {
   int fastest_but(const Track& track, const AxisList& excluded) const {
     int fastest = -1;
     for (int axis = 0; axis < footprint_.shape().size(); ++axis) {
-      if (step(track, axis) == 0 || holds(excluded, axis)) continue;
+      if (step(track, axis) == 0 || contains(excluded, axis)) continue;
       if (fastest < 0 || step(track, axis) <= step(track, fastest)) fastest = axis;
     }
     return fastest;
@@ -125,7 +124,7 @@ class Planner {
 
   /// Extends a short direction for as long as it follows the track's memory. Such coordinates cost divisions.
   void lengthen(AxisList& direction, const Track& track) {
-    while (footprint_.extent(direction) < long_stretch && holds(free_, fastest_but(track, direction)))
+    while (footprint_.extent(direction) < long_stretch && contains(free_, fastest_but(track, direction)))
       extend(direction, track);
   }
 

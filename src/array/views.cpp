@@ -152,8 +152,9 @@ Array Array::select(int64_t position, int axis) const {
   return window.array();
 }
 
-std::vector<int> detail::checked_permutation(const std::vector<int>& axes, const Shape& shape) {
-  std::vector<int> reversed(shape.size()), order;
+detail::AxisList detail::checked_permutation(const std::vector<int>& axes, const Shape& shape) {
+  std::vector<int> reversed(shape.size());
+  AxisList order;
   std::iota(reversed.rbegin(), reversed.rend(), 0);
   for (const int axis : axes.empty() ? reversed : axes) order.push_back(checked_axis(axis, shape, "transpose"));
   if (!std::is_permutation(order.begin(), order.end(), reversed.begin(), reversed.end())) {
@@ -164,7 +165,7 @@ std::vector<int> detail::checked_permutation(const std::vector<int>& axes, const
 }
 
 Array Array::transpose(const std::vector<int>& axes) const {
-  const std::vector<int> order = detail::checked_permutation(axes, shape());
+  const detail::AxisList order = detail::checked_permutation(axes, shape());
   Window window(*this);
   const Strides steps = window.strides;
   for (int axis = 0; axis < ndim(); ++axis) {

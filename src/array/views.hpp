@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/stored.hpp"
+#include "core/layout.hpp"
 
 namespace treadle::detail {
 
@@ -24,6 +25,6 @@ struct Window {
 };
 
 /// The axes of a transpose, counted from the front. None mean all, reversed.
-std::vector<int> checked_permutation(const std::vector<int>& axes, const Shape& shape);
+AxisList checked_permutation(const std::vector<int>& axes, const Shape& shape);
 
 }  // namespace treadle::detail

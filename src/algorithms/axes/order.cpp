@@ -1,6 +1,7 @@
 #include "algorithms/axes/order.hpp"
 
 #include "array/call.hpp"
+#include "array/expression.hpp"
 #include "core/layout.hpp"
 
 namespace treadle::detail {
@@ -44,6 +45,24 @@ class Transposed final : public Code {
   Strides steps_;
 };
 
+class Reshaped final : public Code {
+ public:
+  Reshaped(CodePointer code, const Shape& shape) : Code(Form::other, code->dtype, shape), code_(std::move(code)) {}
+
+  void bind(Call& call, const Binding& binding) const override {
+    if (binding.in_space) require_call_shape(*this, call);
+    call.mix(tag_of(*this));
+    call.use_over(*code_, {.is_sink = binding.is_sink, .inputs = binding.inputs}, code_->shape);
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
+    return cursor.emit_at(*code_, index.flat, inputs);
+  }
+
+ private:
+  CodePointer code_;
+};
+
 }  // namespace
 
 AxisList memory_order(const Code& code) {
@@ -71,6 +90,14 @@ CodePointer transposed(CodePointer code, const Shape& shape, const AxisList& ord
   }
   return Array(std::move(code)).transpose({order.begin(), order.end()}).code();
 }
+
+CodePointer reshaped(CodePointer code, const Shape& shape) {
+  if (code->shape == shape) return code;
+  if (code->form == Code::Form::stored && stored(code)->is_contiguous) return Array(code).reshape(shape).code();
+  return std::make_shared<const Reshaped>(std::move(code), shape);
+}
+
+CodePointer in_own_space(const CodePointer& code) { return std::make_shared<const Reshaped>(code, code->shape); }
 
 Array empty_in_order(const Shape& shape, const AxisList& order, DType dtype, Device device) {
   if (is_ascending(order)) return empty(shape, dtype, device);

@@ -20,6 +20,12 @@ Shape permuted(const Shape& shape, const AxisList& order);
 /// sees its own indices.
 CodePointer transposed(CodePointer code, const Shape& shape, const AxisList& order);
 
+/// A Source or Sink with the same elements in row-major order, over another shape of its size. It copies nothing.
+CodePointer reshaped(CodePointer code, const Shape& shape);
+
+/// Lets code that needs an index space be bound outside the call's, and reached at any flat index of its own shape.
+CodePointer in_own_space(const CodePointer& code);
+
 /// A new array whose transposition by `order` is contiguous.
 Array empty_in_order(const Shape& shape, const AxisList& order, DType dtype, Device device);
 

@@ -1,5 +1,6 @@
 #include "algorithms/indexing/positions.hpp"
 
+#include "algorithms/axes/order.hpp"
 #include "algorithms/faults.hpp"
 #include "algorithms/indexing/tuning.hpp"
 #include "array/expression.hpp"
@@ -12,20 +13,6 @@
 namespace treadle::detail {
 namespace {
 
-/// Lets code that needs an index space be reached at any flat index of its own shape.
-class InOwnSpace final : public Code {
- public:
-  explicit InOwnSpace(CodePointer code) : Code(Form::other, code->dtype, code->shape), code_(std::move(code)) {}
-
-  void bind(Call& call, const Binding& /*binding*/) const override { call.use_over(*code_, {}, shape); }
-  Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
-    return cursor.emit_at(*code_, index.flat);
-  }
-
- private:
-  CodePointer code_;
-};
-
 /// Reads or writes elements at Positions. A bad index reads as zero, and writes nothing.
 class Redirected final : public Code {
  public:
@@ -35,7 +22,7 @@ class Redirected final : public Code {
         positions_(std::move(positions)) {}
 
   void bind(Call& call, const Binding& binding) const override {
-    call.use_code(binding.in_space ? positions_ : std::make_shared<const InOwnSpace>(positions_)).bind(call, {});
+    call.use_code(binding.in_space ? positions_ : in_own_space(positions_)).bind(call, {.in_space = binding.in_space});
     call.use_over(*elements_, {.is_sink = binding.is_sink, .inputs = binding.inputs}, elements_->shape);
   }
 
@@ -61,8 +48,6 @@ DType position_type() {
 bool is_large_on_cpu(const Positions& positions) {
   return !positions.device.capabilities().prefers_tiles && positions.size >= indexing_tuning().least_part;
 }
-
-bool is_array(const Code& code) { return code.form == Code::Form::stored || code.form == Code::Form::lazy; }
 
 }  // namespace
 
@@ -211,14 +196,6 @@ CodePointer fitted(std::string_view operation, Source values, DType dtype, const
     fail<ValueError>("{}: values of shape {} do not broadcast to the indexed shape {}", operation, code->shape, shape);
   }
   return spread_over(std::move(code), shape, device);
-}
-
-Device device_for(std::string_view operation, const Code& a, const Code& b) {
-  if (is_array(a) && is_array(b) && device_of(a) == device_of(b)) return device_of(a);
-  Call call(operation, a.shape);
-  call.source(a);
-  call.source(b, b.shape);
-  return call.device();
 }
 
 void require_indices(std::string_view operation, const Code& indices) {

@@ -72,9 +72,6 @@ CodePointer spread_over(CodePointer code, const Shape& shape, Device device, int
 /// Values that an operation is to store in elements of this type and shape. Throws if they do not fit either.
 CodePointer fitted(std::string_view operation, Source values, DType dtype, const Shape& shape, Device device);
 
-/// That of the arrays that two Sources read; else the current one.
-Device device_for(std::string_view operation, const Code& a, const Code& b);
-
 /// Throws TypeError unless these are integers.
 void require_indices(std::string_view operation, const Code& indices);
 

@@ -2,6 +2,7 @@
 
 #include "algorithms/indexing/positions.hpp"
 #include "algorithms/indexing/tuning.hpp"
+#include "array/expression.hpp"
 #include "array/settings.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"

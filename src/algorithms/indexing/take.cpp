@@ -1,6 +1,7 @@
 // Indexing by one array of indices: flat, along an axis, or one for each element.
 
 #include "algorithms/indexing/positions.hpp"
+#include "array/expression.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "treadle/algorithms/indexing.hpp"

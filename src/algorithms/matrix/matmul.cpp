@@ -35,7 +35,7 @@ struct Geometry {
     shape = *common;
     for (const int64_t last : {extent(a, a_axes, row_axis), extent(b, b_axes, column_axis), terms})
       shape.push_back(last);
-    result_axes = axes_in_order(common->size());
+    result_axes = all_axes_of(*common);
     if (a.size() > 1) result_axes.push_back(row_axis);
     if (b.size() > 1) result_axes.push_back(column_axis);
     for (const int axis : result_axes) result_shape.push_back(shape[axis]);
@@ -43,7 +43,8 @@ struct Geometry {
 
   AxisList axes_of(const Shape& own, int first, int second, bool is_transposed) const {
     if (own.size() == 1) return {inner_axis};
-    AxisList axes = axes_in_order(own.size() - 2, row_axis + 2 - static_cast<int>(own.size()));
+    AxisList axes;
+    for (int axis = row_axis + 2 - static_cast<int>(own.size()); axis < row_axis; ++axis) axes.push_back(axis);
     axes.push_back(is_transposed ? second : first);
     axes.push_back(is_transposed ? first : second);
     return axes;
@@ -167,9 +168,8 @@ void matmul(Source a, Source b, const Sink& result, const MatmulOptions& options
 
 Array matmul(Source a, Source b, const MatmulOptions& options) {
   const detail::matrix::Geometry geometry(a.shape(), b.shape(), options);
-  detail::Call probe("matmul", {});
-  for (const Source* operand : {&a, &b}) probe.source(*operand->code(), operand->shape());
-  Array result = empty(geometry.result_shape, detail::matrix::product_type(*a.code(), *b.code()), probe.device());
+  const Device device = detail::device_for("matmul", *a.code(), *b.code());
+  Array result = empty(geometry.result_shape, detail::matrix::product_type(*a.code(), *b.code()), device);
   matmul(std::move(a), std::move(b), result, options);
   return result;
 }

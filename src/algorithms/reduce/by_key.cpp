@@ -5,6 +5,7 @@
 #include "algorithms/reduce/formula.hpp"
 #include "algorithms/scan_job.hpp"
 #include "algorithms/signals.hpp"
+#include "array/expression.hpp"
 #include "core/fail.hpp"
 #include "treadle/algorithms/reduce.hpp"
 
@@ -83,17 +84,9 @@ CodePointer spread_over(const Code& keys, CodePointer values) {
   return applied({[](Formula::Terms x, const Value&) { return x[0]; }, values->dtype}, keys.shape, {values});
 }
 
-Device device_for_all(std::initializer_list<const Code*> sources, std::initializer_list<const Code*> sinks = {}) {
-  for (const Code* sink : sinks) {
-    if (sink->form == Code::Form::stored) return static_cast<const Stored&>(*sink).device();
-  }
-  Call call("reduce_by_key", (*sources.begin())->shape);
-  for (const Code* source : sources) call.source(*source);
-  return call.device();
-}
-
 Array reduce_runs(const Code& keys, const Code& values, const Operator& op, const Code& run_keys, const Code& totals) {
-  const Device device = device_for_all({&keys, &values}, {&run_keys, &totals});
+  const Code& output = is_array(run_keys) ? run_keys : totals;
+  const Device device = is_array(output) ? device_of(output) : device_for("reduce_by_key", keys, values);
   Array count = keys.size == 0 ? zeros({}, int64, device) : empty({}, int64, device);
   if (!device.capabilities().prefers_tiles && has_signals(device.capabilities())) {
     reduce_by_key_chunked({keys, values, op, run_keys, totals, *count.code()});
@@ -115,7 +108,7 @@ Array reduce_runs(const Code& keys, const Code& values, const Operator& op, cons
 ReducedRuns reduce_by_key(Source keys, Source values, const Operator& op) {
   const detail::CodePointer key_code = std::move(keys).code();
   const detail::CodePointer value_code = detail::spread_over(*key_code, std::move(values).code());
-  const Device device = detail::device_for_all({key_code.get(), value_code.get()});
+  const Device device = detail::device_for("reduce_by_key", *key_code, *value_code);
   ReducedRuns runs{empty(key_code->size, key_code->dtype, device), empty(key_code->size, value_code->dtype, device)};
   runs.count = detail::reduce_runs(*key_code, *value_code, op, *runs.keys.code(), *runs.totals.code());
   return runs;

@@ -1,5 +1,6 @@
 // dot and vdot.
 
+#include "algorithms/axes/order.hpp"
 #include "algorithms/reduce/plan.hpp"
 #include "core/fail.hpp"
 #include "core/promotion.hpp"
@@ -9,20 +10,6 @@
 namespace treadle {
 namespace detail {
 namespace {
-
-/// A Source in another shape of the same size.
-class Reshaped final : public Code {
- public:
-  Reshaped(CodePointer code, const Shape& shape) : Code(Form::other, code->dtype, shape), code_(std::move(code)) {}
-
-  void bind(Call& call, const Binding& /*binding*/) const override { call.use_over(*code_, {}, code_->shape); }
-  Value emit(Cursor& cursor, const Index& index, std::span<const Value> /*inputs*/) const override {
-    return cursor.emit_at(*code_, index.flat);
-  }
-
- private:
-  CodePointer code_;
-};
 
 /// As in array arithmetic, integers wrap.
 template <bool Conjugates>
@@ -71,7 +58,7 @@ Array dot(Source a, Source b) {
   rows.push_back(left->shape.back());
   result.append(right->shape.begin(), right->shape.end() - 2);
   result.push_back(right->shape.back());
-  return matmul(Source(std::make_shared<const detail::Reshaped>(left, rows)), Source(right)).reshape(result);
+  return matmul(Source(detail::reshaped(left, rows)), Source(right)).reshape(result);
 }
 
 Array vdot(Source a, Source b) {
@@ -79,8 +66,7 @@ Array vdot(Source a, Source b) {
   if (a.size() != b.size()) {
     detail::fail<ValueError>("vdot: the shapes {} and {} must have equal sizes", a.shape(), b.shape());
   }
-  detail::CodePointer second = std::move(b).code();
-  if (!(second->shape == a.shape())) second = std::make_shared<const detail::Reshaped>(second, a.shape());
+  const detail::CodePointer second = detail::reshaped(std::move(b).code(), a.shape());
   return detail::sum_of_products("vdot", {detail::product<true>, dtype}, std::move(a).code(), second);
 }
 

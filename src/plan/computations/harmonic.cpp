@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "algorithms/axes/order.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/promotion.hpp"
-#include "plan/computations/reshaped.hpp"
 #include "treadle/array/elementwise.hpp"
 #include "treadle/plan/stock.hpp"
 

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "algorithms/axes/order.hpp"
 #include "array/views.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/promotion.hpp"
-#include "plan/computations/reshaped.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/scan.hpp"
 #include "treadle/lang/math.hpp"
