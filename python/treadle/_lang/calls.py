@@ -263,7 +263,8 @@ def _inline(frame: Frame, bound: Keywords, hints: dict[str, Annotation]) -> Thin
         name: kept(value) for name, value in _converted(getattr(node, "name", "the lambda"), bound, hints).items()
     }
     frame.declared = {name: hint for name, hint in hints.items() if hint.dtype and name in bound}
-    frame.copies = set(bound)
+    temporaries = current().frames[-1].temporaries if current().frames else ()
+    frame.copies = {name for name, value in bound.items() if not any(value is one for one in temporaries)}
     frame.result = hints.get("return")
     with frame.entered():
         frame.locate(node.lineno)

@@ -263,10 +263,28 @@ def _mapping(frame: Frame, keys: list[Thing], nodes: list[ast.expr]) -> dict[Thi
 def _call(frame: Frame, node: ast.Call) -> Thing:
     callee, arguments = evaluate(frame, node.func), _spread(frame, node.args)
     keywords = _mapping(frame, [keyword.arg for keyword in node.keywords], [keyword.value for keyword in node.keywords])
-    frame.call = node
+    given = (*arguments, *keywords.values())
+    frame.call, frame.temporaries = (
+        node,
+        _temporaries(frame, [*node.args, *(one.value for one in node.keywords)], given),
+    )
     result = calls.call(callee, arguments, keywords)
+    frame.temporaries = ()
     frame.locate(frame.line)
     return result
+
+
+def _temporaries(frame: Frame, nodes: list[ast.expr], arguments: tuple[Thing, ...]) -> tuple[Thing, ...]:
+    """The values that a call or an operator has just made. A call may also give back an element, or a variable."""
+    if len(nodes) != len(arguments) or any(isinstance(node, ast.Starred) for node in nodes):
+        return ()
+    return tuple(
+        value
+        for node, value in zip(nodes, arguments, strict=True)
+        if isinstance(node, ast.Call | ast.BinOp | ast.UnaryOp)
+        and isinstance(value, Value)
+        and not (value.is_copy or any(value is named for named in frame.live_names().values()))
+    )
 
 
 def _comprehension(outer: Frame, node: ast.ListComp | ast.GeneratorExp) -> tuple[Thing, ...]:

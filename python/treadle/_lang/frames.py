@@ -58,6 +58,8 @@ class Frame:
     visits: Counter[Hashable] = field(default_factory=Counter)
     #: The call that it is making.
     call: ast.expr | None = None
+    #: The arguments of that call which nothing else holds.
+    temporaries: tuple[Thing, ...] = ()
     line: int = 0
 
     @property

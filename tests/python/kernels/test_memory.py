@@ -247,5 +247,33 @@ def test_a_change_that_the_caller_would_miss_is_refused():
         p.x += p.v
         return p.x
 
-    with pytest.raises(TypeError, match="'p' is a copy of an element or argument"):
-        run_once(lambda: push(point(1, 2)))
+    def push_and_keep(p):
+        push(p)
+        return p
+
+    def push_variable():
+        p = point(1, 2)
+        push(p)
+
+    def push_returned_variable():
+        p = point(1, 2)
+        push((lambda q: q)(p))
+
+    points = tr.asarray(np.array([(3, 4)], point))
+    for function in (
+        push_variable,
+        push_returned_variable,
+        lambda: push(points[0]),
+        lambda: push((lambda: points[0])()),
+        lambda: push_and_keep(point(1, 2)).x,
+    ):
+        with pytest.raises(TypeError, match="'p' is a copy of an element or argument"):
+            run_once(function)
+
+    def push_temporaries(out):
+        out[0], out[1] = push(point(1, 2)), push(p=points[0].copy())
+
+    out = tr.zeros(2, np.float32)
+    run_once(push_temporaries, out)
+    assert out.tolist() == [3, 7]
+    assert points.tolist() == [(3, 4)]
