@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core import DType
+from ..compat import compyle
 from . import hosts, types
 from .arithmetic import apply, to_integer
 from .conversion import raw_as, raw_for, value_as
@@ -85,7 +86,7 @@ class Declaration(Symbol):
 def c_annotation(text: str) -> Annotation | None:
     """A type as C or Compyle writes it, such as "unsigned int", "double*" or "gfloatp"."""
     name = re.sub(r"\b(const|GLOBAL_MEM|LOCAL_MEM|__global|__local)\b|\*", "", text).strip()
-    name = re.sub(r"unsigned\s+", "u", name).replace("long long", "long")
+    name = compyle._short_name(name)
     if dtype := DType.find(name):
         return Annotation(dtype, is_array="*" in text, is_c=True)
     pointed = name.endswith("p") and (DType.find(name[:-1]) or (name[0] in "gl" and DType.find(name[1:-1])))

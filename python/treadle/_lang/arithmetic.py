@@ -61,7 +61,8 @@ def apply(name: str, *operands: Thing) -> Thing:
         square = apply("abs2", inner)
         return square if operands[1] == 2 else apply("pow", square, int(operands[1]) // 2)
     if name == "mod" and type(operands[1]) is int and operands[1] == 1 << 64:
-        return apply("bitwise_and", operands[0], operands[1] - 1)
+        is_whole = type_of(operands[0]).category <= INTEGER
+        return apply("bitwise_and", operands[0], (1 << 64) - 1) if is_whole else apply("mod", operands[0], 2.0**64)
 
     own = [type_of(operand) for operand in operands]
     shared = functools.reduce(types.common, own)

@@ -125,8 +125,13 @@ def cast(x: Any, type_str: str) -> Any:
     return _dtype_of(type_str).type(x).item()
 
 
+def _short_name(c_type: str) -> str:
+    """OpenCL's spelling, such as "ulong" for "unsigned long long"."""
+    return re.sub(r"unsigned\s+", "u", c_type).replace("long long", "long")
+
+
 def _dtype_of(name: str) -> np.dtype[Any]:
-    found = DType.find(re.sub(r"unsigned\s+", "u", name).replace("long long", "long"))
+    found = DType.find(_short_name(name))
     if found is None:
         raise TypeError(f"there is no type '{name}'")
     return found.dtype

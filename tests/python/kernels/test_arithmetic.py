@@ -204,6 +204,10 @@ def test_pythons_integers_are_signed_again_after_a_64_bit_hash():
     assert_agree(functions, np.random.default_rng(0).integers(0, 2**64, 20, np.uint64))
 
 
+def test_a_real_modulo_2_to_the_64_stays_a_real():
+    assert_agree([lambda x: x % 2**64], np.float32([2.5, 3 * 2.0**63]), dtype=np.float32)
+
+
 def test_a_negated_exponent_gives_a_fraction():
     assert np.asarray(tr.ufunc(lambda k: tr.float32(2**-k))([0, 2, -1])).tolist() == [1, 0.25, 2]
 
