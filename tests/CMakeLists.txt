@@ -70,6 +70,8 @@ file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} algorith
 foreach(topic IN LISTS topics)
   treadle_suite(${topic} ${backends} sim_wide sim_minimal opencl_tiled)
 endforeach()
+# This suite itself leaves all but a few tests to other ways, and a sample would miss those.
+set_property(TEST algorithms_sort.opencl_tiled APPEND PROPERTY ENVIRONMENT TREADLE_TEST_SAMPLE=0)
 treadle_suite(io ${backends})
 treadle_suite(fuzz cpu)
 option(TREADLE_BUILD_FUZZER "Instrument the parsers for treadle_fuzz, and for nothing else; it needs Clang" OFF)
