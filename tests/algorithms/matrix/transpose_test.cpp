@@ -1,6 +1,7 @@
 // Transposes, and elementwise work on arrays in other orders than row-major.
 
 #include "array/transfer.hpp"
+#include "core/layout.hpp"
 #include "reference.hpp"
 
 namespace treadle::test {
@@ -161,7 +162,7 @@ std::string route_of(const Array& from, const Array& to) {
   detail::Call call("assign", to.shape());
   const detail::Transfer transfer{call.source(*from.code()), call.sink(*to.code(), {from.dtype()})};
   detail::Footprint footprint(to.shape());
-  footprint.add(transfer.out, to.shape(), detail::axes_in_order(to.ndim()));
+  footprint.add(transfer.out, to.shape(), detail::all_axes_of(to.shape()));
   const detail::Route route(footprint, transfer);
   if (route.is_needless) return "row-major";
   std::string text;
