@@ -26,8 +26,8 @@ int64_t row_bytes(const Array& array) {
 }
 
 /// One end of an exchange: an array's memory, and the bytes in it for each rank.
-struct Side {
-  Side(const Array& array, const Stretches& rows) : memory(stored(array.code())), buffer(memory->storage->buffer) {
+struct Terminal {
+  Terminal(const Array& array, const Stretches& rows) : memory(stored(array.code())), buffer(memory->storage->buffer) {
     const int64_t size = row_bytes(array);
     for (const Stretch& part : rows) parts.push_back({memory->offset + part.first * size, part.count * size});
   }
@@ -53,7 +53,7 @@ struct Side {
 /// Messages go in rounds of bounded size, which keeps their lengths within an int, and the staging memory small.
 class Exchange {
  public:
-  Exchange(Link& link, Side from, Side to)
+  Exchange(Link& link, Terminal from, Terminal to)
       : link_(link), from_(std::move(from)), to_(std::move(to)), device_(from_.buffer.device()) {
     const DistributedSettings& tuning = distributed_settings();
     piece_ = std::max(tuning.round_bytes / std::max(link.size - 1, 1), tuning.least_message_bytes);
@@ -96,7 +96,7 @@ class Exchange {
 
   void reserve_staging() {
     int64_t bytes = 0;
-    for (const Side* side : {&from_, &to_}) {
+    for (const Terminal* side : {&from_, &to_}) {
       for (const auto& piece : side->pieces(link_.rank, 0, piece_)) bytes += piece.second.count;
     }
     if (bytes <= link_.staging_bytes) return;
@@ -105,7 +105,7 @@ class Exchange {
     link_.staging_bytes = bytes;
   }
 
-  std::vector<Message> messages(const Side& side, std::span<const std::pair<int, Stretch>> pieces,
+  std::vector<Message> messages(const Terminal& side, std::span<const std::pair<int, Stretch>> pieces,
                                 char*& staged) const {
     std::vector<Message> list;
     for (const auto& [peer, bytes] : pieces) {
@@ -125,7 +125,7 @@ class Exchange {
   }
 
   Link& link_;
-  Side from_, to_;
+  Terminal from_, to_;
   Device device_;
   int64_t piece_;
   bool is_direct_;

@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "algorithms/indexing/search.hpp"
 #include "distributed/grouping.hpp"
 #include "particles/sets/each.hpp"
 #include "particles/sets/morton.hpp"
@@ -228,13 +229,8 @@ Array Territories::owners(const Collective& ranks, const Array& points) const {
     const Value key = bound.key(i);
     Var owner = rank();
     if_((key < table()[rank()]) | (key > table()[rank() + 1]), [&] {
-      Var past = table().size() - 1;
-      owner = 0;
-      while_([&] { return past - owner > 1; },
-             [&] {
-               const Value middle = (owner + past) / 2;
-               if_(table()[middle] <= key, [&] { owner = middle; }).else_([&] { past = middle; });
-             });
+      const auto start_after = [&](const Value& earlier) -> Value { return table()[earlier + 1]; };
+      owner = count_before(start_after, table().size() - 2, make(DType::array(uint64, 1), {key}), Side::right)[0];
     });
     out()[i] = cast(owner, owners.dtype());
   });

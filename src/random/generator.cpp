@@ -5,6 +5,7 @@
 
 #include "array/call.hpp"
 #include "core/fail.hpp"
+#include "core/layout.hpp"
 #include "lang/access.hpp"
 #include "random/draws.hpp"
 #include "treadle/algorithms/indexing.hpp"
@@ -106,9 +107,7 @@ Array Generator::permutation(int64_t count, Device device) {
 }
 
 void Generator::shuffle(const Array& array, int axis) {
-  if (axis < -array.ndim() || axis >= array.ndim()) {
-    fail<IndexError>("shuffle: there is no axis {} in an array of shape {}", axis, array.shape());
-  }
+  axis = detail::checked_axis(axis, array.shape(), "shuffle");
   all_or_nothing(*state_, [&] { array.assign(take(array, permutation(array.shape(axis), array.device()), axis)); });
 }
 

@@ -3,7 +3,6 @@
 #include "array/call.hpp"
 #include "core/layout.hpp"
 #include "core/promotion.hpp"
-#include "treadle/algorithms/sort.hpp"
 #include "treadle/lang.hpp"
 
 namespace treadle::detail {
@@ -122,7 +121,5 @@ void move_rows(std::string_view operation, std::span<const RowMove> moves, const
     launch_moves(operation, std::span(all).subspan(first, std::min(batch, all.size() - first)), rows);
   }
 }
-
-Source first_rows(int64_t count) { return positions(count); }
 
 }  // namespace treadle::detail

@@ -19,7 +19,4 @@ struct RowMove {
 /// have room for.
 void move_rows(std::string_view operation, std::span<const RowMove> moves, const Source& rows);
 
-/// Rows 0 to `count`, for move_rows.
-Source first_rows(int64_t count);
-
 }  // namespace treadle::detail

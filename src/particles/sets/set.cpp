@@ -9,6 +9,7 @@
 #include "core/layout.hpp"
 #include "core/promotion.hpp"
 #include "particles/sets/rows.hpp"
+#include "treadle/algorithms/sort.hpp"
 #include "treadle/array/manipulation.hpp"
 
 namespace treadle::particles {
@@ -114,7 +115,7 @@ int64_t ParticleSet::stride(std::string_view name) const { return property("stri
 Scalar ParticleSet::fill_value(std::string_view name) const { return property("fill_value", name).fill_value; }
 
 ParticleSet ParticleSet::copy() const {
-  ParticleSet result = gathered("copy", detail::first_rows(size_), size_);
+  ParticleSet result = gathered("copy", positions(size_), size_);
   for (auto& [name, values] : result.constants_) values = values.copy();
   return result;
 }
@@ -153,7 +154,7 @@ void ParticleSet::drop(std::string_view name) {
 
 void ParticleSet::resize(int64_t size) {
   require_size("resize", size);
-  if (size < size_) *this = gathered("resize", detail::first_rows(size), size);
+  if (size < size_) *this = gathered("resize", positions(size), size);
   extend("resize", size - size_, {});
 }
 
@@ -221,14 +222,14 @@ ParticleSet ParticleSet::gathered(std::string_view operation, const Source& rows
 
 void ParticleSet::extend(std::string_view operation, int64_t count, const Values& values) {
   if (count == 0) return;
-  ParticleSet result = gathered(operation, detail::first_rows(size_), size_ + count);
+  ParticleSet result = gathered(operation, positions(size_), size_ + count);
   std::vector<detail::RowMove> moves;
   for (const auto& [name, extended] : result.properties_) {
     const auto given = values.find(name);
     const bool is_missing = given == values.end();
     moves.push_back({extended.values.slice({size_}), is_missing ? extended.fill : given->second, is_missing});
   }
-  detail::move_rows(operation, moves, detail::first_rows(count));
+  detail::move_rows(operation, moves, positions(count));
   *this = std::move(result);
 }
 
