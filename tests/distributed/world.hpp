@@ -11,7 +11,6 @@ namespace across = treadle::distributed;
 const across::Communicator& world();
 
 inline bool is_last_rank() { return world().rank() == world().size() - 1; }
-inline bool is_thorough() { return std::getenv("TREADLE_TEST_ALL") != nullptr; }
 
 /// Ways to cut an array into blocks. `ragged` leaves the second rank without any.
 enum class Cut { even, ragged, all_on_last };

@@ -2,15 +2,12 @@
 
 #include <numbers>
 
-#include "core/environment.hpp"
 #include "support/data.hpp"
 
 // Transforms straight from their definition, in long double.
 namespace treadle::test {
 
 using Exact = std::vector<std::complex<long double>>;
-
-inline bool is_thorough() { return detail::environment_flag("TREADLE_TEST_ALL"); }
 
 #define REQUIRE_THOROUGH() \
   if (!treadle::test::is_thorough()) GTEST_SKIP() << "it runs with TREADLE_TEST_ALL=1"

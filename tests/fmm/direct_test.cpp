@@ -3,7 +3,7 @@
 namespace treadle::test {
 namespace {
 
-double direct_error(const fmm::Kernel& kernel, const Radial& radial, int d, DType dtype = best_real()) {
+double direct_error(const fmm::Kernel& kernel, const Radial& radial, int d, DType dtype = widest_real()) {
   const Array sources = points_of(Spread::clustered, 40, d), targets = points_of(Spread::uniform, 35, d, 2);
   const fmm::Weights weights{weights_of({40}, 1, dtype), weights_of({40, d}, 2, dtype)};
   const fmm::Fields fields = fmm::direct(kernel, sources, weights, {.targets = targets, .gradient = true});

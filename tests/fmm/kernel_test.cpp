@@ -143,7 +143,7 @@ TEST(EveryKernel, IsAccurateAtItsHighestOrder) {
   const fmm::Helmholtz kernel(1);
   EXPECT_LE(plan_error(kernel, points_of(Spread::surface, 600, 2), weights, {.order = 40, .leaf_limit = 30}), 1e-11);
   // In three dimensions, the operators take most of a minute.
-  if (!std::getenv("TREADLE_TEST_ALL") || is_sim()) return;
+  if (!is_thorough() || is_sim()) return;
   EXPECT_LE(plan_error(kernel, points_of(Spread::surface, 600, 3), weights, {.order = 15, .leaf_limit = 60}), 1e-11);
 }
 

@@ -2,8 +2,6 @@
 
 #include <numbers>
 
-#include "core/environment.hpp"
-
 namespace treadle::test {
 namespace {
 
@@ -23,14 +21,12 @@ Complex hankel(int order, Complex z) {
 
 }  // namespace
 
-bool is_thorough() {
-  return detail::environment_flag("TREADLE_TEST_ALL") || (device().prefers_tiles && !emulates_gpu());
-}
+bool can_afford_all() { return is_thorough() || (device().prefers_tiles && !emulates_gpu()); }
 
-bool takes_every_kernel() { return device().has_float64 && (is_thorough() || Device::current().id() == "cpu"); }
+bool takes_every_kernel() { return device().has_float64 && (can_afford_all() || Device::current().id() == "cpu"); }
 
 bool takes_plans(bool on_sim) {
-  return is_thorough() || Device::current().id() == "cpu" || (on_sim && Device::current().id() == "sim");
+  return can_afford_all() || Device::current().id() == "cpu" || (on_sim && Device::current().id() == "sim");
 }
 
 std::vector<double> spread_points(Spread spread, int count, int dimensions, unsigned seed) {

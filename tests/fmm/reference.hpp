@@ -19,23 +19,23 @@ enum class Spread : uint8_t {
   lattice,
 };
 
-inline DType best_real() { return device().has_float64 ? float64 : float32; }
 /// What a direct sum may differ by from one on the host.
 inline double rounding() { return device().has_float64 ? 1e-13 : 1e-5; }
 /// Each kernel, precision and choice of fields compiles code of its own, so only quick devices get them all.
 bool takes_every_kernel();
 bool takes_plans(bool on_sim);
-bool is_thorough();
+/// Whether the run is thorough, or on a real GPU.
+bool can_afford_all();
 
 /// Coordinates, point by point, within about a unit cube.
 std::vector<double> spread_points(Spread spread, int count, int dimensions, unsigned seed = 1);
 /// These convert on the host, so that they compile nothing.
-Array on_device(const std::vector<double>& numbers, const Shape& shape, DType real = best_real());
+Array on_device(const std::vector<double>& numbers, const Shape& shape, DType real = widest_real());
 Complexes on_host(const Array& array);
 
-Array points_of(Spread spread, int count, int dimensions, unsigned seed = 1, DType real = best_real());
+Array points_of(Spread spread, int count, int dimensions, unsigned seed = 1, DType real = widest_real());
 /// Of either sign, so that their fields cancel. They are complex if `dtype` is.
-Array weights_of(const Shape& shape, unsigned seed = 1, DType dtype = best_real());
+Array weights_of(const Shape& shape, unsigned seed = 1, DType dtype = widest_real());
 
 double relative_error(const Complexes& actual, const Complexes& expected);
 /// The larger of the errors of the potential and of the gradient.
@@ -63,6 +63,6 @@ double plan_error(const fmm::Kernel& kernel, const Array& sources, const fmm::We
 #define REQUIRE_EVERY_KERNEL() \
   if (!treadle::test::takes_every_kernel()) GTEST_SKIP() << "the device gets a subset of the kernels"
 
-#define REQUIRE_THOROUGH()                                                   \
-  if (!treadle::test::is_thorough() || !treadle::test::device().has_float64) \
+#define REQUIRE_THOROUGH()                                                      \
+  if (!treadle::test::can_afford_all() || !treadle::test::device().has_float64) \
   GTEST_SKIP() << "it takes float64, and a GPU or TREADLE_TEST_ALL=1"

@@ -2,7 +2,6 @@
 // kinds, unless TREADLE_TEST_ALL is set. Points outside their cells have few bits, so that wrapping them is exact.
 
 #include "brute_force.hpp"
-#include "core/environment.hpp"
 #include "particles/search/tuning.hpp"
 
 namespace treadle::test {
@@ -134,7 +133,7 @@ TEST(FixedRadius, AgreesWithAnOpenSearchAmongGhosts) {
 }
 
 TEST(ManyRadii, MatchBruteForceInBatches) {
-  if (compiles_slowly() && !detail::environment_flag("TREADLE_TEST_ALL")) GTEST_SKIP() << "it takes long to compile";
+  if (compiles_slowly() && !is_thorough()) GTEST_SKIP() << "it takes long to compile";
   const Swarm sources = mixed_batch(400, 1), queries = mixed_batch(90, 7);
   for (const RadiusRule rule : all_rules) {
     expect_all_agree(sources, {.include_self = rule == RadiusRule::gather, .rule = rule});
@@ -153,7 +152,7 @@ TEST(FixedRadius, KeepsTheSystemsOfABatchApart) {
 }
 
 TEST(EveryKind, MatchesBruteForce) {
-  if (!detail::environment_flag("TREADLE_TEST_ALL")) GTEST_SKIP() << "it needs TREADLE_TEST_ALL=1";
+  if (!is_thorough()) GTEST_SKIP() << "it needs TREADLE_TEST_ALL=1";
   for (unsigned kind = 0; kind < (device().has_float64 ? 32 : 16); ++kind) {
     SCOPED_TRACE(kind);
     const int ndim = 2 + kind % 2, size = 500;

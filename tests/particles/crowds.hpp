@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "core/environment.hpp"
 #include "support/data.hpp"
 #include "treadle/particles.hpp"
 
@@ -74,7 +73,5 @@ inline Indices in_order(int64_t count) {
   std::iota(indices.begin(), indices.end(), 0);
   return indices;
 }
-
-inline bool sweeps_widely() { return detail::environment_flag("TREADLE_TEST_ALL"); }
 
 }  // namespace treadle::test

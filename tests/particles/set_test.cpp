@@ -140,7 +140,7 @@ TEST(Set, MovesRowsOfAnyLengthTogether) {
   constexpr int size = 300;
   // Words of each size, rows that are unrolled and rows that are not, and one that fills a group by itself.
   std::vector<int64_t> strides = {1, 6, 8, 20, 32, 1001};
-  if (sweeps_widely()) {
+  if (is_thorough()) {
     strides.push_back(20001);
     for (int stride = 33; stride < 100; ++stride) strides.push_back(stride);
   }
@@ -202,7 +202,7 @@ TEST(Set, RefusesBadInputAndLosesNothing) {
 }
 
 TEST(Set, SortsAlongAMortonCurve) {
-  if (compiles_slowly() && !sweeps_widely()) GTEST_SKIP() << "a sort takes this device seconds to compile";
+  if (compiles_slowly() && !is_thorough()) GTEST_SKIP() << "a sort takes this device seconds to compile";
   // Whole numbers up to 2^10, so that the host's cells are the device's.
   Crowd crowd = Crowd::random(1000);
   for (float& x : crowd.position) x = std::floor(x * 1023) - 500;

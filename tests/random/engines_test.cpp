@@ -157,7 +157,7 @@ TEST(Engines, RetryARejectedDrawInItsPlace) {
 
 TEST(Ranlux, LevelsKeep24OfTheirSteps) {
   const int steps[] = {24, 48, 100, 224, 404};
-  for (int level = std::getenv("TREADLE_TEST_ALL") != nullptr ? 0 : 4; level < 5; ++level) {
+  for (int level = is_thorough() ? 0 : 4; level < 5; ++level) {
     std::ranlux24_base reference;  // NOLINT(cert-msc51-cpp)
     reference.discard(37ULL * steps[level]);
     std::vector<uint32_t> expected(24);

@@ -60,7 +60,7 @@ TEST(Generator, GoesOnFromStatesOfVersion1) {
     EXPECT_EQ(state, (State{state.engine, 12345678901234567890U, 7, 5000000000}));
     // The other engines would each cost a compilation.
     const bool is_cheap = state.engine <= Engine::ranlux0 && state.engine != Engine::threefry4x64;
-    if (!is_cheap && std::getenv("TREADLE_TEST_ALL") == nullptr) continue;
+    if (!is_cheap && !is_thorough()) continue;
     const bool is_wide = detail::block_size(state.engine) == 8;
     EXPECT_EQ(is_wide ? bits_of<uint64_t>(state, 1)[0] : bits_of<uint32_t>(state, 1)[0], word) << text;
   }

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "core/environment.hpp"
 #include "fmm/settings.hpp"
 #include "runtime/device_state.hpp"
 #include "support/data.hpp"
@@ -210,8 +209,7 @@ TEST_F(ExhaustedPlan, DoesNotFailTheSmallerPlansOfItsQueue) {
 class ExhaustedMultipoles : public testing::Test {
  protected:
   void SetUp() override {
-    if ((is_sim() || compiles_slowly()) && !detail::environment_flag("TREADLE_TEST_ALL"))
-      GTEST_SKIP() << "hundreds of plans take long here";
+    if ((is_sim() || compiles_slowly()) && !is_thorough()) GTEST_SKIP() << "hundreds of plans take long here";
   }
 
   static Array array_of(const std::vector<double>& numbers) {

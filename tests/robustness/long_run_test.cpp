@@ -5,7 +5,6 @@
 
 #include <fstream>
 
-#include "core/environment.hpp"
 #include "support/inputs.hpp"
 
 namespace treadle::test {
@@ -64,7 +63,7 @@ int64_t process_bytes() {
 bool has_plain_malloc() { return mallinfo2().arena > 0; }
 
 int calls_to_make() {
-  if (is_sim()) return detail::environment_flag("TREADLE_TEST_ALL") ? 10'000 : 500;
+  if (is_sim()) return is_thorough() ? 10'000 : 500;
   return compiles_slowly() || !has_plain_malloc() ? 20'000 : 1'000'000;
 }
 

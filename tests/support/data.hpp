@@ -7,6 +7,7 @@
 #include <random>
 #include <vector>
 
+#include "core/environment.hpp"
 #include "support/errors.hpp"
 #include "treadle/treadle.hpp"
 
@@ -17,6 +18,11 @@ namespace treadle::test {
 inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
 inline const Capabilities& device() { return Device::current().capabilities(); }
+
+inline DType widest_real() { return device().has_float64 ? float64 : float32; }
+
+/// Whether the wider sweeps are asked for.
+inline bool is_thorough() { return detail::environment_flag("TREADLE_TEST_ALL"); }
 
 /// Sim runs some thousand times slower than a GPU, so tests give it less.
 inline bool is_sim() { return Device::current().id().starts_with("sim"); }

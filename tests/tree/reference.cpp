@@ -188,7 +188,7 @@ void expect_set_in_place(const Scene& scene, const Cloud& cloud, const tree::Tre
 
 std::vector<int> tested_dimensions() {
   const bool is_quick = !emulates_gpu() && !compiles_slowly();
-  return is_quick || std::getenv("TREADLE_TEST_ALL") != nullptr ? std::vector{2, 3} : std::vector{3};
+  return is_quick || is_thorough() ? std::vector{2, 3} : std::vector{3};
 }
 
 Array upload(const Reals& values, DType dtype, const Shape& shape) {

@@ -12,8 +12,6 @@ namespace treadle::test {
 using Numbers = std::vector<int>;
 using Reals = std::vector<double>;
 
-/// The widest real type of the device.
-inline DType widest_real() { return device().has_float64 ? float64 : float32; }
 /// Each number of dimensions has kernels of its own, so only the quick compilers get both.
 std::vector<int> tested_dimensions();
 
