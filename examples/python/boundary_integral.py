@@ -4,14 +4,12 @@ The solution is the potential of dipoles along the normals. On the boundary that
 which makes the equation one of the second kind. The trapezoidal rule converges exponentially on it.
 """
 
-import importlib
 from typing import Any
 
 import numpy as np
+from scipy.sparse import linalg
 
 import treadle as tr
-
-linalg = importlib.import_module("scipy.sparse.linalg")
 
 
 def starfish(count: int) -> tuple[Any, Any, Any]:
