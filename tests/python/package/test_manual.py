@@ -50,6 +50,13 @@ def test_source_files_that_are_named_exist():
     assert [name for name in names if not (ROOT / name).exists()] == []
 
 
+def test_the_lines_of_cmake_are_those_of_the_tested_project():
+    blocks = re.findall(r"^```cmake\n(.*?)^```", (ROOT / "docs/install.md").read_text(), re.MULTILINE | re.DOTALL)
+    tested = {line.strip() for line in (ROOT / "tests/package/CMakeLists.txt").read_text().splitlines()}
+    assert blocks
+    assert set("".join(blocks).splitlines()) <= tested
+
+
 def test_the_listed_variables_are_those_that_the_library_reads():
     code = "".join(path.read_text() for path in ROOT.glob("src/**/*.[ch]pp"))
     # The command passes the DRAFT ones to the program that it bundles.
