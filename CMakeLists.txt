@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
+if(SKBUILD)
+  include(cmake/WheelDependencies.cmake)
+endif()
 project(treadle VERSION 0.1.0 DESCRIPTION "Fused parallel algorithms for CUDA, OpenCL and the CPU" LANGUAGES CXX)
 
 option(TREADLE_BUILD_TESTS "Build the tests" OFF)
@@ -26,9 +29,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
 endif()
 
-if(SKBUILD)
-  include(cmake/WheelDependencies.cmake)
-endif()
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 set(fmt $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt>)

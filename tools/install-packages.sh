@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing for the given purposes. If none is, it does nothing.
 # With NO_SUDO=1, only root installs them, and others are told what they lack.
-# Usage: install-packages.sh build|libraries|test|opencl|mpi|bench|scaling|fuzz|format|tidy|venv|python...
+# Usage: install-packages.sh build|wheel|test|opencl|mpi|bench|scaling|fuzz|format|tidy|venv|python...
 set -euo pipefail
 
 # Looking for the thing itself, not for its package, respects what was installed in other ways.
@@ -20,11 +20,11 @@ need() { "${@:2}" >/dev/null 2>&1 || missing+=("$1"); }
 for purpose in "$@"; do
   case $purpose in
     build)
-      need g++ compiler --version
       need cmake program cmake
       need ninja-build program ninja
       ;&
-    libraries)
+    wheel)
+      need g++ compiler --version
       need libfmt-dev header fmt/core.h
       need libcli11-dev header CLI/CLI.hpp
       need libxxhash-dev header xxhash.h
