@@ -89,7 +89,7 @@ Work segments(int64_t size, int64_t length, bool is_skewed) {
   const tr::Array x = random_values(size), offsets = random_offsets(size, length, is_skewed);
   const int64_t count = offsets.size() - 1;
   Work work{.inputs = {x, offsets}, .outputs = {tr::zeros(count, tr::float32)}};
-  work.ours = [](const Arrays& in, Arrays& out) { tr::segmented_reduce(in[0], tr::Operator::plus(), in[1], out[0]); };
+  work.ours = [](const Arrays& in, Arrays& out) { tr::segmented_reduce(in[0], in[1], tr::Operator::plus(), out[0]); };
   work.is_right = [=](const Arrays& out) {
     const tr::Array before = tr::zeros(size + 1, tr::float32);
     tr::scan(x, tr::Operator::plus(), before.slice({1, {}}));

@@ -15,8 +15,8 @@ std::map<std::string, void (*)(Run&)>& suites() {
 /// A contender's own copies of the data.
 struct Entry {
   Entry(const Work& work, tr::Device device) {
-    for (const tr::Array& input : work.inputs) inputs.push_back(input.to(device).copy());
-    for (const tr::Array& output : work.outputs) outputs.push_back(output.to(device).copy());
+    for (const tr::Array& input : work.inputs) inputs.push_back(input.to_device(device).copy());
+    for (const tr::Array& output : work.outputs) outputs.push_back(output.to_device(device).copy());
   }
 
   Arrays inputs, outputs;
@@ -53,7 +53,7 @@ void measure_work(Run& run, const std::string& name, int64_t size, const Work& w
 
   const std::vector<double> times = time_in_turns(contenders);
   for (size_t k = 0; k < contenders.size(); ++k) {
-    for (tr::Array& output : entries[k].outputs) output = output.to(device);
+    for (tr::Array& output : entries[k].outputs) output = output.to_device(device);
     require(work.is_right(entries[k].outputs), contenders[k].name + "'s " + name);
     if (k > 0) run.report.add(name, size, times[0], contenders[k].name, times[k]);
   }

@@ -83,7 +83,7 @@ Timing time_sum(const Team& team) {
 Timing time_scan(const Team& team) {
   const tr::Array block = team.draw(tr::random::Integers{0, 3}, streamed_items, tr::uint32),
                   sums = tr::empty_like(block);
-  const double time = team.time([&] { across::scan(block, tr::Operator::plus(), sums, team.ranks); });
+  const double time = team.time([&] { across::scan(block, team.ranks, tr::Operator::plus(), sums); });
   team.require_near(sums.select(-1).item<double>() / streamed_items, team.ranks.rank() + 1, "scan");
   return {time};
 }

@@ -111,7 +111,7 @@ void bind_array(nb::module_& module) {
       "copy", [](const Array& array, bool is_fortran) { return array.copy(is_fortran ? Layout::fortran : Layout::c); },
       unlocked);
   module.def(
-      "to_device", [](const Array& array, DeviceLike device) { return array.to(device); }, unlocked);
+      "to_device", [](const Array& array, DeviceLike device) { return array.to_device(device); }, unlocked);
   module.def("is_contiguous", [](const Output& array) { return array.is_contiguous(); });
   module.def("is_writeable", [](const Output& array) { return array.is_writeable(); });
 }

@@ -55,9 +55,9 @@ void bind_sorts(nb::module_& module) {
       [](Source values, bool indices, bool inverse, bool counts, bool equal_nan) {
         const Distinct found = unique(std::move(values), {indices, inverse, counts, equal_nan});
         std::vector<Array> arrays{found.values};
-        if (indices) arrays.push_back(found.indices);
-        if (inverse) arrays.push_back(found.inverse);
-        if (counts) arrays.push_back(found.counts);
+        for (const std::optional<Array>& wanted : {found.indices, found.inverse_indices, found.counts}) {
+          if (wanted) arrays.push_back(*wanted);
+        }
         return arrays;
       },
       unlocked);

@@ -30,7 +30,7 @@ Plan record_plan(nb::handle function, const Arguments& examples, const std::vect
     const nb::gil_scoped_acquire gil;
     nb::list objects;
     for (const Argument& parameter : parameters)
-      objects.append(parameter.code ? to_python(Array(parameter.code)) : to_python(parameter.scalar));
+      objects.append(parameter.code ? to_python(parameter.array()) : to_python(parameter.scalar));
     return from_python<std::vector<Array>>(function(*objects));
   };
   const Unlocked recording;

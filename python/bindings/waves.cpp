@@ -90,7 +90,7 @@ pde::Observable observable_from(nb::handle entries) {
   const Entries read{entries};
   pde::Observable observable{.domain = from_python<bool>(entries["is_of_k"]) ? pde::Domain::k : pde::Domain::x};
   read("density", observable.density), read("kept_axes", observable.kept_axes);
-  read("per_trajectory", observable.per_trajectory), read("tolerance", observable.tolerance);
+  read("per_trajectory", observable.per_trajectory), read("tol", observable.tol);
   return observable;
 }
 
@@ -100,7 +100,7 @@ pde::Options evolution_options_from(nb::handle entries) {
   pde::Options options{.checkpoint = nb::cast<nb::bytes>(entries["checkpoint"]).c_str()};
   read("time", options.time), read("steps", options.steps), read("start", options.start);
   read("samples", options.samples), read("estimate_errors", options.estimate_errors);
-  read("tolerance", options.tolerance), read("max_steps", options.max_steps);
+  read("tol", options.tol), read("max_steps", options.max_steps);
   read("filter_every", options.filter_every), read("checkpoint_seconds", options.checkpoint_seconds);
   pde::Noise& noise = options.noise;
   read_noise("seed", noise.seed), read_noise("sources", noise.sources), read_noise("is_complex", noise.is_complex);
@@ -134,7 +134,7 @@ AnyTuple evolve_waves(const Array& psi, nb::handle equation_entries, nb::handle 
   std::optional<std::string> failure;
   try {
     const Unlocked running;
-    run = ranks ? distributed::evolve(psi, equation, options, *ranks) : pde::evolve(psi, equation, options);
+    run = ranks ? distributed::evolve(psi, *ranks, equation, options) : pde::evolve(psi, equation, options);
   } catch (const pde::Diverged& error) {
     run = *error.run, failure = error.what();
   }

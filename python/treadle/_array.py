@@ -350,6 +350,4 @@ class Array(Exported):
                 return object.__getattribute__(self, name)
             is_numpys = not name.startswith("_") and hasattr(np.ndarray, name)
             hint = f"; on the host, np.asarray(a).{name} exists" if is_numpys else ""
-            if name == "to":  # the library's errors give this name
-                hint = "; in Python it is to_device"
             raise AttributeError(f"a treadle.Array has no attribute {name!r}{hint}", name=name, obj=self)

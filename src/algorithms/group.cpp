@@ -22,7 +22,7 @@ Value subgroup_reduce(const Value& value, const Combine& combine) {
 GroupScan scan_subgroups(const Value& subgroup_total, const Combine& combine) {
   const int count = group_size() / subgroup_size();
   const Value own = subgroup_index(), previous = maximum(own - 1, 0);
-  const View totals = local_array(subgroup_total.dtype(), count);
+  const View totals = local_array(count, subgroup_total.dtype());
   if_(lane() == 0, [&] { totals[own] = subgroup_total; });
   barrier();
   if (count <= subgroup_size()) {
@@ -41,7 +41,7 @@ GroupScan scan_subgroups(const Value& subgroup_total, const Combine& combine) {
 
 Value from_first_item(DType dtype, const std::function<Value()>& compute) {
   if (group_size() == 1) return compute();
-  const View shared = local_array(dtype, 1);
+  const View shared = local_array(1, dtype);
   if_(local_index() == 0, [&] { shared[0] = compute(); });
   barrier();
   return shared[0];

@@ -85,7 +85,7 @@ int Signals::look_back_slots(DType dtype, int lanes) {
 
 Value Signals::look_back(const Ticket& ticket, const Value& total, const Combine& combine) const {
   const int lanes = subgroup_size(), slots = look_back_slots(total.dtype(), lanes);
-  const View earlier = local_array(total.dtype(), slots);
+  const View earlier = local_array(slots, total.dtype());
   Var before = total, running = total;
   if_(ticket.tile > 0, [&] {
     publish(ticket, total, own_total);

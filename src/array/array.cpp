@@ -51,7 +51,7 @@ void Array::assign(Source source) const {
       return raised.assign(Source(std::move(from)));
     }
   }
-  treadle::copy(Source(std::move(from)), *this);
+  treadle::evaluate(Source(std::move(from)), *this);
 }
 
 Array Array::copy(Layout order) const {
@@ -61,7 +61,7 @@ Array Array::copy(Layout order) const {
   return result;
 }
 
-Array Array::to(Device device) const {
+Array Array::to_device(Device device) const {
   if (device == this->device()) return *this;
   const detail::StoredPointer from = stored(is_contiguous() ? code() : copy().code());
   Array result = empty(shape(), dtype(), device);

@@ -56,7 +56,7 @@ Array progression(int64_t count, Progression::Terms terms, DType dtype, Device d
   const bool lacks_precision = detail::real_type(terms.first.dtype()) == float64 && !device.capabilities().has_float64;
   Array result = empty(count, dtype, lacks_precision ? Device("cpu") : device);
   result.assign(Source(std::make_shared<const Progression>(count, std::move(terms))).astype(dtype));
-  return result.to(device);
+  return result.to_device(device);
 }
 
 /// The difference of two numbers, as a type takes it.

@@ -102,9 +102,9 @@ void for_each(const Range& range, const Callable& lambda) {
 
 }  // namespace detail
 
-void copy(Source from, const Sink& to) {
-  detail::CodePointer source = std::move(from).code();
-  const detail::Code& sink = *to.code();
+void evaluate(Source values, const Sink& output) {
+  detail::CodePointer source = std::move(values).code();
+  const detail::Code& sink = *output.code();
   if (detail::copy_bytes(*source, sink)) return;
   if (source->form == detail::Code::Form::constant && sink.form == detail::Code::Form::stored) {
     const Scalar& value = static_cast<const detail::Constant&>(*source).value;
@@ -115,9 +115,9 @@ void copy(Source from, const Sink& to) {
   detail::run(call, {call.source(*source), call.sink(sink, {source->dtype})});
 }
 
-Array evaluate(Source source) {
-  Array result = empty(source.shape(), source.dtype(), detail::device_for(*source.code()));
-  copy(std::move(source), result);
+Array evaluate(Source values) {
+  Array result = empty(values.shape(), values.dtype(), detail::device_for(*values.code()));
+  evaluate(std::move(values), result);
   return result;
 }
 

@@ -71,7 +71,7 @@ class Walk {
       for (const int direction : {along, across})
         rectangle.size[direction] =
             minimum(addressing_.extent(direction) - rectangle.first[direction], sides_[direction]);
-      for (const Track* track : staged_) rectangle.tiles.push_back(local_array(type_of(*track), padded_area()));
+      for (const Track* track : staged_) rectangle.tiles.push_back(local_array(padded_area(), type_of(*track)));
       device_.prefers_tiles ? share_out(rectangle) : loop_over(rectangle);
     });
   }

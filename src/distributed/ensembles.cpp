@@ -19,8 +19,8 @@ std::string checked_ensemble(const Array& psi, const pde::Equation& equation, co
         "the grid",
         psi.shape(), equation.box.size());
   }
-  const auto adapts = [](const auto& named) { return named.second.tolerance.has_value(); };
-  if (options.tolerance || std::ranges::any_of(options.observables, adapts) || options.until)
+  const auto adapts = [](const auto& named) { return named.second.tol.has_value(); };
+  if (options.tol || std::ranges::any_of(options.observables, adapts) || options.until)
     fail<ValueError>(
         "evolve: a tolerance or `until` would make the run depend on the number of ranks; give fixed steps");
   const pde::Noise& noise = options.noise;
@@ -122,8 +122,8 @@ class Ensemble {
 }  // namespace
 }  // namespace detail
 
-pde::Run distributed::evolve(const Array& psi, const pde::Equation& equation, const pde::Options& options,
-                             const Communicator& ranks) {
+pde::Run distributed::evolve(const Array& psi, const Communicator& ranks, const pde::Equation& equation,
+                             const pde::Options& options) {
   return detail::Collective::run(ranks, "evolve", [&](detail::Collective& call) {
     const std::string claim = detail::checked_ensemble(psi, equation, options);
     call.works_on(psi.device());

@@ -120,7 +120,7 @@ namespace distributed {
 
 using detail::Collective;
 
-Array reduce(const Source& values, const Operator& op, const Communicator& ranks) {
+Array reduce(const Source& values, const Communicator& ranks, const Operator& op) {
   return Collective::run(ranks, "reduce", [&](Collective& call) { return detail::reduce_blocks(call, values, op); });
 }
 
@@ -130,11 +130,11 @@ Array sum(const Source& values, const Communicator& ranks) {
   });
 }
 
-void scan(const Source& values, const Operator& op, const Sink& output, const Communicator& ranks) {
+void scan(const Source& values, const Communicator& ranks, const Operator& op, const Sink& output) {
   Collective::perform(ranks, "scan", [&](Collective& call) { detail::scan_blocks(call, values, op, output, false); });
 }
 
-void exclusive_scan(const Source& values, const Operator& op, const Sink& output, const Communicator& ranks) {
+void exclusive_scan(const Source& values, const Communicator& ranks, const Operator& op, const Sink& output) {
   Collective::perform(ranks, "exclusive_scan",
                       [&](Collective& call) { detail::scan_blocks(call, values, op, output, true); });
 }

@@ -76,7 +76,7 @@ int64_t chirp_period(int64_t n) {
 
 Array conjugate_chirp(int64_t n, int64_t period, int64_t count, DType dtype, Device device) {
   Array made = empty(count, dtype, device);
-  copy(Source(std::make_shared<WrappedChirp>(n, period, count, dtype, device)), made);
+  evaluate(Source(std::make_shared<WrappedChirp>(n, period, count, dtype, device)), made);
   return made;
 }
 

@@ -20,7 +20,7 @@ Array frequencies(std::string_view label, int64_t n, double d, int64_t bins, int
     detail::fail<TypeError>("{}: dtype must be float32 or float64, not {}", label, dtype);
   const double step = 1 / (static_cast<double>(n) * d);
   Array result = empty(bins, dtype, device);
-  copy(Source(bins, [&](Value k) { return cast(where(k < first_negative, k, k - n), dtype) * step; }), result);
+  evaluate(Source(bins, [&](Value k) { return cast(where(k < first_negative, k, k - n), dtype) * step; }), result);
   return result;
 }
 

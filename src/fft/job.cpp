@@ -119,7 +119,7 @@ Source transform_by_chirps(const Job& job, int axis, const Code& from, Device de
   const Array padded = zeros(convolution.shape, job.dtype, device);
   const Array lines = padded.slice({0, length}, axis);
   const double sign = job.is_inverse ? -1 : 1;
-  copy(chirped(Source(borrow(from)).astype(job.dtype), chirps, sign, 1), lines);
+  evaluate(chirped(Source(borrow(from)).astype(job.dtype), chirps, sign, 1), lines);
   convolution.run(*padded.code(), *padded.code());
   return chirped(lines, chirps, 1, sign);
 }
@@ -160,7 +160,7 @@ void Job::run(const Code& from, const Code& to) const {
     for (const int axis : axes) {
       if (axis != spelling.awkward_axis) rest.axes.push_back(axis);
     }
-    if (rest.axes.empty() && result_type == dtype) return copy(done, Sink(borrow(to)));
+    if (rest.axes.empty() && result_type == dtype) return evaluate(done, Sink(borrow(to)));
     return rest.run(*done.code(), to);
   }
 

@@ -43,7 +43,7 @@ class Exchange {
  public:
   explicit Exchange(const LinePlan& plan)
       : pitch_(plan.pitch),
-        memory_(local_array(plan.dtype, plan.radices.size() > 1 ? plan.lines * plan.pitch : 1)),
+        memory_(local_array(plan.radices.size() > 1 ? plan.lines * plan.pitch : 1, plan.dtype)),
         is_within_subgroups_(!plan.samples_lie_across && !plan.bins_lie_across && subgroup_size() % plan.workers == 0 &&
                              plan.group_size % subgroup_size() == 0),
         alternates_(plan.fields > 1 && plan.radices.size() == 2 && plan.radices[0] == plan.radices[1] &&

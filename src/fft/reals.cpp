@@ -136,7 +136,7 @@ void run_on_reals(Job job, const CodePointer& from, const CodePointer& to, Devic
   const CodePointer tangled = empty(job.shape, job.dtype, device).code();
   job.scratch = reused(to, job.dtype, job);
   job.run(*samples, *tangled);
-  copy(Source(std::make_shared<Untangled>(tangled, job, device)), Sink(to));
+  evaluate(Source(std::make_shared<Untangled>(tangled, job, device)), Sink(to));
 }
 
 }  // namespace treadle::detail::fourier

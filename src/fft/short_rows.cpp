@@ -70,7 +70,7 @@ class ShortRows {
   void launch() {
     call_.launch({"fft_rows", tiling_.groups()}, [&] {
       const View in = reals_of(in_, false), out = reals_of(out_, true);
-      const View halves[] = {local_array(in.dtype(), width_ * lanes_), local_array(in.dtype(), width_ * lanes_)};
+      const View halves[] = {local_array(width_ * lanes_, in.dtype()), local_array(width_ * lanes_, in.dtype())};
       const auto transform = [&](const Value& tile, const Value& later) {
         const Value first = 2 * tiling_.start(tile, 0), present = tiling_.present(tile);
         Var ahead = 2 * tiling_.start(later, 0);

@@ -75,7 +75,7 @@ void describe_boxes(const Problem& problem, const tree::Tree& tree, Levels& made
 }
 
 Array find_partners(const tree::Tree& tree, const tree::Traversal& traversal) {
-  const int axes = tree.dimensions();
+  const int axes = tree.ndim();
   Array partners = full({tree.box_count(), Offsets(axes).slot_count}, -1, int32, tree.device());
   treadle::for_each(traversal.targets_and_ancestors.size(), [&](Value row) {
     const Value box = traversal.targets_and_ancestors.boxes[row];

@@ -118,7 +118,7 @@ void add_pairs(const PairSum& sum) {
         const auto lanes = static_cast<int>(device.simd_bytes / code.real.size());
         return sum_chunk(code, tile, lanes, row, to, cast(first, int32), step);
       }
-      const View staged = local_array(DType::vector(code.real, 4), tile * round_up(code.source_width(), 2) / 4);
+      const View staged = local_array(tile * round_up(code.source_width(), 2) / 4, DType::vector(code.real, 4));
       sum_tile(code, staged.reinterpret(code.real), row, to, cast(first, int32), step);
     });
   });

@@ -25,7 +25,7 @@ int64_t usual_leaf_limit(const Problem& problem, const Accuracy& accuracy) {
 
 double greatest_coordinate(const tree::Tree& tree) {
   double greatest = 0;
-  for (int axis = 0; axis < tree.dimensions(); ++axis)
+  for (int axis = 0; axis < tree.ndim(); ++axis)
     greatest = std::max({greatest, std::abs(tree.bounding_box.low[axis]), std::abs(tree.bounding_box.high[axis])});
   return greatest;
 }

@@ -17,10 +17,9 @@ constexpr int64_t max_local_elements = 1 << 24;
 GridFrame& frame_for(std::string_view what, Location where) { return Trace::current(where).kernel_frame(what, where); }
 
 int checked_axis(const GridFrame& frame, int axis, Location where) {
-  if (axis < 0 || axis >= frame.group_shape.size()) {
-    misuse(where, "there is no axis {} in a grid of {} axes", axis, frame.group_shape.size());
-  }
-  return axis;
+  const auto rank = static_cast<int>(frame.group_shape.size());
+  if (axis < -rank || axis >= rank) misuse(where, "there is no axis {} in a grid of {} axes", axis, rank);
+  return axis < 0 ? axis + rank : axis;
 }
 
 Value total_or_axis(const GridFrame& frame, const std::vector<Value>& extents, int axis, Location where) {
@@ -80,7 +79,7 @@ Value group_count(int axis, Location where) {
   return total_or_axis(frame, frame.group_count, axis, where);
 }
 
-View local_array(DType dtype, const Shape& shape, Location where) {
+View local_array(const Shape& shape, DType dtype, Location where) {
   GridFrame& frame = frame_for("local_array()", where);
   const int64_t count = element_count(shape);
   if (!dtype || count < 1 || count > max_local_elements) {

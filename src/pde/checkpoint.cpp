@@ -119,12 +119,12 @@ Checkpoint::Checkpoint(const Model& model, const pde::Options& options, const Ti
   Digest box, terms, stepping, noise, observables, densities;
   for (const auto [low, high] : model.mesh.box) box << low << high;
   terms << model.drift << model.diffusion << model.potential << model.linear << model.projector;
-  stepping << model.start << model.step << options.time << options.samples << options.estimate_errors
-           << options.tolerance << static_cast<bool>(options.filter) << options.filter_every;
+  stepping << model.start << model.step << options.time << options.samples << options.estimate_errors << options.tol
+           << static_cast<bool>(options.filter) << options.filter_every;
   noise << model.noise.sources << model.noise.is_complex << model.noise.position << model.noise.first_trajectory;
   for (const auto& [name, observable] : options.observables) {
     densities << sampler.densities().at(name);
-    observables << name << static_cast<int>(observable.domain) << observable.per_trajectory << observable.tolerance;
+    observables << name << static_cast<int>(observable.domain) << observable.per_trajectory << observable.tol;
     for (const int axis : observable.kept_axes) observables << axis;
   }
   fingerprint_ = {{"initial state", Digest() << psi},

@@ -139,7 +139,7 @@ class Evolution {
       const double error = state_error();
       const Sampler::Readings readings = sampler_.measure(now_.state, coarse, time_at(end));
       const int64_t steps = timetable_.interval << level;
-      if (error <= options_.tolerance.value_or(INFINITY) && sampler_.meets_tolerances(readings)) {
+      if (error <= options_.tol.value_or(INFINITY) && sampler_.meets_tolerances(readings)) {
         now_.position = end, now_.steps_taken += steps, now_.level = std::max(level - 1, 0);
         return record(readings, error);
       }

@@ -24,8 +24,8 @@ double imaginary_step(const pde::Equation& equation, const pde::GroundStateOptio
     fail<ValueError>("ground_state: the time is {} and the steps are {}, but both must be positive and finite",
                      options.time, options.steps);
   }
-  if (options.tolerance && !(*options.tolerance >= 0))
-    fail<ValueError>("ground_state: the tolerance is {}, but must be at least 0", *options.tolerance);
+  if (options.tol && !(*options.tol >= 0))
+    fail<ValueError>("ground_state: the tolerance is {}, but must be at least 0", *options.tol);
   return options.time / static_cast<double>(options.steps);
 }
 
@@ -65,7 +65,7 @@ class Relaxation {
 
     stepper_.prepare(0);
     const Plan step([&] { take_step(); });
-    const double tolerance = options_.tolerance.value_or(mesh_.real == float32 ? 1e-6 : 1e-11);
+    const double tolerance = options_.tol.value_or(mesh_.real == float32 ? 1e-6 : 1e-11);
     bool has_converged = false;
     while (steps_ < options_.steps && !has_converged) {
       check_interrupt();

@@ -48,7 +48,7 @@ Array checked_potential(const Array& values, const Mesh& mesh) {
                      of_each);
   }
   const DType dtype = values.dtype().kind() == Kind::complex ? mesh.dtype : mesh.real;
-  const Array here = values.to(mesh.device);
+  const Array here = values.to_device(mesh.device);
   return ascontiguousarray(here.dtype() == dtype ? here : here.astype(dtype)).evaluate();
 }
 

@@ -156,7 +156,7 @@ Sampler::Readings Sampler::measure(const Array& psi, const std::optional<Array>&
 
 bool Sampler::meets_tolerances(const Readings& readings) const {
   return std::ranges::all_of(readings, [&](const auto& named) {
-    const std::optional<double>& tolerance = observables_.at(named.first).tolerance;
+    const std::optional<double>& tolerance = observables_.at(named.first).tol;
     return !tolerance || named.second.weak_error <= *tolerance;
   });
 }
@@ -195,17 +195,17 @@ pde::Samples pde::merge(const Samples& first, const Samples& second) {
   }
   const Device device = first.mean.device();
   const auto a = static_cast<double>(first.trajectories), b = static_cast<double>(second.trajectories);
-  const Array gap = second.mean.to(device) - first.mean;
+  const Array gap = second.mean.to_device(device) - first.mean;
   Array deviations = abs2(gap) * (a * b / (a + b));
   if (a > 1) deviations = deviations + square(first.standard_error) * (a * (a - 1));
-  if (b > 1) deviations = deviations + square(second.standard_error.to(device)) * (b * (b - 1));
+  if (b > 1) deviations = deviations + square(second.standard_error.to_device(device)) * (b * (b - 1));
   Samples both{.mean = first.mean + gap * (b / (a + b)),
                .standard_error = sqrt(deviations / ((a + b) * (a + b - 1))),
                .trajectories = first.trajectories + second.trajectories,
                .weak_errors = detail::waves::larger_of(first.weak_errors, second.weak_errors),
                .strong_errors = detail::waves::larger_of(first.strong_errors, second.strong_errors)};
   if (first.values && second.values)
-    both.values = concatenate(std::vector{*first.values, second.values->to(device)}, 1);
+    both.values = concatenate(std::vector{*first.values, second.values->to_device(device)}, 1);
   return both;
 }
 

@@ -15,8 +15,8 @@ bool has_tolerance(const pde::Options& options) {
     if (tolerance && !(*tolerance > 0)) fail<ValueError>("evolve: a tolerance is {}, but must be positive", *tolerance);
     found |= tolerance.has_value();
   };
-  note(options.tolerance);
-  for (const auto& [name, observable] : options.observables) note(observable.tolerance);
+  note(options.tol);
+  for (const auto& [name, observable] : options.observables) note(observable.tol);
   return found;
 }
 
@@ -31,7 +31,7 @@ Timetable::Timetable(const Mesh& mesh, const pde::Options& options, bool has_noi
   if (options.samples < 1 || options.samples >= noise_positions / 2)
     fail<ValueError>("evolve: samples is {}, but must be from 1 to 2^39 - 1", options.samples);
   steps = is_adaptive && options.steps == 0 ? 2 * options.samples : options.steps;
-  if (steps < 1) fail<ValueError>("evolve: steps is {}; give at least 1, or a tolerance", steps);
+  if (steps < 1) fail<ValueError>("evolve: steps is {}; give at least 1, or a tolerance as `tol`", steps);
   if (steps > noise_positions - std::max<int64_t>(options.noise.position, 0))
     fail<ValueError>("evolve: {} steps from the position {} pass 2^40", steps, options.noise.position);
   if (steps % options.samples != 0)

@@ -14,7 +14,7 @@ class Balls {
  public:
   /// Checks the arguments.
   Balls(std::string_view label, const Tree& tree, const Array& centers, const Array& radii)
-      : tree_(tree), count_(require_points(label, "centers", centers, tree.device(), tree.dimensions())) {
+      : tree_(tree), count_(require_points(label, "centers", centers, tree.device(), tree.ndim())) {
     const Array all_radii = radii.ndim() == 0 ? broadcast_to(radii, count_) : radii;
     require_reals(label, "radii", all_radii, tree.device(), count_);
     centers_ = dense(centers, tree.dtype());
@@ -36,7 +36,7 @@ class Balls {
   void walk(const Value& ball, const std::function<void(const Value&, const Value&)>& visit) const {
     const DType real = tree_.dtype();
     std::vector<Value> center;
-    for (int axis = 0; axis < tree_.dimensions(); ++axis) center.push_back(centers_(ball, axis));
+    for (int axis = 0; axis < tree_.ndim(); ++axis) center.push_back(centers_(ball, axis));
     const Value radius = radii_[ball], extent = cast(tree_.root_extent, real);
     // Rounding must not make a ball miss an ancestor of a leaf that it meets.
     Value scale = radius + extent;
@@ -47,7 +47,7 @@ class Balls {
     while_([] { return Value(true); },
            [&] {
              Value distance = cast(0, real);
-             for (int axis = 0; axis < tree_.dimensions(); ++axis)
+             for (int axis = 0; axis < tree_.ndim(); ++axis)
                distance = fmax(distance, abs(center[axis] - tree_.centers(box, axis)));
              const Value reach = radius + half_width_at(extent, tree_.levels[box]);
              const Value next = tree_.successors(box, 0), after = tree_.successors(box, 1);

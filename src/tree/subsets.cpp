@@ -28,7 +28,7 @@ Array run_lengths(const Particles& old, const std::function<Value(const Value&)>
 Particles lay_out_runs(const Tree& tree, const Particles& old, const Array& run_starts, int64_t count,
                        int64_t user_count) {
   const auto numbers = [&](int64_t size) { return empty(size, int32, tree.device()); };
-  Particles runs{.points = empty({tree.dimensions(), count}, tree.dtype(), tree.device()).transpose(),
+  Particles runs{.points = empty({tree.ndim(), count}, tree.dtype(), tree.device()).transpose(),
                  .user_ids = numbers(count),
                  .sorted_ids = numbers(user_count),
                  .box_starts = numbers(tree.box_count()),
@@ -54,7 +54,7 @@ LinkedPoints link_points(const Tree& tree, const Array& starts, const Array& poi
   const Particles& sources = tree.sources;
   if (!sources.radii) fail<ValueError>("{}: the sources have no radii; build the tree with source_radii", label);
   require_integers(label, "starts", starts, tree.device(), sources.size() + 1);
-  const int64_t count = require_points(label, "points", points, tree.device(), tree.dimensions());
+  const int64_t count = require_points(label, "points", points, tree.device(), tree.ndim());
   const Array user_starts = dense(starts, int64), user_points = dense(points, tree.dtype());
   const auto bad = first_failure(starts.size(), tree.device(), [&](const Value& j) {
     const Value start = user_starts[j];

@@ -17,7 +17,7 @@ Array owning_boxes(const Particles& particles) {
 }
 
 Bounds tight_bounds(const Tree& tree, const Particles& particles) {
-  const int d = tree.dimensions();
+  const int d = tree.ndim();
   if (particles.box_starts.size() != tree.box_count() || particles.points.shape(1) != d ||
       particles.points.dtype() != tree.dtype()) {
     fail<ValueError>("tree.tight_bounds: the particles are those of another tree; pass the tree that they came from");

@@ -32,7 +32,7 @@ Array least_far_gaps(const Tree& tree) {
 /// A tree's boxes as arguments.
 struct Boxes {
   Boxes(Step& step, const Tree& tree)
-      : d(tree.dimensions()),
+      : d(tree.ndim()),
         cells(step.table(tree.cells, "cells")),
         levels(step.table(tree.levels, "levels")),
         parents(step.table(tree.parents, "parents")),
@@ -128,9 +128,9 @@ struct SlotWalk {
 }  // namespace
 
 Array find_neighbors(const Tree& tree) {
-  const int slots = slot_count(tree.dimensions());
+  const int slots = slot_count(tree.ndim());
   Array result = empty({tree.box_count(), slots}, int32, tree.device());
-  Step step("tree_neighbors", result.size(), tree.dimensions());
+  Step step("tree_neighbors", result.size(), tree.ndim());
   const Boxes boxes(step, tree);
   const auto neighbors = step.table(result, "neighbors");
 
@@ -164,9 +164,9 @@ ListWalk::ListWalk(const Tree& tree, const Array& neighbors, bool has_close_list
 Array ListWalk::count() const {
   walk(empty(0, int64, tree_.device()), empty(0, int32, tree_.device()));
 
-  const int slots = slot_count(tree_.dimensions());
+  const int slots = slot_count(tree_.ndim());
   Array result = empty(Part::count * tree_.box_count() + 1, int64, tree_.device());
-  Step step("tree_count_items", result.size(), tree_.dimensions());
+  Step step("tree_count_items", result.size(), tree_.ndim());
   const auto flags = step.table(tree_.flags, "flags"), shares = step.table(shares_, "shares");
   const auto counts = step.table(result, "counts");
   step.run([&](const Value& i) {
@@ -190,8 +190,8 @@ Array ListWalk::count() const {
 }
 
 void ListWalk::walk(const Array& all_offsets, const Array& all_items) const {
-  const int slots = slot_count(tree_.dimensions());
-  Step step("tree_walk", neighbors_.size(), tree_.dimensions());
+  const int slots = slot_count(tree_.ndim());
+  Step step("tree_walk", neighbors_.size(), tree_.ndim());
   const Boxes boxes(step, tree_);
   const auto neighbors = step.table(neighbors_, "neighbors"), far_gaps = step.table(far_gaps_, "far_gaps");
   const auto shares = step.table(shares_, "shares"), offsets = step.table(all_offsets, "offsets");

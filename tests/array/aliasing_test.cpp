@@ -38,8 +38,8 @@ TEST(Aliasing, ABroadcastElementKeepsItsOldValue) {
   EXPECT_TRUE(holds(x, table([](int i) { return i + 2; })));
 
   const Array row = arange(200, int32);
-  copy(zeros({200, 1}, int32) + row,
-       [&](Value i, Value value) { if_(i < 200, [&] { row[i] = -1; }).else_([&] { x[i] = value; }); });
+  evaluate(zeros({200, 1}, int32) + row,
+           [&](Value i, Value value) { if_(i < 200, [&] { row[i] = -1; }).else_([&] { x[i] = value; }); });
   EXPECT_TRUE(holds(x.slice({200}), table([](int i) { return i % 200; }, n - 200)));
 }
 
@@ -76,13 +76,13 @@ TEST(Aliasing, SnippetsAndLambdasReadOldElementsAnywhere) {
   EXPECT_TRUE(holds(x, table([](int i) { return n - 1 - i; })));
   x.assign(Source(n, [&](Value i) { return x[n - 1 - i]; }));
   EXPECT_TRUE(holds(x, table([](int i) { return i; })));
-  copy(x, [&](Value i, Value value) { x[n - 1 - i] = value; });
+  evaluate(x, [&](Value i, Value value) { x[n - 1 - i] = value; });
   EXPECT_TRUE(holds(x, table([](int i) { return n - 1 - i; })));
 }
 
 TEST(Aliasing, UnzipSwapsTwoArrays) {
   const Array a = arange(n, int32), b = zeros(n, int32);
-  copy(zip({a, b}), unzip({b, a}));
+  evaluate(zip({a, b}), unzip({b, a}));
   EXPECT_TRUE(holds(a, std::vector(n, 0)));
   EXPECT_TRUE(holds(b, table([](int i) { return i; })));
 }

@@ -56,7 +56,7 @@ TEST_F(Errors, ABadDeclarationIsRefused) {
 TEST_F(Errors, AWrongArgumentCountGivesBoth) {
   EXPECT_ERROR(TypeError, axpy(x, y), "axpy", "3 arguments", "got 2");
   EXPECT_ERROR(TypeError, axpy.over(3)(2, x, y, y), "3 arguments", "got 4");
-  EXPECT_ERROR(TypeError, copy(x, [](Value, Value, Value) {}), "Sink", "3");
+  EXPECT_ERROR(TypeError, evaluate(x, [](Value, Value, Value) {}), "Sink", "3");
 }
 
 TEST_F(Errors, TooShortAnArrayIsNamed) {
@@ -73,7 +73,7 @@ TEST_F(Errors, MismatchedShapesAreBothNamed) {
 
 TEST_F(Errors, AnArrayOfAnotherDeviceIsRefused) {
   const std::string here = Device::current().id(), there = here == "cpu" ? "sim" : "cpu";
-  const Array far = x.to(Device(there));
+  const Array far = x.to_device(Device(there));
   EXPECT_ERROR(ValueError, y + far, here, there, "copy one");
   EXPECT_ERROR(ValueError, y.assign(far), here, there);
   EXPECT_ERROR(ValueError, axpy(2, far, y), here, there);
@@ -134,7 +134,7 @@ TEST_F(Errors, AReductionChecksTheArraysOfItsSink) {
 
 TEST_F(Errors, ASourceThatWasMovedFromIsNamed) {
   Source source = x;
-  copy(std::move(source), x);
+  evaluate(std::move(source), x);
   EXPECT_ERROR(ValueError, sum(source), "moved from");  // NOLINT(bugprone-use-after-move): that is the test
 }
 

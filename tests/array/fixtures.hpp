@@ -20,7 +20,7 @@ inline std::vector<Array> together(const std::vector<Array>& expressions) {
   std::vector<Array> results;
   results.reserve(expressions.size());
   for (const Array& expression : expressions) results.push_back(empty(expression.shape(), expression.dtype()));
-  copy(zip({expressions.begin(), expressions.end()}), unzip({results.begin(), results.end()}));
+  evaluate(zip({expressions.begin(), expressions.end()}), unzip({results.begin(), results.end()}));
   return results;
 }
 

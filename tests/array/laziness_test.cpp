@@ -45,7 +45,7 @@ TEST(Laziness, EveryKindOfWriteComputesItsReadersFirst) {
       {"a Kernel", [](const Array& x) { Kernel([](View v) { v[index()] = 9; }).over(4)(x); }},
       {"a snippet", [](const Array& x) { Elementwise("int *x", "x[i] = 9")(x); }},
       {"a copy back", [](const Array& x) { Elementwise("int *x", "x[n - 1 - i] = 9")(x.slice({.step = -1})); }},
-      {"a Sink", [](const Array& x) { copy(arange(4, int32), [&](Value i, Value) { x[i] = 9; }); }},
+      {"a Sink", [](const Array& x) { evaluate(arange(4, int32), [&](Value i, Value) { x[i] = 9; }); }},
       {"a capture", [](const Array& x) { for_each(1, [&](Value) { atomic_add(x[3], 6); }); }},
       {"a reduction",
        [](const Array& x) {

@@ -200,7 +200,7 @@ TEST(Join, RefusesPartsThatDoNotFit) {
   EXPECT_ERROR(ValueError, concatenate({x, counting(3)}), "(3,)", "(2, 3)");
   EXPECT_ERROR(ValueError, stack({x, x.slice({1})}), "(1, 3)", "(2, 3)");
   EXPECT_ERROR(ValueError, concatenate({}), "one part");
-  EXPECT_ERROR(ValueError, stack({x, x.to(other)}), "stack", other.id());
+  EXPECT_ERROR(ValueError, stack({x, x.to_device(other)}), "stack", other.id());
   EXPECT_ERROR(IndexError, concatenate({x}, 2), "axis 2");
   EXPECT_ERROR(IndexError, stack({x}, -4), "axis -4");
   EXPECT_ERROR(TypeError, concatenate({x, records}), "int32", "common type");

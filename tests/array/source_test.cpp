@@ -38,7 +38,7 @@ TEST(Source, FreezesNumbersAndFollowsArrays) {
 TEST(Source, SnippetsAreSourcesAndSinks) {
   const Array x = arange(3, int32), out = zeros(3, int32);
   const Source scaled(Snippet(int32, "int k, const int *x", "k * x[i] + n"), {10, x});
-  copy(scaled, Sink(Snippet("int *out", "out[n - 1 - i] = item"), {out}));
+  evaluate(scaled, Sink(Snippet("int *out", "out[n - 1 - i] = item"), {out}));
   EXPECT_TRUE(holds<int32_t>(out, {23, 13, 3}));
   EXPECT_TRUE(
       holds<int32_t>(evaluate(Source(3, Snippet(int32, "", "if (i == 1) return 7; return 0;"), {})), {0, 7, 0}));
@@ -67,19 +67,19 @@ TEST(Source, TuplesConvertPartByPart) {
 TEST(Source, ZipMakesTuplesAndUnzipTakesThemApart) {
   const Array tuples = evaluate(zip({asarray<int8_t>({1, 2}), asarray({0.5F, 1.5F})}));
   const Array first = empty(2, int64), second = zeros(2, float32);
-  copy(tuples, unzip({first, [&](Value i, Value v) { second[1 - i] = v; }}));
+  evaluate(tuples, unzip({first, [&](Value i, Value v) { second[1 - i] = v; }}));
   EXPECT_TRUE(holds<int64_t>(first, {1, 2}));
   EXPECT_TRUE(holds<float>(second, {1.5, 0.5}));
-  EXPECT_ERROR(TypeError, copy(tuples, unzip({first})), "unzip", "1 Sinks");
+  EXPECT_ERROR(TypeError, evaluate(tuples, unzip({first})), "unzip", "1 Sinks");
   EXPECT_ERROR(ValueError, unzip({first, empty(3, int64)}), "(2,)", "(3,)");
 }
 
 TEST(Sink, IsTracedForEachTypeOfValue) {
   const Array out = zeros(1, float32);
   const Sink halve = [&](Value i, Value v) { out[i] = v / 2; };
-  copy(asarray({3}), halve);
+  evaluate(asarray({3}), halve);
   EXPECT_EQ(out.item<float>(), 1);
-  copy(asarray({3.0F}), halve);
+  evaluate(asarray({3.0F}), halve);
   EXPECT_EQ(out.item<float>(), 1.5);
 }
 

@@ -66,7 +66,7 @@ TEST(Ufunc, RefusesMisuseAtOnce) {
   EXPECT_ERROR(ValueError, add(x, counting(2)), "plus", "(3,)", "(2,)");
   EXPECT_ERROR(TypeError, Ufunc([](Value) {})(x), "return a value");
   EXPECT_ERROR(TypeError, Ufunc([&](Value k) { return x[k] = 1, k; })(x), "writes");
-  EXPECT_ERROR(ValueError, Ufunc([&](Value k) { return x[k]; })(x.to(other)), other.id());
+  EXPECT_ERROR(ValueError, Ufunc([&](Value k) { return x[k]; })(x.to_device(other)), other.id());
   EXPECT_ERROR(TypeError, Ufunc(Snippet("int a", "a")), "result type");
   EXPECT_ERROR(TypeError, Ufunc(Snippet(int32, "const int *a", "a[0]")), "'a'", "pointer");
 }

@@ -40,14 +40,14 @@ TEST(Array, CopiesShareElementsUnlessAskedNotTo) {
 
 TEST(Array, MovesBetweenDevices) {
   const Device other(Device::current().id() == "cpu" ? "sim" : "cpu");
-  const Array x = counting({2, 3}), there = x.transpose().to(other);
+  const Array x = counting({2, 3}), there = x.transpose().to_device(other);
   EXPECT_EQ(there.device(), other);
   EXPECT_EQ(there.shape(), (Shape{3, 2}));
-  EXPECT_TRUE(holds<int32_t>(there.to(x.device()), {0, 3, 1, 4, 2, 5}));
-  EXPECT_TRUE(holds<int32_t>(x.select(1).to(other), {3, 4, 5}));
-  EXPECT_TRUE(holds<int32_t>((x + 1).to(other), {1, 2, 3, 4, 5, 6}));
-  EXPECT_TRUE(holds<int32_t>(x.slice({0, 0}).to(other), {}));
-  EXPECT_EQ(&x.to(x.device()).buffer(), &x.buffer());
+  EXPECT_TRUE(holds<int32_t>(there.to_device(x.device()), {0, 3, 1, 4, 2, 5}));
+  EXPECT_TRUE(holds<int32_t>(x.select(1).to_device(other), {3, 4, 5}));
+  EXPECT_TRUE(holds<int32_t>((x + 1).to_device(other), {1, 2, 3, 4, 5, 6}));
+  EXPECT_TRUE(holds<int32_t>(x.slice({0, 0}).to_device(other), {}));
+  EXPECT_EQ(&x.to_device(x.device()).buffer(), &x.buffer());
 }
 
 TEST(Array, ComputesOnItsOwnDeviceRatherThanTheCurrentOne) {

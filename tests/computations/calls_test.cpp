@@ -34,7 +34,7 @@ TEST(Calls, RefuseMismatchesByName) {
   EXPECT_ERROR(TypeError, run(out, x, x, std::complex<float>(0, 1)), "'factor'");
   EXPECT_ERROR(TypeError, run(Source(out), x, x), "'out' needs an Array");
   EXPECT_ERROR(ValueError, run(broadcast_to(out, 6), x, x), "'out'", "read-only");
-  EXPECT_ERROR(ValueError, run(out, x.to(Device(is_sim() ? "cpu" : "sim")), x), "'a' must be on");
+  EXPECT_ERROR(ValueError, run(out, x.to_device(Device(is_sim() ? "cpu" : "sim")), x), "'a' must be on");
   EXPECT_TRUE(holds<float>(out, {0, 1, 2, 3, 4, 5}));
 }
 
@@ -223,7 +223,7 @@ TEST(PureParallel, TakesNoElementsAndNoAxes) {
 TEST(Kernels, ReachParametersThroughTheirTransformations) {
   // Groups of 4 do not divide the 6 columns, and all their work-items load and reach the barrier.
   const Kernel neighbours = [](View out, View x, Value factor) {
-    const View tile = local_array(float32, 4);
+    const View tile = local_array(4, float32);
     tile[local_index(1)] = x[tc::flat_index(x, {1, 2}, {index(0), index(1)})];
     barrier();
     out(index(0), index(1)) = factor * tile[(local_index(1) + 1) % 4];

@@ -51,7 +51,7 @@ void check_ensemble(const Shape& shape, const pde::Box& box, const pde::Options&
   const Array whole = states(shape);
   const pde::Run alone = pde::evolve(whole, noisy_equation(box), options);
   for (const Cut cut : cuts) {
-    const pde::Run run = across::evolve(own_block(whole, cut), noisy_equation(box), options, world());
+    const pde::Run run = across::evolve(own_block(whole, cut), world(), noisy_equation(box), options);
     EXPECT_TRUE(holds(run.state, own_block(alone.state, cut).to_vector<std::complex<float>>()));
     EXPECT_EQ(run.times, alone.times);
     EXPECT_THAT(run.errors, testing::Pointwise(testing::DoubleNear(1e-15), alone.errors));
@@ -77,7 +77,7 @@ TEST(Ensembles, ShareASeedAndResumeFromCheckpoints) {
   const Array psi = own_block(states({7, 1, 16}));
   pde::Options options = sampled_run();
   options.noise.seed.reset();
-  const pde::Run run = across::evolve(psi, noisy_equation({8.0}), options, world());
+  const pde::Run run = across::evolve(psi, world(), noisy_equation({8.0}), options);
   EXPECT_THAT(across::gather(asarray({run.noise.seed.value_or(0)}), world()).to_vector<uint64_t>(),
               testing::Each(run.noise.seed));
 
@@ -85,25 +85,25 @@ TEST(Ensembles, ShareASeedAndResumeFromCheckpoints) {
   options.noise.seed = run.noise.seed;
   options.checkpoint = folder.path / "run";
   options.progress = [](const pde::Run& so_far) { return so_far.steps == 2; };
-  EXPECT_FALSE(across::evolve(psi, noisy_equation({8.0}), options, world()).is_complete);
+  EXPECT_FALSE(across::evolve(psi, world(), noisy_equation({8.0}), options).is_complete);
   EXPECT_THAT(folder.files(), testing::ElementsAre(folder.path / ("run." + std::to_string(world().rank()) + "-of-" +
                                                                   std::to_string(world().size()))));
   options.progress = {};
-  EXPECT_TRUE(holds(across::evolve(psi, noisy_equation({8.0}), options, world()).state,
+  EXPECT_TRUE(holds(across::evolve(psi, world(), noisy_equation({8.0}), options).state,
                     run.state.to_vector<std::complex<float>>()));
 
   const Array spoilt =
       is_last_rank() ? asarray(std::vector<float>(32, not_a_number).data(), {1, 1, 16}, complex64) : psi;
-  EXPECT_ERROR(ValueError, across::evolve(spoilt, noisy_equation({8.0}), sampled_run(), world()), "NaN");
+  EXPECT_ERROR(ValueError, across::evolve(spoilt, world(), noisy_equation({8.0}), sampled_run()), "NaN");
 }
 
 TEST(Ensembles, RefuseWhatWouldDependOnTheRanks) {
   const Array psi = states({1, 1, 16});
   const pde::Equation equation = noisy_equation({8.0});
-  EXPECT_ERROR(ValueError, across::evolve(psi, equation, {.time = 1, .tolerance = 1e-3}, world()), "tolerance");
-  EXPECT_ERROR(ValueError, across::evolve(is_last_rank() ? psi.select(0) : psi, equation, sampled_run(), world()),
+  EXPECT_ERROR(ValueError, across::evolve(psi, world(), equation, {.time = 1, .tol = 1e-3}), "tolerance");
+  EXPECT_ERROR(ValueError, across::evolve(is_last_rank() ? psi.select(0) : psi, world(), equation, sampled_run()),
                "(1, 16)");
-  EXPECT_ERROR(ValueError, across::evolve(psi.slice({0, 0}), equation, sampled_run(), world()), "no rank");
+  EXPECT_ERROR(ValueError, across::evolve(psi.slice({0, 0}), world(), equation, sampled_run()), "no rank");
 }
 
 }  // namespace

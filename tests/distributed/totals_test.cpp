@@ -23,7 +23,7 @@ TEST(Totals, ReduceKeepsTheOrder) {
   for (const int64_t count : {0, 1, 3, 5000}) {
     const std::vector<uint32_t> maps = affine_maps(count);
     for (const Cut cut : cuts) {
-      EXPECT_EQ(across::reduce(asarray(own_part(maps, cut)), compose, world()).item<uint32_t>(),
+      EXPECT_EQ(across::reduce(asarray(own_part(maps, cut)), world(), compose).item<uint32_t>(),
                 std::accumulate(maps.begin(), maps.end(), 1U << 16, then<uint32_t>));
     }
   }
@@ -54,12 +54,12 @@ TEST(Totals, ScansGiveAllTheirItems) {
       const auto store = [&](Value i, Value item, Value prev_item, Value last_item) {
         out(0, i) = item, out(1, i) = prev_item, out(2, i) = last_item;
       };
-      across::scan(block, compose, store, world());
+      across::scan(block, world(), compose, store);
       EXPECT_TRUE(holds(out.select(0), own_part(items, cut)));
       EXPECT_TRUE(holds(out.select(1), own_part(previous, cut)));
       EXPECT_TRUE(holds(out.select(2), std::vector(block.size(), count > 0 ? items.back() : 0)));
       if (emulates_gpu() || compiles_slowly()) continue;
-      across::exclusive_scan(block, compose, block, world());
+      across::exclusive_scan(block, world(), compose, block);
       EXPECT_TRUE(holds(block, own_part(previous, cut)));
     }
   }
@@ -68,7 +68,7 @@ TEST(Totals, ScansGiveAllTheirItems) {
 TEST(Totals, ABadOutputOnOneRankChangesNone) {
   REQUIRE_QUICK_COMPILER();
   const Array block = asarray({1U, 2U}), output = is_last_rank() ? asarray({0U}) : block;
-  EXPECT_ERROR(ValueError, across::scan(block, Operator(then<Value>, 0U), output, world()), "scan", "(1,)");
+  EXPECT_ERROR(ValueError, across::scan(block, world(), Operator(then<Value>, 0U), output), "scan", "(1,)");
   EXPECT_TRUE(holds<uint32_t>(block, {1, 2}));
 }
 

@@ -56,7 +56,7 @@ class Problem {
   static pde::Options options_for(bool is_adaptive) {
     pde::Options options{1, 16, 0, {.sources = 1}, {{"z", first_component()}}, 4, true};
     options.observables["z"].per_trajectory = true;
-    if (is_adaptive) options.tolerance = 1e-4;
+    if (is_adaptive) options.tol = 1e-4;
     options.checkpoint = scratch_file("checkpoint", "");
     return options;
   }

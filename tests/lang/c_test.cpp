@@ -44,7 +44,7 @@ TEST(Snippets, AreCalledFromTracedCode) {
     probe.expect(scaled(three) * 100 + scaled_otherwise(three), 2127);
     probe.expect(cube(three * 1000), int64_t{27000000000});
     probe.expect(Function([&](Value x) { return is_odd(x); })(three), true);
-    const View cells = local_array(int32, 4);
+    const View cells = local_array(4, int32);
     fill(cells, 4);
     probe.expect(cells[three], 30);
   };

@@ -140,7 +140,7 @@ TEST(Functions, TakeViewsOfAnyLayoutAndMemory) {
   const Function corner = [](View m) { return m(m.shape(0) - 1, 0) * 100 + m[1]; };
   const Function set = [](View m, Value k, Value value) { m[k] = value; };
   const Kernel kernel = [&](View dense, View strided, View out) {
-    const View tile = local_array(int32, {2, 2});
+    const View tile = local_array({2, 2}, int32);
     for (int k = 0; k < 4; ++k) set(tile, k, 5 + k);
     const Function captures = [&](Value k) { out[k] = strided(k, 1) + tile[k]; };
     set(out, 0, corner(dense)), set(out, 1, corner(strided)), set(out, 2, corner(tile));

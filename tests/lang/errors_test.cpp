@@ -52,6 +52,7 @@ TEST(Misuse, OfTypesNamesTheLine) {
   EXPECT_MISUSE(x(i, i), "2 indices", "1 axes");
   EXPECT_MISUSE(x.shape(1), "no axis 1");
   EXPECT_MISUSE(index(1), "no axis 1");
+  EXPECT_MISUSE(index(-2), "no axis -2");
   EXPECT_MISUSE(x[i].field("mass"), "not a struct");
   EXPECT_MISUSE(tuple({i, i}).field("mass"), "no field 'mass'");
   EXPECT_MISUSE(tuple({i, i})[2], "2 parts");
@@ -68,7 +69,7 @@ TEST(Misuse, OfTypesNamesTheLine) {
   EXPECT_MISUSE(atomic_add(Var(DType::array(int32, 2))[0], 1), "Var");
   EXPECT_MISUSE(tr::printf("%d", x[i]), "%d", "float32");
   EXPECT_MISUSE(tr::printf("%d %d", i), "2 conversions and 1 values");
-  EXPECT_MISUSE(local_array(int32, 0), "local_array");
+  EXPECT_MISUSE(local_array(0, int32), "local_array");
   EXPECT_MISUSE(Snippet("int* a", "a[0] = 1")(x), "'a'", "float32");
   EXPECT_MISUSE(Snippet("int a", "")(x[i]), "'a'", "cast()");
 }
@@ -138,7 +139,7 @@ class Sim : public testing::Test {
 
 TEST_F(Sim, CatchesAMissingOrDivergentBarrier) {
   const Kernel reverse = [](View x, Value waiting) {
-    const View tile = local_array(int32, 64);
+    const View tile = local_array(64, int32);
     tile[local_index()] = local_index();
     if_(local_index() < waiting, [] { barrier(); });
     x[index()] = tile[63 - local_index()];

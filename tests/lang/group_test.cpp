@@ -6,7 +6,7 @@ namespace {
 
 TEST(Groups, ShareStaticAndSizedLocalMemory) {
   const Kernel kernel = [](View x, View bytes, View sized) {
-    const View flags = local_array(int8, 3), tile = local_array(int64, {group_size() / 4, 4});
+    const View flags = local_array(3, int8), tile = local_array({group_size() / 4, 4}, int64);
     const Value k = local_index(), mirror = group_size() - 1 - k;
     if_(k < 3, [&] { flags[k] = k + 1, bytes[k] = 10 * k; });
     tile(k / 4, k % 4) = x[index()];
@@ -24,9 +24,16 @@ TEST(Groups, ShareStaticAndSizedLocalMemory) {
   }
 }
 
+TEST(Groups, NegativeAxesCountFromTheBack) {
+  const Kernel kernel = [](View x) { x[index()] = 100 * grid_size(-1) + 10 * index(-2) + index(-1); };
+  const Array x = counting<int64_t>(6);
+  kernel.over({2, 3})(x);
+  EXPECT_TRUE(holds<int64_t>(x, {300, 301, 302, 310, 311, 312}));
+}
+
 TEST(Groups, SurplusItemsReachBarriersReadZerosAndStoreNothing) {
   const Kernel kernel = [](View x, View sums, View count) {
-    const View tile = local_array(int32, group_size());
+    const View tile = local_array(group_size(), int32);
     const Value k = local_index();
     tile[k] = x(index(0), index(1));
     for (int half = group_size() / 2; half > 0; half /= 2) {
@@ -81,7 +88,7 @@ TEST(Subgroups, ShuffleAnyTypeAndVote) {
     probe.expect("any", subgroup_any(i == 2 * lanes - 1), [&](int row) { return row / lanes == 1; });
     probe.expect("all", subgroup_all(i != 2 * lanes - 1), [&](int row) { return row / lanes != 1; });
 
-    const View shared = local_array(int32, group_size());
+    const View shared = local_array(group_size(), int32);
     shared[local_index()] = i;
     subgroup_barrier();
     probe.expect("shared", shared[local_index() ^ (lanes - 1)], [&](int row) { return row ^ (lanes - 1); });
@@ -149,7 +156,7 @@ void check_atomics() {
       return part;
     };
     for (const View& cells : {a, b, c}) {
-      const View shared = local_array(cells.dtype(), 10);
+      const View shared = local_array(10, cells.dtype());
       if_(k < 10, [&] { shared[k] = 5; });
       barrier();
       apply_atomics(cells, k, next_tickets());

@@ -137,7 +137,7 @@ TEST(Kernels, ShrinkAnAutomaticGroupUntilItsLocalMemoryFits) {
   int traces = 0;
   const Kernel kernel = [&](View sizes) {
     ++traces;
-    const View rows = local_array(int32, {group_size(), words});
+    const View rows = local_array({group_size(), words}, int32);
     rows(local_index(), words - 1) = group_size();
     sizes[index()] = rows(local_index(), words - 1);
   };

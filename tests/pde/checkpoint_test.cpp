@@ -36,7 +36,7 @@ TEST(Checkpoints, AResumedRunHasTheSameBits) {
   for (const bool is_adaptive : {false, true}) {
     const TemporaryDirectory folder;
     pde::Options options = saved_to(folder.path / "run");
-    if (is_adaptive) options.tolerance = 1e-4;
+    if (is_adaptive) options.tol = 1e-4;
     EXPECT_FALSE(stop_halfway(options).is_complete);
     options.noise.seed.reset();
     const pde::Run resumed = resume(options), reloaded = resume(options);

@@ -65,7 +65,7 @@ TEST(Noise, EstimatesAndRetriesKeepThePath) {
   EXPECT_LT(z.strong_errors[1], 40 * error_of(fixed));
   EXPECT_LT(z.weak_errors[1], z.strong_errors[1]);
 
-  options.tolerance = 1e-4;
+  options.tol = 1e-4;
   const pde::Run adaptive = pde::evolve(kubo_start(50), kubo(), options);
   EXPECT_GE(adaptive.steps, 64);
   EXPECT_LT(adaptive.errors[1], 1e-4);
@@ -78,7 +78,7 @@ TEST(Noise, SplitIncrementsAreBrownian) {
   // The variance of ∫ cos(30 t) dW comes from within the two given steps.
   const pde::Equation equation{.diffusion = [](Value, Value, Value t, Value dw) { return cos(30 * t) * dw[0]; }};
   const pde::Run run = pde::evolve(to_device(Wave(2000, 100), {2000, 1}, best_type()), equation,
-                                   {.time = pi / 6, .noise = {3}, .tolerance = 2e-3});
+                                   {.time = pi / 6, .noise = {3}, .tol = 2e-3});
   EXPECT_GE(run.steps, 64);
   double variance = 0;
   for (const Complex z : to_host(run.state)) variance += std::norm(z - 100.0) / 2000;
@@ -96,7 +96,7 @@ TEST(Runs, TheEstimateIsFifteenTimesTheError) {
 
 TEST(Runs, AdaptiveStepsMeetTheirTolerance) {
   ONLY_IF_THOROUGH_OR_FAST();
-  pde::Options options{.time = 2 * pi, .samples = 4, .tolerance = 1e-3};
+  pde::Options options{.time = 2 * pi, .samples = 4, .tol = 1e-3};
   const pde::Run run = pde::evolve(packet(), schroedinger(20, 0, 1), options);
   EXPECT_LT(std::ranges::max(run.errors), 1e-3);
   EXPECT_LT(distance(run.state, gaussian(2, -1)), 4e-3 / 15);
@@ -189,7 +189,7 @@ TEST(Runs, BadInput) {
   EXPECT_ERROR(ValueError, pde::evolve(psi, good, {INFINITY, 1}), "finite");
   EXPECT_ERROR(ValueError, pde::evolve(psi, good, {.time = 1, .steps = 10, .samples = 3}), "10 steps", "3 samples");
   EXPECT_ERROR(ValueError, pde::evolve(psi, good, {.time = 1, .steps = 3, .estimate_errors = true}), "even, not 3");
-  EXPECT_ERROR(ValueError, pde::evolve(psi, good, {.time = 1, .tolerance = 0}), "tolerance is 0");
+  EXPECT_ERROR(ValueError, pde::evolve(psi, good, {.time = 1, .tol = 0}), "tolerance is 0");
   EXPECT_ERROR(ValueError, pde::evolve(psi, good, {1, 1, 0, {.first_trajectory = -1}}), "number -1");
   EXPECT_ERROR(ValueError, pde::evolve(psi, {.box = {20}, .potential = psi.slice({0, 5})}, {1, 1}), "(5,)", "(128,)");
   EXPECT_ERROR(ValueError, pde::evolve(to_device(Wave(128, NAN), 128, best_type()), good, {1, 1}), "initial state");

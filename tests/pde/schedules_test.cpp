@@ -174,7 +174,7 @@ TEST(Schedules, MemoryStaysWithinFiveStates) {
   if (!runs_everything()) return;
   twins.device.projector = [](Value k) { return k[0] * k[0] + k[1] * k[1] < 9; };
   const pde::Observable spectrum{[](Value modes, Value, Value) { return abs2(modes[0]); }, pde::Domain::k};
-  EXPECT_LT(states_for({.time = 0.01, .observables = {{"n", spectrum}}, .tolerance = 1e-3}), 5.05 / 3 * plain);
+  EXPECT_LT(states_for({.time = 0.01, .observables = {{"n", spectrum}}, .tol = 1e-3}), 5.05 / 3 * plain);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ TEST(Recording, NeedsOneDeviceAndPlainExamples) {
 TEST(Replay, NamesTheArgumentThatDoesNotFit) {
   const Array x = full(4, 1, int32), v = full(4, 2, int32), longer = empty(8, int32);
   const auto body = [](std::span<const Argument> given) {
-    add_scaled(Array(given[0].code), Array(given[1].code), given[2].scalar);
+    add_scaled(given[0].array(), given[1].array(), given[2].scalar);
     return std::vector<Array>();
   };
   const Plan plan(body, {x, v, 1}, {"x", "v", "dt"});

@@ -16,6 +16,17 @@ TEST(Generator, StartsEachCallOnAFreshBlock) {
             0);
 }
 
+TEST(Generator, HasAMethodForEachDistribution) {
+  const auto drawn = [](const random::Distribution& law) {
+    return Generator(1).draw(law, 9, float32).to_vector<float>();
+  };
+  EXPECT_TRUE(holds(Generator(1).uniform(2, 3, 9, float32), drawn(random::Uniform{.low = 2, .high = 3})));
+  EXPECT_TRUE(holds(Generator(1).normal(2, 3, 9, float32), drawn(random::Normal{.loc = 2, .scale = 3})));
+  EXPECT_TRUE(holds(Generator(1).gamma(2, 3, 9, float32), drawn(random::Gamma{.shape = 2, .scale = 3})));
+  EXPECT_TRUE(holds(Generator(1).vonmises(2, 3, 9, float32), drawn(random::VonMises{.mu = 2, .kappa = 3})));
+  EXPECT_TRUE(holds<int64_t>(Generator(1).integers(2, 3, 2), {2, 2}));
+}
+
 TEST(Generator, GivesTheSameValuesForAnyLaunch) {
   const int64_t size = is_sim() ? 40003 : 20000003;
   const Override group(detail::draw_settings().group_size, is_sim() ? 32 : 256);

@@ -258,7 +258,7 @@ Numbers HostTree::Set::own(int box) const {
 }
 
 HostTree::HostTree(const tree::Tree& tree)
-    : d(tree.dimensions()),
+    : d(tree.ndim()),
       parents(tree.parents.to_vector<int>()),
       children(tree.children.to_vector<int>()),
       flags(tree.flags.to_vector<int>()),

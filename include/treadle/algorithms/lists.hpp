@@ -35,15 +35,15 @@ struct ListOptions {
 
 /// Object `i` has the items `lists[starts[i]:starts[i + 1]]`, in the order of their appends.
 struct List {
-  Array lists, starts;
+  Array starts, lists;
   /// How many items were appended, even past a capacity: an int64 array of no axes.
   Array count;
 
   /// With eliminate_empty, `starts` is for the objects `nonempty_indices` only. With a capacity too, both have room for
   /// all objects.
-  Array nonempty_indices, num_nonempty_lists;
-  /// For each object, and for the end, how many before it are not empty.
-  Array compressed_indices;
+  std::optional<Array> nonempty_indices, num_nonempty_lists;
+  /// With eliminate_empty: for each object, and for the end, how many before it are not empty.
+  std::optional<Array> compressed_indices;
 };
 
 using Lists = std::map<std::string, List>;

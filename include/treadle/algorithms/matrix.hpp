@@ -17,9 +17,9 @@ Array matmul(Source a, Source b, const MatmulOptions& options = {});
 void matmul(Source a, Source b, const Sink& result, const MatmulOptions& options = {});
 
 /// A new contiguous array whose axis k is the Source's `axes[k]`; by default, the axes are reversed.
-/// Array::transpose gives a view instead.
-Array transpose(Source values, const std::vector<int>& axes = {});
+/// `transpose` gives a view instead.
+Array transpose_copy(Source values, const std::vector<int>& axes = {});
 /// Gives those elements to a Sink, at their row-major indices in the new shape. No axes mean reversed ones.
-void transpose(Source values, const std::vector<int>& axes, const Sink& result);
+void transpose_copy(Source values, const std::vector<int>& axes, const Sink& result);
 
 }  // namespace treadle

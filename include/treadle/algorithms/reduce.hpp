@@ -50,8 +50,8 @@ Array vdot(Source a, Source b);
 /// Combines, for each k, the values from `offsets[k]` up to `offsets[k + 1]`, counted in row-major order. An empty
 /// segment gives the neutral value. Offsets that fall or lie outside the values raise IndexError at the next
 /// synchronisation.
-Array segmented_reduce(Source values, const Operator& op, Source offsets);
-void segmented_reduce(Source values, const Operator& op, Source offsets, const Sink& results);
+Array segmented_reduce(Source values, Source offsets, const Operator& op = Operator::plus());
+void segmented_reduce(Source values, Source offsets, const Operator& op, const Sink& results);
 
 /// One key and total for each run. Both arrays have the input's length; their elements from `count` on are unspecified.
 struct ReducedRuns {

@@ -77,19 +77,19 @@ Array unique(Source values);
 
 /// What to find besides the distinct values, and whether all NaNs count as one.
 struct UniqueOptions {
-  bool indices = false, inverse = false, counts = false;
+  bool return_index = false, return_inverse = false, return_counts = false;
   bool equal_nan = true;
 };
 
-/// What was not asked for is no array.
+/// The distinct values, and those of the other arrays that were asked for.
 struct Distinct {
   Array values;
   /// The flat index at which each of them first occurs.
-  Array indices;
+  std::optional<Array> indices;
   /// Which of them each element of the input is, in the input's shape.
-  Array inverse;
+  std::optional<Array> inverse_indices;
   /// How often each occurs.
-  Array counts;
+  std::optional<Array> counts;
 };
 
 /// The same, with the int64 arrays that the options ask for.

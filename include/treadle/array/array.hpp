@@ -76,7 +76,7 @@ class Array {
   Array astype(DType dtype) const&;
   Array astype(DType dtype) &&;
   /// This array if it is on `device`, else a copy there.
-  Array to(Device device) const;
+  Array to_device(Device device) const;
   /// Computes and keeps the elements now, if that has not happened yet.
   const Array& evaluate() const;
 

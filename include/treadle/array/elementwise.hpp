@@ -8,10 +8,10 @@ namespace treadle {
 
 /// Gives each value of a Source to a Sink. The Source is broadcast to the shape of a Sink that has one.
 /// Where the Sink overwrites what the Source reads, the Source sees the old elements.
-void copy(Source from, const Sink& to);
+void evaluate(Source values, const Sink& output);
 
 /// A new array of a Source's values.
-Array evaluate(Source source);
+Array evaluate(Source values);
 
 namespace detail {
 void for_each(const Range& range, const Callable& lambda);

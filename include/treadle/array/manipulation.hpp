@@ -14,6 +14,9 @@ Array broadcast_to(const Array& array, const Shape& shape);
 Array squeeze(const Array& array, const Axes& axes = {});
 /// Inserts axes of extent 1, at these positions of the result.
 Array expand_dims(const Array& array, const Axes& axes);
+/// Puts the axes in this order; by default, reversed. `transpose_copy` moves the elements instead.
+inline Array transpose(const Array& array, const std::vector<int>& axes = {}) { return array.transpose(axes); }
+/// Exchanges two axes; or moves some to new positions, while the others keep their order.
 Array swapaxes(const Array& array, int first, int second);
 Array moveaxis(const Array& array, const Axes& from, const Axes& to);
 /// Reverses these axes; by default, all.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "treadle/array/array.hpp"
+#include "treadle/core/error.hpp"
 #include "treadle/lang/snippet.hpp"
 
 // Every algorithm reads through a Source and writes through a Sink, whose code it compiles into its own kernels.
@@ -104,6 +105,12 @@ class Argument {
   requires(std::is_aggregate_v<T>&& std::is_trivially_copyable_v<T> && !std::is_same_v<T, Local>)
       Argument(const T& value)
       : role(Role::scalar), scalar(Scalar::of(value)) {}
+
+  /// The array that it was made of. Throws TypeError unless its role is `array`.
+  Array array() const {
+    if (role != Role::array) throw TypeError("Argument: it is no array; look at its role first");
+    return Array(code);
+  }
 
   Role role;
   detail::CodePointer code;

@@ -10,12 +10,12 @@
 namespace treadle::distributed {
 
 /// Combines all values, in order. Every rank gets the result.
-Array reduce(const Source& values, const Operator& op, const Communicator& ranks);
+Array reduce(const Source& values, const Communicator& ranks, const Operator& op = Operator::plus());
 Array sum(const Source& values, const Communicator& ranks);
 
 /// Scans through all values. `last_item` is the total of all ranks.
-void scan(const Source& values, const Operator& op, const Sink& output, const Communicator& ranks);
-void exclusive_scan(const Source& values, const Operator& op, const Sink& output, const Communicator& ranks);
+void scan(const Source& values, const Communicator& ranks, const Operator& op, const Sink& output);
+void exclusive_scan(const Source& values, const Communicator& ranks, const Operator& op, const Sink& output);
 Array cumsum(const Source& values, const Communicator& ranks);
 
 /// A stable sort of real numbers or booleans along one axis. Each rank gets its `Communicator::block` of the result.

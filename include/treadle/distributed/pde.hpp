@@ -11,7 +11,7 @@ namespace treadle::distributed {
 /// The run has this rank's states and per-trajectory values, and the means, standard errors and errors of the whole
 /// ensemble. Tolerances and `until` are refused, since they would act on each rank's trajectories alone. `filter` and
 /// `progress` see only this rank's. Each rank has a checkpoint of its own, whose name ends as in ".2-of-4".
-pde::Run evolve(const Array& psi, const pde::Equation& equation, const pde::Options& options,
-                const Communicator& ranks);
+pde::Run evolve(const Array& psi, const Communicator& ranks, const pde::Equation& equation,
+                const pde::Options& options);
 
 }  // namespace treadle::distributed

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <limits>
+
 #include "treadle/core/shape.hpp"
 #include "treadle/lang/view.hpp"
 
 // What a Kernel's work-items know of their grid, and how those of one group work together.
-// Without an axis, a position or size is taken over all axes, in row-major order.
+// Without an axis, a position or size is taken over all axes, in row-major order. Negative axes count from the
+// back.
 namespace treadle {
 
-inline constexpr int whole_grid = -1;
+/// Stands for no axis.
+inline constexpr int whole_grid = std::numeric_limits<int>::min();
 
 /// This work-item's position in the grid, as an int64.
 Value index(int axis = whole_grid, Location where = Location());
@@ -21,7 +25,7 @@ Value group_index(int axis = whole_grid, Location where = Location());
 Value group_count(int axis = whole_grid, Location where = Location());
 
 /// Uninitialised memory that the work-items of a group share.
-View local_array(DType dtype, const Shape& shape, Location where = Location());
+View local_array(const Shape& shape, DType dtype, Location where = Location());
 /// Waits for the whole group, which then sees all its earlier stores. Every work-item of the group must reach it.
 void barrier(Location where = Location());
 

@@ -56,7 +56,7 @@ struct Options {
   /// Whether to run with doubled steps too, on the same path of the noise.
   bool estimate_errors = false;
   /// Makes the steps adapt, so that each interval adds no more than this to the state's estimated error.
-  std::optional<double> tolerance;
+  std::optional<double> tol;
   /// The most steps that an adaptive run may take in one interval.
   int64_t max_steps = 16384;
 

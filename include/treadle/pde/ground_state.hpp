@@ -12,7 +12,7 @@ struct GroundStateOptions {
   std::vector<double> populations;
   /// It stops once 32 steps change neither the energy nor a chemical potential by more than this share. The default is
   /// 1e-6 in single precision and 1e-11 in double. With 0, it takes all steps.
-  std::optional<double> tolerance;
+  std::optional<double> tol;
 };
 
 struct GroundState {

@@ -17,7 +17,7 @@ struct Observable {
   /// Whether to store the value of each trajectory too.
   bool per_trajectory = false;
   /// Makes the steps adapt, so that the weak error stays within this.
-  std::optional<double> tolerance;
+  std::optional<double> tol;
 };
 
 /// What a run has recorded of an observable, in double precision where the device has it.

@@ -29,7 +29,8 @@ class Plan {
   requires std::is_invocable_v<Lambda&, detail::StandIn<Examples>...>
   explicit Plan(Lambda body, const Examples&... examples)
       : Plan(unpacking<Examples...>(body, std::index_sequence_for<Examples...>()), {Argument(examples)...}, {}) {}
-  /// For any number of parameters. Errors use their names, if there are any.
+  /// For any number of parameters, of which the body takes each one's `array()` or `scalar`. Errors use their names, if
+  /// there are any.
   Plan(const Body& body, const std::vector<Argument>& examples, std::vector<std::string> names);
 
   /// Replays the calls on the current queue, and returns new arrays for those that the body returned. Arrays must have
@@ -50,7 +51,7 @@ class Plan {
   template <class Example>
   static detail::StandIn<Example> stand_in(const Argument& parameter) {
     if constexpr (std::is_convertible_v<Example, Array>) {
-      return Array(parameter.code);
+      return parameter.array();
     } else {
       return parameter.scalar;
     }

@@ -66,6 +66,23 @@ class Generator {
   /// What `draw` would give, as a Stream.
   [[nodiscard]] Stream stream(const Distribution& distribution, const Shape& shape, DType dtype);
 
+  // `draw` under NumPy's names.
+  [[nodiscard]] Array uniform(Source low, Source high, const Shape& size, DType dtype = float64) {
+    return draw(Uniform{std::move(low), std::move(high)}, size, dtype);
+  }
+  [[nodiscard]] Array integers(Source low, Source high, const Shape& size, DType dtype = int64) {
+    return draw(Integers{std::move(low), std::move(high)}, size, dtype);
+  }
+  [[nodiscard]] Array normal(Source loc, Source scale, const Shape& size, DType dtype = float64) {
+    return draw(Normal{std::move(loc), std::move(scale)}, size, dtype);
+  }
+  [[nodiscard]] Array gamma(Source shape, Source scale, const Shape& size, DType dtype = float64) {
+    return draw(Gamma{std::move(shape), std::move(scale)}, size, dtype);
+  }
+  [[nodiscard]] Array vonmises(Source mu, Source kappa, const Shape& size, DType dtype = float64) {
+    return draw(VonMises{std::move(mu), std::move(kappa)}, size, dtype);
+  }
+
   /// The integers below `count` in a random order, as int64.
   [[nodiscard]] Array permutation(int64_t count, Device device = Device::current());
   /// Puts the slices along an axis in a random order, in place.

@@ -68,7 +68,7 @@ struct BoundingBox {
 };
 
 struct Tree {
-  int dimensions() const { return static_cast<int>(centers.shape(1)); }
+  int ndim() const { return static_cast<int>(centers.shape(1)); }
   /// That of coordinates, radii and centres: float32 or float64.
   DType dtype() const { return centers.dtype(); }
   Device device() const { return centers.device(); }

@@ -41,15 +41,8 @@ struct Convert<Lists> {
 };
 
 nb::object Convert<List>::to(const List& list) {
-  std::vector<Array> fields = {list.lists, list.starts, list.count};
-  try {
-    list.compressed_indices.code();
-  } catch (const ValueError&) {
-    // Only a list whose empty rows are eliminated has more.
-    return to_python(fields);
-  }
-  fields.insert(fields.end(), {list.nonempty_indices, list.num_nonempty_lists, list.compressed_indices});
-  return to_python(fields);
+  return to_python(std::vector<std::optional<Array>>{list.starts, list.lists, list.count, list.nonempty_indices,
+                                                     list.num_nonempty_lists, list.compressed_indices});
 }
 
 namespace {

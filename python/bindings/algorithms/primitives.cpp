@@ -44,10 +44,10 @@ void bind_reductions(nb::module_& module) {
         reduce(std::move(values), op, keeps_dims ? keepdims(axes) : axes, results);
       },
       unlocked);
-  module.def("segmented_reduce_to_array", nb::overload_cast<Source, const Operator&, Source>(&segmented_reduce),
+  module.def("segmented_reduce_to_array", nb::overload_cast<Source, Source, const Operator&>(&segmented_reduce),
              unlocked);
   module.def("segmented_reduce_to_sink",
-             nb::overload_cast<Source, const Operator&, Source, const Sink&>(&segmented_reduce), unlocked);
+             nb::overload_cast<Source, Source, const Operator&, const Sink&>(&segmented_reduce), unlocked);
   module.def("reduce_by_key",
              nb::overload_cast<Source, Source, const Operator&, const Sink&, const Sink&>(&reduce_by_key), unlocked);
 

@@ -70,7 +70,7 @@ void bind_sources(nb::module_& module) {
   module.def(
       "source_device", [](const Source& source) { return detail::device_for(*source.code()); }, unlocked);
   module.def(
-      "copy_source", [](Source from, const Sink& to) { copy(std::move(from), to); }, unlocked);
+      "evaluate_into", [](Source from, const Sink& to) { evaluate(std::move(from), to); }, unlocked);
   module.def("for_each", &detail::for_each, unlocked);
   module.def(
       "multi_take_put",

@@ -124,7 +124,7 @@ void bind_memory(BuilderClass& type) {
       .def("store", [](Self self, Ref place, const Value& value) { std::move(place) = self.operand(value); })
       .def("atomic", &atomic)
       .def("local_array",
-           [](Self self, const Shape& shape, DType dtype) { return local_array(dtype, shape, self.where); })
+           [](Self self, const Shape& shape, DType dtype) { return local_array(shape, dtype, self.where); })
       .def("parameter", [](Self self, DType dtype) { return Trace::current(self.where).parameter(dtype); })
       .def("view_parameter", [](Self self, DType dtype, int ndim, bool is_contiguous, bool is_local) {
         const Space space = is_local ? Space::local_memory : Space::device_memory;
@@ -166,7 +166,10 @@ void bind_groups(BuilderClass& type) {
   static const ByName<Value (*)(const Operand&, const Operand&)> shuffles = {
       {"shuffle", shuffle}, {"shuffle_up", shuffle_up}, {"shuffle_down", shuffle_down}, {"shuffle_xor", shuffle_xor}};
   using Name = std::string_view;
-  type.def("position", [](Self self, Name name, int axis) { return positions.at(name)(axis, self.where); })
+  type.def("position",
+           [](Self self, Name name, std::optional<int> axis) {
+             return positions.at(name)(axis.value_or(whole_grid), self.where);
+           })
       .def("synchronize", [](Self self, Name name) { barriers.at(name)(self.where); })
       .def("shuffle",
            [](Self self, Name name, const Value& x, const Value& by) { return shuffles.at(name)(self.operand(x), by); })

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,16 +32,17 @@ class ListDefinition(NamedTuple):
     eliminate_empty: bool = False
 
 
-class List(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class List:
     """Object `i` has the items `lists[starts[i]:starts[i + 1]]`. `count` is their total, as an int64 on the device.
 
     With `eliminate_empty`, `starts` is only for the `num_nonempty_lists` objects in `nonempty_indices`, and
     `compressed_indices` tells, for each object and for the end, how many before it are not empty.
     """
 
-    lists: Result
     starts: Array
-    count: Array  # type: ignore[assignment]
+    lists: Result
+    count: Array
     nonempty_indices: Array | None = None
     num_nonempty_lists: Array | None = None
     compressed_indices: Array | None = None
@@ -114,8 +116,8 @@ def group_by_key(keys: Input, values: Input, key_count: int, *, index_type: DTyp
     """
     keys = to_integers(keys, values)
     values = to_input(values, keys)
-    lists, starts, count = _core.group_by_key(keys, values, key_count, index_type)
-    return List(split_parts(lists, values), starts, count)
+    starts, lists, *others = _core.group_by_key(keys, values, key_count, index_type)
+    return List(starts, split_parts(lists, values), *others)
 
 
 def _to_records(lists: Definitions) -> Iterable[Sequence[object]]:

@@ -57,8 +57,8 @@ def segmented_reduce(
     bounds = to_input(offsets, beside=(source, out))
     combine = to_reducer(op, neutral, source)
     if out is None:
-        return split_parts(_core.segmented_reduce_to_array(source, combine, bounds), source)
-    _core.segmented_reduce_to_sink(source, combine, bounds, out)
+        return split_parts(_core.segmented_reduce_to_array(source, bounds, combine), source)
+    _core.segmented_reduce_to_sink(source, bounds, combine, out)
     return out
 
 

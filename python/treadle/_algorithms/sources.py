@@ -148,7 +148,7 @@ def evaluate(values: Input, *, out: Output = None) -> Result:
     source = to_input(values, out)
     if out is None:
         out = new_output(source, source.shape)
-    _core.copy_source(source, out)
+    _core.evaluate_into(source, out)
     return out
 
 

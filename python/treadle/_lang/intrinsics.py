@@ -19,8 +19,6 @@ from .memory import Memory, Private, Shared, to_number
 from .state import builder
 from .values import Thing, Value, typed_value
 
-_WHOLE_GRID = -1
-
 
 def _group_shape() -> tuple[int, ...]:
     shape = builder().group_shape()
@@ -29,10 +27,10 @@ def _group_shape() -> tuple[int, ...]:
     return shape
 
 
-def _axis(axis: Thing) -> int:
+def _axis(axis: Thing) -> int | None:
     rank = len(_group_shape())
     if axis is None:
-        return _WHOLE_GRID
+        return None
     if not -rank <= (fixed := fixed_integer(axis, "the axis")) < rank:
         raise IndexError(f"there is no axis {fixed} in a grid of {rank} axes")
     return fixed % rank
@@ -50,7 +48,7 @@ def _position(name: str) -> Handler:
 
 
 def _group_size(axis: Thing = None) -> int:
-    return math.prod(_group_shape()) if axis is None else _group_shape()[_axis(axis)]
+    return math.prod(_group_shape()) if (along := _axis(axis)) is None else _group_shape()[along]
 
 
 def _subgroup_size() -> int:

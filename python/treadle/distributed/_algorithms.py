@@ -22,7 +22,7 @@ def reduce(values: Input, comm: Comm, op: OperatorLike = operator.add, neutral: 
     """Combines all values of all ranks in order, as `treadle.reduce` does. Every rank gets the result."""
     with collective(comm) as ranks:
         source = to_input(values)
-        return split_parts(_core.distributed_reduce(source, to_reducer(op, neutral, source), ranks), source)
+        return split_parts(_core.distributed_reduce(source, ranks, to_reducer(op, neutral, source)), source)
 
 
 def sum(values: Input, comm: Comm) -> Array:
@@ -82,5 +82,5 @@ def _scan(values: Input, comm: Comm, op: OperatorLike, neutral: Input, out: Outp
         if out is None:
             out = new_output(source, source.shape)
         run = _core.distributed_exclusive_scan if is_exclusive else _core.distributed_scan
-        run(source, to_scanner(op, neutral, source, out, is_exclusive), out, ranks)
+        run(source, ranks, to_scanner(op, neutral, source, out, is_exclusive), out)
         return out

@@ -54,7 +54,7 @@ class Equation:
         observables: Mapping[str, Observable | Function] | None = None,
         samples: int = 1,
         estimate_errors: bool = False,
-        tolerance: float | None = None,
+        tol: float | None = None,
         max_steps: int = 16384,
         filter: Callable[[Array, float], object] | None = None,
         filter_every: int | None = None,
@@ -69,7 +69,7 @@ class Equation:
         The `observables` are sampled at the start, and at the end of each of `samples` equal intervals. `until(run)` is
         asked after each sample, and stops the run if it is true.
 
-        `estimate_errors` also runs with doubled steps, on the same noise. With a `tolerance`, each interval takes its
+        `estimate_errors` also runs with doubled steps, on the same noise. With a `tol`, each interval takes its
         share of `steps` or a power of two times as many, up to `max_steps`, so that it adds no more than that error.
 
         `filter(state, t)` changes the state in place after every `filter_every` steps; by default after each, or each
@@ -97,7 +97,7 @@ class Equation:
             "observables": {name: _observed(name, one, terms) for name, one in (observables or {}).items()},
             "samples": _count("samples", samples),
             "estimate_errors": bool(estimate_errors),
-            "tolerance": tolerance,
+            "tol": tol,
             "max_steps": _count("max_steps", max_steps),
             "filter": None if filter is None else _in_place(filter),
             "filter_every": filter_every,
@@ -122,20 +122,20 @@ class Equation:
         time: float,
         steps: int,
         populations: Sequence[float] | float | None = None,
-        tolerance: float | None = None,
+        tol: float | None = None,
         **parameters: Any,
     ) -> GroundState:
         """Relaxes a guess for at most this imaginary time, where the equation reads i dψ/dt = H ψ at t = 0.
 
         Each component keeps its population, by default that of the guess. It stops once 32 steps change neither
-        the energy nor a chemical potential by more than the share `tolerance`. The default is 1e-6 in single precision
+        the energy nor a chemical potential by more than the share `tol`. The default is 1e-6 in single precision
         and 1e-11 in double; with 0, it takes all steps. Raises ValueError if the steps are too long to be stable.
         """
         state = treadle.asarray(guess)
         equation, terms = self._entries("ground_state", state, parameters)
         wanted = [] if populations is None else np.ravel(populations).tolist()
         with terms:
-            found = _core.pde_ground_state(state, equation, time, _count("steps", steps), wanted, tolerance)
+            found = _core.pde_ground_state(state, equation, time, _count("steps", steps), wanted, tol)
         return GroundState(*found)
 
     def _solve(self, state: Array, equation: dict[str, Any], options: dict[str, Any]) -> tuple[Any, ...]:

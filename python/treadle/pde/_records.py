@@ -34,7 +34,7 @@ class Observable:
     """The integral of `density(psi, x, t)`, a number or a tuple of them, over all but the `kept_axes` of the grid.
 
     In the domain "k", it gets the continuous Fourier transform of psi and the wavenumbers instead. `per_trajectory`
-    stores the value of each trajectory too. A `tolerance` makes the steps adapt until the weak error is within it.
+    stores the value of each trajectory too. A `tol` makes the steps adapt until the weak error is within it.
     """
 
     density: Function
@@ -42,7 +42,7 @@ class Observable:
     _: KW_ONLY
     kept_axes: tuple[int, ...] | int = ()
     per_trajectory: bool = False
-    tolerance: float | None = None
+    tol: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

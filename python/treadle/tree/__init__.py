@@ -18,10 +18,6 @@ from ._functions import (
 )
 from ._plot import plot
 from ._records import (
-    OWNS_SOURCES,
-    OWNS_TARGETS,
-    SOURCES_BELOW,
-    TARGETS_BELOW,
     Bounds,
     BoxSet,
     FilteredTargets,
@@ -30,13 +26,13 @@ from ._records import (
     Rows,
     Traversal,
     Tree,
+    owns_sources,
+    owns_targets,
+    sources_below,
+    targets_below,
 )
 
 __all__ = [
-    "OWNS_SOURCES",
-    "OWNS_TARGETS",
-    "SOURCES_BELOW",
-    "TARGETS_BELOW",
     "Bounds",
     "BoxSet",
     "FilteredTargets",
@@ -53,7 +49,11 @@ __all__ = [
     "link_points",
     "list3_by_level",
     "owning_boxes",
+    "owns_sources",
+    "owns_targets",
     "plot",
+    "sources_below",
+    "targets_below",
     "tight_bounds",
     "traverse",
 ]

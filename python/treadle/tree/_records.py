@@ -10,7 +10,7 @@ from .. import _core
 from .._array import Array
 
 #: The bits of `Tree.flags`. "Below" means owned by a proper descendant.
-OWNS_SOURCES, OWNS_TARGETS, SOURCES_BELOW, TARGETS_BELOW = 1, 2, 4, 8
+owns_sources, owns_targets, sources_below, targets_below = 1, 2, 4, 8
 
 _Self = TypeVar("_Self", bound="_Record")
 
@@ -101,7 +101,7 @@ class Tree(_Record):
     up to `level_starts[l + 1]`. For each box there are:
 
     - `centers`, and `cells`: int64 positions in the grid of its level;
-    - `levels`, `parents` (0 for the root) and `flags`, such as OWNS_SOURCES;
+    - `levels`, `parents` (0 for the root) and `flags`, such as `owns_sources`;
     - `children`, with 0 for none. A child's number has one bit for each axis, x highest, which is 1 for the upper half;
     - `successors`, for depth-first walks: the next box, and the next that is no descendant, or 0 at the end.
     """
@@ -127,7 +127,7 @@ class Tree(_Record):
         return super()._of(handle, bounding_box=Bounds(*corners), **replaced)
 
     @property
-    def dimensions(self) -> int:
+    def ndim(self) -> int:
         """2 or 3."""
         return self.centers.shape[1]
 
@@ -158,7 +158,7 @@ class Tree(_Record):
     def __repr__(self) -> str:
         targets = "" if self.sources_are_targets else f" and {self.targets.size} targets"
         return (
-            f"<Tree of {self.sources.size} sources{targets} in {self.dimensions} dimensions: "
+            f"<Tree of {self.sources.size} sources{targets} in {self.ndim} dimensions: "
             f"{self.box_count} boxes on {self.level_count} levels>"
         )
 

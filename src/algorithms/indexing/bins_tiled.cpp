@@ -96,7 +96,7 @@ struct TiledBins {
                                       divide_up(tuning.groups_per_unit * std::min(tuning.local_bytes, bytes), bytes));
 
     call.launch({"add_to_bins", groups, threads}, [&] {
-      const View own = local_array(job.private_type, slots);
+      const View own = local_array(slots, job.private_type);
       const Value bins = cast(job.bin_count(), int32), copies = copy_count();
       for_(Loop::rolled, local_index(), bins * copies, threads, [&](Value slot) { own[slot] = cast(0, own.dtype()); });
       barrier();

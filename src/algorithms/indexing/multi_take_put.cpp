@@ -138,7 +138,7 @@ void multi_take_put(const std::vector<Array>& to, Source to_indices, const std::
       if (bytes > settings().fusion_bytes) break;
     }
     const Moves moves(rest.first(count), *to_list);
-    copy(Source(from_list), Sink(borrow(moves)));
+    evaluate(Source(from_list), Sink(borrow(moves)));
     rest = rest.subspan(count);
   }
 }

@@ -148,9 +148,9 @@ Array read_at(CodePointer values, const PositionsPointer& positions) {
           is_dense && is_large_on_cpu(*positions) ? positions->of_short_rows(values->size) : nullptr) {
     const int64_t width = result.shape(-1);
     const DType row = tuple_type(std::vector(width, values->dtype));
-    copy(gathered(Array(values).reshape({-1, width}).view(row).code(), rows), result.view(row));
+    evaluate(gathered(Array(values).reshape({-1, width}).view(row).code(), rows), result.view(row));
   } else {
-    copy(gathered(std::move(values), Positions::settled(positions)), result);
+    evaluate(gathered(std::move(values), Positions::settled(positions)), result);
   }
   return result;
 }
@@ -158,13 +158,13 @@ Array read_at(CodePointer values, const PositionsPointer& positions) {
 void write_at(const Array& array, const PositionsPointer& positions, Source values) {
   const Source checked(
       fitted(positions->operation, std::move(values), array.dtype(), positions->shape, array.device()));
-  copy(checked, scattered(array, Positions::settled(positions)));
+  evaluate(checked, scattered(array, Positions::settled(positions)));
 }
 
 Array materialized(CodePointer code, Device device) {
   if (is_array(*code)) return Array(stored(code));
   Array result = empty(code->shape, code->dtype, device);
-  copy(Source(std::move(code)), result);
+  evaluate(Source(std::move(code)), result);
   return result;
 }
 

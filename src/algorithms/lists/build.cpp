@@ -20,14 +20,14 @@ void store_offsets(Array values, const Array& offsets, int64_t limit, const Arra
 
 /// Replaces the starts by those of the objects that are not empty, of which there are at most `room`.
 void eliminate_empty(List& list, int64_t room) {
-  const Array all_starts = list.starts, &ranks = list.compressed_indices;
+  const Array all_starts = list.starts, &ranks = *list.compressed_indices;
   const int64_t objects = all_starts.size() - 1;
   list.starts = empty(room + 1, ranks.dtype(), ranks.device());
-  list.nonempty_indices = empty(room, ranks.dtype(), ranks.device());
+  const Array nonempty = list.nonempty_indices.emplace(empty(room, ranks.dtype(), ranks.device()));
   treadle::for_each(objects + 1, [&](Value i) {
     const Value rank = ranks[i], has_items = ranks[minimum(i + 1, objects)] > rank;
     if_(has_items | (i == objects), [&] { list.starts[rank] = all_starts[i]; });
-    if_(has_items, [&] { list.nonempty_indices[rank] = i; });
+    if_(has_items, [&] { nonempty[rank] = i; });
   });
 }
 
@@ -113,7 +113,7 @@ class Build {
       if (layout_[counted_[k].list].eliminate_empty) {
         list.num_nonempty_lists = totals_.select(2 * k + 1);
         list.compressed_indices = empty(list.starts.shape(), list.starts.dtype(), list.starts.device());
-        store_offsets(list.starts > 0, list.compressed_indices, objects_, totals_, 2 * k + 1);
+        store_offsets(list.starts > 0, *list.compressed_indices, objects_, totals_, 2 * k + 1);
       }
       store_offsets(list.starts, list.starts, counted_[k].capacity.value_or(passes_.largest_index()), totals_, 2 * k);
     }

@@ -12,7 +12,7 @@ namespace {
 class Sums {
  public:
   Sums(const Product& product, int count)
-      : product_(product), count_(count), memory_(local_array(product.lane, count * product.out.parts)) {}
+      : product_(product), count_(count), memory_(local_array(count * product.out.parts, product.lane)) {}
 
   Parts get(const Value& slot) const {
     Parts sum;

@@ -147,7 +147,7 @@ class Block {
 
  private:
   View aligned_array(int count) const {
-    return local_array(vector_, round_up(count, sizes_.padding) / sizes_.lanes).reinterpret(product_.lane);
+    return local_array(round_up(count, sizes_.padding) / sizes_.lanes, vector_).reinterpret(product_.lane);
   }
 
   Value left_slot(const Value& i, const Value& k, int part) const {

@@ -21,7 +21,7 @@ Slabs::Slabs(const Product& product, const SlabPlan& plan, const Place& matrix, 
     : product_(product),
       plan_(plan),
       plane_(plan.depth * plan.pitch),
-      memory_(local_array(product.lane, 2 * plan.factor.parts * plane_)),
+      memory_(local_array(2 * plan.factor.parts * plane_, product.lane)),
       matrix_(matrix),
       first_(first) {
   for (int k = 0; k < plan.items * plan.factor.parts; ++k) held_.push_back(Var::uninitialized(product.lane));

@@ -6,7 +6,7 @@
 
 namespace treadle {
 
-void transpose(Source values, const std::vector<int>& axes, const Sink& result) {
+void transpose_copy(Source values, const std::vector<int>& axes, const Sink& result) {
   const detail::CodePointer source = std::move(values).code();
   const detail::AxisList order = detail::checked_permutation(axes, source->shape);
   const Shape shape = detail::permuted(source->shape, order);
@@ -22,10 +22,10 @@ void transpose(Source values, const std::vector<int>& axes, const Sink& result) 
   detail::follow(detail::Route(footprint, transfer), footprint, transfer);
 }
 
-Array transpose(Source values, const std::vector<int>& axes) {
+Array transpose_copy(Source values, const std::vector<int>& axes) {
   const Shape shape = detail::permuted(values.shape(), detail::checked_permutation(axes, values.shape()));
   Array result = empty(shape, values.dtype(), detail::device_for(*values.code()));
-  transpose(std::move(values), axes, result);
+  transpose_copy(std::move(values), axes, result);
   return result;
 }
 

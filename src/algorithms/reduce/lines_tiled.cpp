@@ -57,7 +57,7 @@ Value fold_share(const Port& in, const BoundOperator& op, const Teams& teams, co
 
 /// The shares of a line's lanes, combined in order, in its first lane. It has barriers.
 Value fold_lanes(const Value& share, const BoundOperator& op, const Teams& teams, const Seat& seat) {
-  const View shares = local_array(op.dtype, group_size());
+  const View shares = local_array(group_size(), op.dtype);
   Var total = share, distance = 1;
   while_([&] { return distance < teams.lanes(); },
          [&] {

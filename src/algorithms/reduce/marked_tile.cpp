@@ -18,9 +18,9 @@ MarkedTile::MarkedTile(const BoundOperator& op, int stretch, const Value& count,
                        const std::function<void(const Mark&)>& mark_places)
     : op_(op),
       stretch_(stretch),
-      items_(local_array(op.dtype, group_size() * stretch)),
-      carries_(local_array(op.dtype, group_size())) {
-  const View marks = local_array(uint32, group_size());
+      items_(local_array(group_size() * stretch, op.dtype)),
+      carries_(local_array(group_size(), op.dtype)) {
+  const View marks = local_array(group_size(), uint32);
   marks[local_index()] = 0U;
   barrier();
   if_(count > 0, [&] {

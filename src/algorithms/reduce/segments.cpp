@@ -170,11 +170,11 @@ Array reduce_segments(const Code& values, const Operator& op, const Code& offset
 }  // namespace
 }  // namespace detail
 
-Array segmented_reduce(Source values, const Operator& op, Source offsets) {
+Array segmented_reduce(Source values, Source offsets, const Operator& op) {
   return detail::reduce_segments(*std::move(values).code(), op, *std::move(offsets).code(), nullptr);
 }
 
-void segmented_reduce(Source values, const Operator& op, Source offsets, const Sink& results) {
+void segmented_reduce(Source values, Source offsets, const Operator& op, const Sink& results) {
   detail::reduce_segments(*detail::BoundOperator::widened(std::move(values), op, results), op,
                           *std::move(offsets).code(), &results);
 }

@@ -24,8 +24,8 @@ class TeamWalk {
         stretch_(stretch),
         tile_(teams.lanes() * stretch),
         origin_(seat.team * tile_ * teams.width() + seat.column),
-        items_(local_array(job.dtype, group_size() * longest_stretch)),
-        totals_(local_array(job.dtype, 2 * group_size())),
+        items_(local_array(group_size() * longest_stretch, job.dtype)),
+        totals_(local_array(2 * group_size(), job.dtype)),
         carry_(job.dtype) {}
 
   /// Takes in `count` rows. All of the group must give the same `most`, which is at least that. It has barriers.

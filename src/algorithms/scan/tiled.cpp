@@ -69,8 +69,8 @@ class Tile {
         is_first_(number == 0),
         start_(number * tiling.size()),
         phase_(tiling.rows ? tiling.rows->phase(start_) : Value()),
-        items_(local_array(job.dtype, tiling.largest)),
-        stretches_(local_array(job.dtype, tiling.threads)) {
+        items_(local_array(tiling.largest, job.dtype)),
+        stretches_(local_array(tiling.threads, job.dtype)) {
     for_each_batch([&](const std::vector<Value>& runs, bool is_bounded) {
       std::vector<Value> values;
       for (const Value& run : runs) {
@@ -193,7 +193,7 @@ void scan_in_one_pass(const ScanJob& job, const Tiling& tiling) {
     call.prefetch_inputs(group_index() * tiling.size(), tiling.size() / share, local_index(), group_size(), 128);
     const Signals::Ticket ticket = signals.take_ticket();
     const Tile tile(job, tiling, ticket.tile);
-    const View before = local_array(job.carry_type(), 1);
+    const View before = local_array(1, job.carry_type());
     if_(subgroup_index() == 0, [&] {
       const Value found = signals.look_back(ticket, tile.total(), job.join());
       if_(lane() == 0, [&] { before[0] = found; });

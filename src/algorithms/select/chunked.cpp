@@ -84,8 +84,8 @@ class Chunk {
         chunking_(chunking),
         begin_(number * chunking.size),
         end_(minimum(begin_ + chunking.size, job.call.count())),
-        kept_slots_(local_array(job.staged_type, chunking.size)) {
-    if (job.rejected) rejected_slots_ = local_array(job.staged_type, chunking.size);
+        kept_slots_(local_array(chunking.size, job.staged_type)) {
+    if (job.rejected) rejected_slots_ = local_array(chunking.size, job.staged_type);
     if (job.call.is_heavy()) {
       pack_singly(begin_, end_);
       return;

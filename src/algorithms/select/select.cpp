@@ -194,12 +194,13 @@ Array unique(Source values) {
 }
 
 Distinct unique(Source values, const UniqueOptions& options) {
-  if (!options.indices && !options.inverse && !options.counts && options.equal_nan) return {unique(std::move(values))};
+  if (!options.return_index && !options.return_inverse && !options.return_counts && options.equal_nan)
+    return {unique(std::move(values))};
   const Shape shape = values.shape();
   const int64_t size = values.size();
   const Source flat = flattened(std::move(values));
   std::vector<Source> columns{flat};
-  if (options.indices || options.inverse) columns.push_back(positions(size));
+  if (options.return_index || options.return_inverse) columns.push_back(positions(size));
   const std::vector<Array> ordered = sort_by_key(flat, std::move(columns));
   const Array &sorted = ordered.front(), &origins = ordered.back();
 
@@ -210,14 +211,14 @@ Distinct unique(Source values, const UniqueOptions& options) {
   const auto for_each_run = [&](auto lambda) { return evaluate(Source(starts.size(), lambda)); };
 
   Distinct found{for_each_run([&](Value k) -> Value { return sorted[starts[k]]; })};
-  if (options.indices) found.indices = for_each_run([&](Value k) -> Value { return origins[starts[k]]; });
-  if (options.counts) {
+  if (options.return_index) found.indices = for_each_run([&](Value k) -> Value { return origins[starts[k]]; });
+  if (options.return_counts) {
     found.counts =
         for_each_run([&](Value k) { return where(k < last, starts[minimum(k + 1, last)], size) - starts[k]; });
   }
-  if (options.inverse) {
-    found.inverse = empty(shape, int64, sorted.device());
-    scan(is_first.astype(int64), Operator::plus(), [&](Value i, Value runs) { found.inverse[origins[i]] = runs - 1; });
+  if (options.return_inverse) {
+    const Array inverse = found.inverse_indices.emplace(empty(shape, int64, sorted.device()));
+    scan(is_first.astype(int64), Operator::plus(), [&](Value i, Value runs) { inverse[origins[i]] = runs - 1; });
   }
   return found;
 }

@@ -56,7 +56,7 @@ class Stretch {
         is_in_last_tile_(tile == group_count() - 1),
         start_(tile * tiling.tile_size() + cast(subgroup_index() * tiling.stretch_size(), int64)),
         length_(cast(maximum(minimum(job.call.count() - start_, tiling.stretch_size()), 0), int32)),
-        slots_(local_array(job.staged_type, tiling.threads * tiling.most_items)),
+        slots_(local_array(tiling.threads * tiling.most_items, job.staged_type)),
         front_(subgroup_index() * (subgroup_size() * tiling.most_items)),
         back_(front_ + (subgroup_size() * tiling.most_items - 1)) {
     const int batch = tiling.loads * tiling.run * subgroup_size();
@@ -152,7 +152,7 @@ void select_in_one_pass(const SelectJob& job, const Tiling& tiling) {
     call.prefetch_inputs(group_index() * tiling.tile_size(), tiling.tile_size(), local_index(), group_size(), 128);
     const Signals::Ticket ticket = signals.take_ticket();
     const Stretch stretch(job, tiling, ticket.tile);
-    const View before = local_array(job.count_type, 1);
+    const View before = local_array(1, job.count_type);
     if_(subgroup_index() == 0, [&] {
       const Value found = signals.count_before(ticket, stretch.kept_in_tile());
       if_(lane() == 0, [&] { before[0] = found; });

@@ -61,11 +61,11 @@ class Tile {
         tiling_(pass.tiling),
         targets_(targets),
         subgroups_(group_size() / subgroup_size()),
-        ranked_(local_array(uint8, int64_t{tiling_.size()} * tiling_.widest)),
-        counters_(local_array(uint32, {subgroups_, tiling_.digits() + (subgroup_size() == 1)})),
+        ranked_(local_array(int64_t{tiling_.size()} * tiling_.widest, uint8)),
+        counters_(local_array({subgroups_, tiling_.digits() + (subgroup_size() == 1)}, uint32)),
         own_counters_(own_row(counters_)),
-        run_starts_(local_array(uint32, tiling_.digits() + 1)),
-        pieces_(local_array(DType::vector(integer_type(true, tiling_.word.size()), 2), tiling_.most_pieces())) {
+        run_starts_(local_array(tiling_.digits() + 1, uint32)),
+        pieces_(local_array(tiling_.most_pieces(), DType::vector(integer_type(true, tiling_.word.size()), 2))) {
     for_(Loop::unrolled, 0, tiling_.digits(), subgroup_size(), [&](Value first) { counter(first + lane()) = 0; });
     place_ = targets.take_tile();
     first_ = cast(place_.in_line, int64) * tiling_.size();

@@ -62,11 +62,11 @@ List group_by_key(Source keys, Source values, int64_t key_count, DType index_typ
   inputs.source(*values.code());
   const Device device = inputs.device();
   const int64_t size = keys.size();
-  List groups{empty(size, values.dtype(), device), empty(key_count + 1, index_type, device),
+  List groups{empty(key_count + 1, index_type, device), empty(size, values.dtype(), device),
               full({}, size, int64, device)};
 
   const Array narrow = empty(size, key_count >> 32 == 0 ? uint32 : uint64, device);
-  copy(std::move(keys), Sink(std::make_shared<const detail::CheckedKeys>(*narrow.code(), key_count)));
+  evaluate(std::move(keys), Sink(std::make_shared<const detail::CheckedKeys>(*narrow.code(), key_count)));
   const int bits = static_cast<int>(std::bit_width<uint64_t>(std::max<int64_t>(key_count - 1, 1)));
   sort_by_key(narrow, {narrow, std::move(values)}, {narrow, groups.lists}, {.key_bits = bits});
   searchsorted(narrow, Source(key_count + 1, [&](Value key) { return cast(key, narrow.dtype()); }), groups.starts);

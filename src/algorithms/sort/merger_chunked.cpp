@@ -64,7 +64,7 @@ class Merge {
 class Chunk {
  public:
   explicit Chunk(const Merger& merger)
-      : merger_(merger), size_(merger.tiling.size()), slots_(local_array(merger.tiling.dtype, 2 * size_)) {}
+      : merger_(merger), size_(merger.tiling.size()), slots_(local_array(2 * size_, merger.tiling.dtype)) {}
 
   void load(const Value& begin, const Value& end, const Merger::Read& read) const {
     for_(cast(begin, int64), end, [&](Value k) { slots_[k] = read(k); });

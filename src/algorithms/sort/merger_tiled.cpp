@@ -21,7 +21,7 @@ class Team {
         member_(local_index() & (size - 1)),
         base_((local_index() - member_) * items_),
         own_(local_index() * items_),
-        slots_(local_array(merger.tiling.dtype, merger.tiling.size())) {}
+        slots_(local_array(merger.tiling.size(), merger.tiling.dtype)) {}
 
   /// A barrier must come before and after.
   void load(const Value& count, const Merger::Read& read) const {
@@ -143,7 +143,7 @@ void merge_runs_tiled(const Merger& merger) {
   merger.call.launch({"merge_runs", groups, threads, resident_groups(merger)}, [&] {
     const Value tiles = merger.pieces.tile_count();
     // Searches in device memory are slow, so those for both ends of all the group's tiles run side by side.
-    const View splits = local_array(int64, threads);
+    const View splits = local_array(threads, int64);
     const Value searched = group_index() + (local_index() >> 1) * group_count();
     if_(searched < tiles, [&] {
       const PieceTile tile = merger.pieces.tile(searched);

@@ -16,7 +16,7 @@ void for_each_of_side(const LoopBody& body) { for_(Loop::rolled, cast(side, int6
 /// The words of a batch. Comparators with rows past the last are left out, so their number is any multiple of `side`.
 class Table {
  public:
-  Table(const Value& rows, int most_rows) : rows_(rows), words_(local_array(uint32, most_rows * side)) {}
+  Table(const Value& rows, int most_rows) : rows_(rows), words_(local_array(most_rows * side, uint32)) {}
 
   void fill(const std::function<Value(const Value& lane, const Value& row)>& word) const {
     for_each_square([&](const Var& square, const Value& first) {
@@ -100,9 +100,9 @@ class KeyLines {
       : ports_(ports),
         batch_(batch),
         most_rows_(most_rows),
-        keys_(local_array(ports.order.dtype, (most_rows | side) * side)),
-        origins_(local_array(uint32, (most_rows | side) * side)),
-        sources_(local_array(uint32, (most_rows | side) * side)) {
+        keys_(local_array((most_rows | side) * side, ports.order.dtype)),
+        origins_(local_array((most_rows | side) * side, uint32)),
+        sources_(local_array((most_rows | side) * side, uint32)) {
     Var longest = 0;
     for_(Loop::rolled, side, [&](Value lane) { longest = maximum(longest, batch.line(lane).length); });
     rows_ = cast((longest + (side - 1)) & -side, int64);

@@ -14,7 +14,7 @@ Value padded(const Value& slot) { return slot + (slot >> 5); }
 class Words {
  public:
   Words(int count, bool spans_subgroups) : count_(count), words_(Var::uninitialized(DType::array(uint32, count))) {
-    if (spans_subgroups) exchanged_ = local_array(uint32, group_size() * count);
+    if (spans_subgroups) exchanged_ = local_array(group_size() * count, uint32);
   }
 
   Ref operator[](int k) const { return words_[k]; }
@@ -84,8 +84,8 @@ class NetworkTile {
         levels_(batch.levels & 31),
         line_bits_((slot_bits - batch.levels) & 31),
         length_(1 << levels_),
-        keys_(local_array(ports.order.dtype, slots_ + slots_ / 32)),
-        order_(local_array(uint16, slots_ + slots_ / 32)) {}
+        keys_(local_array(slots_ + slots_ / 32, ports.order.dtype)),
+        order_(local_array(slots_ + slots_ / 32, uint16)) {}
 
   /// Returns the keys' evidence. It has a barrier.
   Value load() const {

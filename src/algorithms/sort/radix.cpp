@@ -63,7 +63,7 @@ Shuttle::Shuttle(const SortJob& job, int passes, bool needs_homes) : job_(job), 
 }
 
 void Shuttle::stage(const Column& column) const {
-  if (column.is_staged) copy(Source(borrow(*column.whole.from)), Sink(borrow(place(column, -1))));
+  if (column.is_staged) evaluate(Source(borrow(*column.whole.from)), Sink(borrow(place(column, -1))));
 }
 
 void Shuttle::stage_keys() const { stage(columns_[0]); }
@@ -100,7 +100,7 @@ void copy_unsorted(const SortJob& job) {
   // The keys give the shape, should all values be broadcast.
   sources.emplace_back(positions_along(job.keys.shape, job.lines, int64));
   sinks.emplace_back([](Value /*index*/) {});
-  copy(zip(std::move(sources)), unzip(std::move(sinks)));
+  evaluate(zip(std::move(sources)), unzip(std::move(sinks)));
 }
 
 }  // namespace treadle::detail

@@ -34,7 +34,7 @@ void count_all_digits(const SortJob& job, const DigitTiling& tiling, const Code*
   call.mix(bins << 16 | copies << 8 | batch);
 
   call.launch({"count_digits", parts * job.lines.count(), threads}, [&] {
-    const View counts = local_array(uint32, int64_t{bins} * copies);
+    const View counts = local_array(int64_t{bins} * copies, uint32);
     for_(local_index(), bins * copies, threads, [&](Value k) { counts[k] = 0; });
     barrier();
     const Value line = group_index() / per_line(), start = lines.start(line);
@@ -81,7 +81,7 @@ void tabulate_runs(const SortJob& job, const DigitTiling& tiling, const Move& mo
   const auto per_line = call.integer(tiling.per_line), shift = call.integer(int64_t{pass} * tiling.digit_bits, int32);
   tiling.mix_into(call);
   call.launch({"count_tile_digits", tiling.count, tiling.threads}, [&] {
-    const View counts = local_array(uint32, tiling.digits());
+    const View counts = local_array(tiling.digits(), uint32);
     const Value has_digit = local_index() < tiling.digits();
     if_(has_digit, [&] { counts[local_index()] = 0; });
     barrier();

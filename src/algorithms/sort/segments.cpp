@@ -98,7 +98,7 @@ void SegmentLists::fill(const std::function<void(const Value&)>& keep) {
   const auto is_filling = call_.integer(0, int32);
 
   const auto kernel = [&] {
-    const View counters = counters_(), next = local_array(counter_type_, classes);
+    const View counters = counters_(), next = local_array(classes, counter_type_);
     const auto for_each_class = [&](const LoopBody& body) {
       for_(Loop::rolled, local_index(), classes, group_size(), body);
       barrier();

@@ -83,8 +83,8 @@ void gather(const Array& origins, std::span<const Column> columns) {
     sources.emplace_back(std::make_shared<const Gathered>(*origins.code(), *column.values));
     sinks.emplace_back(column.output);
   }
-  if (columns.size() == 1) return copy(sources[0], sinks[0]);
-  if (!columns.empty()) copy(zip(std::move(sources)), unzip(std::move(sinks)));
+  if (columns.size() == 1) return evaluate(sources[0], sinks[0]);
+  if (!columns.empty()) evaluate(zip(std::move(sources)), unzip(std::move(sinks)));
 }
 
 bool reads_own_output(const Column& column, const SortJob& job) {

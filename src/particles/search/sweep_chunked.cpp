@@ -89,7 +89,7 @@ class Candidates {
   }
 
  private:
-  static View column(DType dtype) { return local_array(dtype, tuning().gathered + piece); }
+  static View column(DType dtype) { return local_array(tuning().gathered + piece, dtype); }
 
   /// A point of another system is put infinitely far away.
   void copy_piece(const Value& first, const Value& to, const Value& system) const {
@@ -148,7 +148,7 @@ void sweep_chunked(const Sweep& sweep, const Fold& fold) {
 
   call.launch({fold.name, divide_up(call.size(), chunk_size)}, [&] {
     Candidates candidates(sweep);
-    const View states = local_array(fold.state, tuning().block);
+    const View states = local_array(tuning().block, fold.state);
     Var next_query = group_index() * chunk();
     const Value last_query = minimum(next_query + chunk(), call.count());
 

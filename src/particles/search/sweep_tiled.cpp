@@ -21,8 +21,8 @@ class RowStage {
   }
 
   RowStage(const Sweep& sweep, const Fold& fold, int depth)
-      : sweep_(sweep), fold_(fold), depth_(depth), slots_(local_array(int32, group_size() * stride_for(depth))) {
-    if (keeps_shifts(sweep, fold)) shifts_ = local_array(int32, group_size() * stride_for(depth));
+      : sweep_(sweep), fold_(fold), depth_(depth), slots_(local_array(group_size() * stride_for(depth), int32)) {
+    if (keeps_shifts(sweep, fold)) shifts_ = local_array(group_size() * stride_for(depth), int32);
   }
 
   Value has_room() const { return count_ < depth_; }

@@ -161,7 +161,9 @@ Computation pure_parallel(Signature signature, const detail::Callable& lambda, s
       connections.push_back(detail::connection_for(parameter, arguments[parameter.name], name));
     detail::with_memory(
         std::move(connections), [&](size_t k) { return code->uses[k].reads_back; },
-        [&](std::vector<detail::Connection> ready) { copy(false, Sink(detail::fuse(code, std::move(ready), {}))); });
+        [&](std::vector<detail::Connection> ready) {
+          evaluate(false, Sink(detail::fuse(code, std::move(ready), {})));
+        });
   };
   return {std::move(signature), body, {name, true}};
 }

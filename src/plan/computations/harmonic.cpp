@@ -126,7 +126,7 @@ Computation harmonic_transform(const ArrayType& modes, const HarmonicOptions& op
 
   const auto body = [matrices](const Arguments& given) {
     Source values = given.source("input");
-    if (matrices->empty()) return copy(values, given.sink("output"));
+    if (matrices->empty()) return evaluate(values, given.sink("output"));
     for (const AxisMatrix& matrix : std::span(*matrices).first(matrices->size() - 1)) {
       Shape shape = values.shape();
       shape[matrix.axis] = matrix.shape[0];

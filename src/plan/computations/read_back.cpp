@@ -40,7 +40,7 @@ void with_memory(std::vector<Connection> connections, const std::function<bool(s
     source = sink = memory.code();
   }
   action(std::move(connections));
-  for (const auto& [memory, sink] : pending) copy(memory, sink);
+  for (const auto& [memory, sink] : pending) evaluate(memory, sink);
 }
 
 }  // namespace treadle::detail

@@ -106,7 +106,7 @@ Computation transpose(const ArrayType& type, const std::vector<int>& axes) {
   Shape shape;
   for (const int axis : detail::checked_permutation(axes, type.shape)) shape.push_back(type.shape[axis]);
   return one_call("transpose", {shape, type.dtype}, type,
-                  [=](Source from, const Sink& to) { treadle::transpose(std::move(from), axes, to); });
+                  [=](Source from, const Sink& to) { transpose_copy(std::move(from), axes, to); });
 }
 
 Computation reduce(const ArrayType& type, const Operator& op, const Axes& axes) {
@@ -212,7 +212,7 @@ Computation random_fill(const ArrayType& type, const random::Distribution& distr
   const auto body = [=, own = std::make_shared<random::Generator>(generator)](const Arguments& given) {
     const Sink to = given.sink("output");
     if (to.code()->form == detail::Code::Form::stored) return own->fill(distribution, Array(to.code()));
-    copy(own->stream(distribution, type.shape, type.dtype), to);
+    evaluate(own->stream(distribution, type.shape, type.dtype), to);
   };
   return {{output("output", type)}, body, {"random_fill", true}};
 }

@@ -72,7 +72,7 @@ TEST(Gather, ServesAlgorithmsThatChooseTheirOwnOrder) {
   EXPECT_TRUE(holds(sum(chosen, 1), row_sums));
   const Array crosswise = zeros({columns, rows}, int32).transpose(), back = zeros({rows, columns}, int32);
   crosswise.assign(chosen);
-  copy(crosswise, scatter(back, numbered(rows), 0));
+  evaluate(crosswise, scatter(back, numbered(rows), 0));
   EXPECT_TRUE(holds(back, expected));
 }
 

@@ -118,7 +118,7 @@ TEST(Take, RefusesBadArgumentsAtOnce) {
   EXPECT_ERROR(ValueError, put(a, indices, zeros(0, int32)), "put", "(0,)", "(2,)");
   EXPECT_ERROR(ValueError, put(indices.imag(), indices, 1), "put", "read-only");
   const Device other(is_sim() ? "cpu" : "sim");
-  EXPECT_ERROR(ValueError, take(a, indices.to(other)), "take", other.id());
+  EXPECT_ERROR(ValueError, take(a, indices.to_device(other)), "take", other.id());
   EXPECT_TRUE(holds(a, counting(6)));
 }
 

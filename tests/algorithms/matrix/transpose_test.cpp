@@ -13,17 +13,17 @@ using Numbers = Host<int>;
 testing::AssertionResult transposes(const Shape& shape, const std::vector<int>& axes) {
   const Numbers host = Numbers::counting(shape), expected = host.transposed(axes);
   const Array array = host.array();
-  testing::AssertionResult result = equals(transpose(array, axes), expected);
+  testing::AssertionResult result = equals(transpose_copy(array, axes), expected);
   return result ? equals(array.transpose(axes).copy(), expected) << " (a copy)" : result;
 }
 
 Array in_fortran_order(const Array& array) { return array.transpose().copy().transpose(); }
 
 TEST(Transpose, ReversesTheAxesByDefault) {
-  EXPECT_TRUE(equals(transpose(arange(6, int32).reshape({2, 3})), Numbers{{3, 2}, {0, 3, 1, 4, 2, 5}}));
+  EXPECT_TRUE(equals(transpose_copy(arange(6, int32).reshape({2, 3})), Numbers{{3, 2}, {0, 3, 1, 4, 2, 5}}));
   const Numbers host = Numbers::counting({2, 3, 4});
-  EXPECT_TRUE(equals(transpose(host.array()), host.transposed({2, 1, 0})));
-  EXPECT_TRUE(equals(transpose(host.array(), {-1, 0, -2}), host.transposed({2, 0, 1})));
+  EXPECT_TRUE(equals(transpose_copy(host.array()), host.transposed({2, 1, 0})));
+  EXPECT_TRUE(equals(transpose_copy(host.array(), {-1, 0, -2}), host.transposed({2, 0, 1})));
 }
 
 TEST(Transpose, TakesNoAxesAndNoElements) {
@@ -69,25 +69,28 @@ TEST(Transpose, TakesRandomPermutations) {
 TEST(Transpose, TakesElementsOfAnySize) {
   REQUIRE_QUICK_COMPILER();
   const auto bytes = Host<int8_t>::random({70, 67}, 1);
-  EXPECT_TRUE(equals(transpose(bytes.array()), bytes.transposed({1, 0})));
+  EXPECT_TRUE(equals(transpose_copy(bytes.array()), bytes.transposed({1, 0})));
   const Host<Matrix> structs{{70, 67}, random_matrices(70 * 67)};
-  EXPECT_TRUE(equals(transpose(structs.array()), structs.transposed({1, 0})));
+  EXPECT_TRUE(equals(transpose_copy(structs.array()), structs.transposed({1, 0})));
   const Host<Maps<9>> large{{70, 67}, Maps<9>::random(70 * 67)};
-  EXPECT_TRUE(equals(transpose(large.array()), large.transposed({1, 0})));
+  EXPECT_TRUE(equals(transpose_copy(large.array()), large.transposed({1, 0})));
 }
 
 TEST(Transpose, FusesLambdasOnBothSides) {
   REQUIRE_QUICK_TILES();
   const Array result = zeros({67, 3, 70}, int32);
   const Source numbers({3, 70, 67}, [](Value i, Value j, Value k) { return cast((i * 70 + j) * 67 + k, int32); });
-  EXPECT_EQ(launches_of([&] { transpose(numbers, {2, 0, 1}, [&](Value i, Value value) { result[i] += value; }); }), 1);
+  EXPECT_EQ(launches_of([&] {
+              transpose_copy(numbers, {2, 0, 1}, [&](Value i, Value value) { result[i] += value; });
+            }),
+            1);
   EXPECT_TRUE(equals(result, Numbers::counting({3, 70, 67}).transposed({2, 0, 1})));
 }
 
 TEST(Transpose, WorksInPlace) {
   const Numbers host = Numbers::counting({129, 129});
   const Array array = host.array();
-  transpose(array, {}, array);
+  transpose_copy(array, {}, array);
   EXPECT_TRUE(equals(array, host.transposed({1, 0})));
   array.assign(array.transpose());
   EXPECT_TRUE(equals(array, host));
@@ -95,9 +98,9 @@ TEST(Transpose, WorksInPlace) {
 
 TEST(Transpose, RefusesBadAxesAndShapes) {
   const Array a = zeros({2, 3}, int32);
-  EXPECT_ERROR(ValueError, transpose(a, {0, 0}), "transpose", "(0, 0)", "(2, 3)");
-  EXPECT_ERROR(IndexError, transpose(a, {0, 2}), "transpose", "axis 2", "(2, 3)");
-  EXPECT_ERROR(ValueError, transpose(a, {}, a), "transpose", "(2, 3) and (3, 2)");
+  EXPECT_ERROR(ValueError, transpose_copy(a, {0, 0}), "transpose", "(0, 0)", "(2, 3)");
+  EXPECT_ERROR(IndexError, transpose_copy(a, {0, 2}), "transpose", "axis 2", "(2, 3)");
+  EXPECT_ERROR(ValueError, transpose_copy(a, {}, a), "transpose", "(2, 3) and (3, 2)");
 }
 
 TEST(Transpose, MovesMoreThan32BitsOfElements) {
@@ -145,7 +148,7 @@ TEST(MemoryOrder, SnippetsAndLambdasSeeRowMajorIndices) {
   EXPECT_TRUE(holds(in_c_order, marks));
   y.assign(Source(host.shape, [](Value i) { return cast(i, int32); }));
   EXPECT_TRUE(equals(y, host));
-  copy(x, [&](Value i, Value value) { in_c_order[i] = value; });
+  evaluate(x, [&](Value i, Value value) { in_c_order[i] = value; });
   EXPECT_TRUE(equals(in_c_order, host));
 }
 

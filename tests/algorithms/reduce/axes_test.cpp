@@ -85,7 +85,7 @@ TEST(ReduceAxes, ASourceWithoutArraysRunsWhereItsResultsGo) {
   const Source indices({2, 3}, [](Value i) { return i; });
   reduce(indices, Operator::plus(), 1, out);
   EXPECT_TRUE(holds<int64_t>(out, {3, 12}));
-  segmented_reduce(indices, Operator::plus(), Source(3, [](Value k) { return 2 * k; }), out);
+  segmented_reduce(indices, Source(3, [](Value k) { return 2 * k; }), Operator::plus(), out);
   EXPECT_TRUE(holds<int64_t>(out, {1, 5}));
 }
 

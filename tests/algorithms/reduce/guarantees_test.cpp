@@ -17,7 +17,7 @@ std::string fingerprint(const Array& x) {
   const Array tall = first(x, x.size() / 3 * 3).reshape({-1, 3}), wide = first(x, 150000).reshape({-1, 1500});
   for (const Array& result :
        {sum(tall, 0), sum(wide, 0), sum(wide, 1), cumsum(tall, 0), cumsum(wide, 0), cumsum(wide, 1),
-        segmented_reduce(x, Operator::plus(), asarray<int64_t>({0, 9, x.size()}))}) {
+        segmented_reduce(x, asarray<int64_t>({0, 9, x.size()}), Operator::plus())}) {
     const std::vector<float> more = result.to_vector<float>();
     results.insert(results.end(), more.begin(), more.end());
   }

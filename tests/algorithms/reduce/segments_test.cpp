@@ -49,9 +49,9 @@ TEST(SegmentedReduce, SumsAnyMixOfSegments) {
     for (int side = -3; side <= 1; ++side) cases.push_back({0, edge + side, edge + side, edge + 9});
   }
   for (const Offsets& offsets : cases) {
-    EXPECT_TRUE(holds(segmented_reduce(x, Operator::plus(), asarray(offsets)), segment_totals(values, offsets)));
+    EXPECT_TRUE(holds(segmented_reduce(x, asarray(offsets), Operator::plus()), segment_totals(values, offsets)));
   }
-  EXPECT_TRUE(holds<float>(segmented_reduce(first(x, 0), Operator::plus(), zeros(3, int64)), {0, 0}));
+  EXPECT_TRUE(holds<float>(segmented_reduce(first(x, 0), zeros(3, int64), Operator::plus()), {0, 0}));
 }
 
 TEST(SegmentedReduce, KeepsTheOrder) {
@@ -59,7 +59,7 @@ TEST(SegmentedReduce, KeepsTheOrder) {
   const std::vector<Matrix> values = random_matrices(usual_limit());
   for (unsigned seed = 0; seed < 2; ++seed) {
     const Offsets offsets = mixed_offsets(usual_limit(), seed);
-    EXPECT_TRUE(holds(segmented_reduce(asarray(values), matrix_product(), asarray(offsets)),
+    EXPECT_TRUE(holds(segmented_reduce(asarray(values), asarray(offsets), matrix_product()),
                       segment_totals(values, offsets, identity, std::multiplies())));
   }
 }
@@ -67,7 +67,7 @@ TEST(SegmentedReduce, KeepsTheOrder) {
 TEST(SegmentedReduce, TakesSourcesAndSinks) {
   REQUIRE_QUICK_COMPILER();
   const Array out = full(7, -1, int64);
-  segmented_reduce(digit_counts(300), Operator::plus(), Source(4, [](Value k) { return cast(k * k * k, uint8); }),
+  segmented_reduce(digit_counts(300), Source(4, [](Value k) { return cast(k * k * k, uint8); }), Operator::plus(),
                    out.slice({1, {}, 2}));
   EXPECT_TRUE(holds<int64_t>(out, {-1, 0, -1, 1 + 2 * 2 + 4 * 3, -1, 8 * 4 + 11 * 5, -1}));
 }
@@ -78,14 +78,14 @@ TEST(SegmentedReduce, MayOverwriteItsValues) {
   const Offsets offsets = mixed_offsets(usual_limit(), 1);
   const Array x = asarray(values), last = x.slice({1 - std::min<int64_t>(std::ssize(offsets), x.size()), {}});
   const Offsets used(offsets.begin(), offsets.begin() + last.size() + 1);
-  segmented_reduce(x, Operator::plus(), asarray(used), last);
+  segmented_reduce(x, asarray(used), Operator::plus(), last);
   EXPECT_TRUE(holds(last, segment_totals(values, used)));
 }
 
 TEST(SegmentedReduce, ReportsBadOffsets) {
   const Array x = zeros(20000, float32);
   const auto run = [&](const Offsets& offsets) {
-    segmented_reduce(x, Operator::plus(), asarray(offsets)), synchronize();
+    segmented_reduce(x, asarray(offsets), Operator::plus()), synchronize();
   };
   EXPECT_ERROR(IndexError, run({0, 20001}), "segmented_reduce", "offset 20001", "20000");
   EXPECT_ERROR(IndexError, run({-1, 5}), "offset -1");
@@ -97,17 +97,17 @@ TEST(SegmentedReduce, ReportsBadOffsets) {
 
 TEST(SegmentedReduce, RefusesBadArguments) {
   const Array x = zeros(4, float32);
-  EXPECT_ERROR(TypeError, segmented_reduce(x, Operator::plus(), x), "offsets", "float32");
-  EXPECT_ERROR(ValueError, segmented_reduce(x, Operator::plus(), zeros(0, int64)), "(0,)");
-  EXPECT_ERROR(ValueError, segmented_reduce(x, Operator::plus(), zeros({2, 2}, int64)), "(2, 2)");
-  EXPECT_ERROR(ValueError, segmented_reduce(x, Operator::plus(), zeros(3, int64), x), "(4,)", "(2,)");
+  EXPECT_ERROR(TypeError, segmented_reduce(x, x, Operator::plus()), "offsets", "float32");
+  EXPECT_ERROR(ValueError, segmented_reduce(x, zeros(0, int64), Operator::plus()), "(0,)");
+  EXPECT_ERROR(ValueError, segmented_reduce(x, zeros({2, 2}, int64), Operator::plus()), "(2, 2)");
+  EXPECT_ERROR(ValueError, segmented_reduce(x, zeros(3, int64), Operator::plus(), x), "(4,)", "(2,)");
 }
 
 TEST(SegmentedReduce, TakesMoreThan32BitsOfItems) {
   if (emulates_gpu() || !device().prefers_tiles) GTEST_SKIP() << "the device is too slow";
   constexpr int64_t big = int64_t{1} << 32;
   const Source indices(big + 9, [](Value i) { return i; });
-  EXPECT_TRUE(holds<int64_t>(segmented_reduce(indices, Operator::maximum(), asarray<int64_t>({0, 3, big + 2, big + 9})),
+  EXPECT_TRUE(holds<int64_t>(segmented_reduce(indices, asarray<int64_t>({0, 3, big + 2, big + 9}), Operator::maximum()),
                              {2, big + 1, big + 8}));
   const Array last = zeros(1, int64);
   const Array count = reduce_by_key(

@@ -35,9 +35,9 @@ void expect_equal(const List& list, const HostList& expected, bool is_eliminated
   EXPECT_TRUE(holds(list.lists, expected.items));
   EXPECT_TRUE(longs(list.starts) == (is_eliminated ? expected.nonempty_starts : expected.starts));
   if (!is_eliminated) return;
-  EXPECT_EQ(list.num_nonempty_lists.item<int64_t>(), expected.nonempty.size());
-  EXPECT_TRUE(longs(list.nonempty_indices) == expected.nonempty);
-  EXPECT_TRUE(longs(list.compressed_indices) == expected.compressed);
+  EXPECT_EQ(list.num_nonempty_lists.value().item<int64_t>(), expected.nonempty.size());
+  EXPECT_TRUE(longs(list.nonempty_indices.value()) == expected.nonempty);
+  EXPECT_TRUE(longs(list.compressed_indices.value()) == expected.compressed);
 }
 
 std::string generator(const std::string& body) {
@@ -98,7 +98,7 @@ TEST(Lists, EliminatesEmptyLists) {
     if (objects != 1000) continue;
     EXPECT_EQ(lists.at("A").count.item<int>(), 19900);
     EXPECT_TRUE(holds(first(lists.at("A").starts, 5), Ints{0, 1, 3, 6, 10}));
-    EXPECT_TRUE(holds(first(lists.at("A").nonempty_indices, 3), Ints{5, 10, 15}));
+    EXPECT_TRUE(holds(first(lists.at("A").nonempty_indices.value(), 3), Ints{5, 10, 15}));
     EXPECT_TRUE(holds(first(lists.at("C").starts, 10), Ints{0, 0, 0, 0, 0, 0, 1, 1, 1, 1}));
   }
 }
@@ -113,8 +113,8 @@ TEST(Lists, LambdaMayReturnEarly) {
   const List list = build_lists(5, {{.name = "items", .dtype = int32, .eliminate_empty = true}}, generate).at("items");
   EXPECT_TRUE(holds(list.lists, Ints{7, 8, 9}));
   EXPECT_TRUE(holds(list.starts, Longs{0, 2, 3}));
-  EXPECT_TRUE(holds(list.nonempty_indices, Longs{1, 3}));
-  EXPECT_TRUE(holds(list.compressed_indices, Longs{0, 0, 1, 1, 2, 2}));
+  EXPECT_TRUE(holds(list.nonempty_indices.value(), Longs{1, 3}));
+  EXPECT_TRUE(holds(list.compressed_indices.value(), Longs{0, 0, 1, 1, 2, 2}));
 }
 
 TEST(Lists, LambdaIsTracedOnceAndMayAppendInFunctions) {
@@ -190,7 +190,7 @@ TEST_P(ListForms, ShareCounts) {
     expect_equal(lists.at("near"), host(1));
     expect_equal(lists.at("twice"), host(2));
     expect_equal(lists.at("odd"), host(1, true), true);
-    EXPECT_EQ(lists.at("odd").compressed_indices.dtype(), int32);
+    EXPECT_EQ(lists.at("odd").compressed_indices.value().dtype(), int32);
   };
   check();
   offset = 10;
@@ -223,10 +223,10 @@ TEST_P(ListForms, StopAtACapacity) {
     EXPECT_TRUE(longs(cut.starts) == starts);
     EXPECT_TRUE(begins(first(cut.lists, starts.back()), twice.items));
 
-    const auto nonempty = whole.num_nonempty_lists.item<int64_t>();
+    const auto nonempty = whole.num_nonempty_lists.value().item<int64_t>();
     EXPECT_TRUE(holds(first(whole.lists, whole.count.item<int64_t>()), odd.items));
     EXPECT_TRUE(longs(first(whole.starts, nonempty + 1)) == odd.nonempty_starts);
-    EXPECT_TRUE(longs(first(whole.nonempty_indices, nonempty)) == odd.nonempty);
+    EXPECT_TRUE(longs(first(whole.nonempty_indices.value(), nonempty)) == odd.nonempty);
   }
 }
 

@@ -108,24 +108,24 @@ TEST(Unique, FindsFirstIndicesTheInverseAndCounts) {
     inverse.push_back(std::ranges::lower_bound(distinct, values[i]) - distinct.begin());
     if (counts[inverse.back()]++ == 0) indices[inverse.back()] = i;
   }
-  const UniqueOptions everything{.indices = true, .inverse = true, .counts = true};
+  const UniqueOptions everything{.return_index = true, .return_inverse = true, .return_counts = true};
   const Distinct found = unique(asarray(values).reshape({60, 100}), everything);
   EXPECT_TRUE(holds(found.values, distinct));
-  EXPECT_TRUE(holds(found.indices, indices));
-  EXPECT_TRUE(holds(found.inverse, inverse));
-  EXPECT_TRUE(holds(found.counts, counts));
-  EXPECT_EQ(found.inverse.shape(), Shape({60, 100}));
+  EXPECT_TRUE(holds(found.indices.value(), indices));
+  EXPECT_TRUE(holds(found.inverse_indices.value(), inverse));
+  EXPECT_TRUE(holds(found.counts.value(), counts));
+  EXPECT_EQ(found.inverse_indices.value().shape(), Shape({60, 100}));
 
   const Distinct none = unique(zeros({3, 0}, int32), everything);
-  EXPECT_EQ(none.counts.shape(), Shape(0));
-  EXPECT_EQ(none.inverse.shape(), Shape({3, 0}));
+  EXPECT_EQ(none.counts.value().shape(), Shape(0));
+  EXPECT_EQ(none.inverse_indices.value().shape(), Shape({3, 0}));
 }
 
 TEST(Unique, CountsNaNsTogetherOrApart) {
   REQUIRE_QUICK_COMPILER();
   const Array values = asarray({NAN, 0.0F, -NAN, -0.0F});
-  EXPECT_TRUE(holds(unique(values, {.counts = true}).counts, Longs{2, 2}));
-  EXPECT_TRUE(holds(unique(values, {.counts = true, .equal_nan = false}).counts, Longs{2, 1, 1}));
+  EXPECT_TRUE(holds(unique(values, {.return_counts = true}).counts.value(), Longs{2, 2}));
+  EXPECT_TRUE(holds(unique(values, {.return_counts = true, .equal_nan = false}).counts.value(), Longs{2, 1, 1}));
 }
 
 }  // namespace

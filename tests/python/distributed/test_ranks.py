@@ -123,7 +123,7 @@ def test_trajectories_equal_those_of_one_device():
 def test_what_cannot_span_ranks_is_refused():
     psi = np.ones((1, 1, 16), np.complex64)
     with pytest.raises(ValueError, match="depend on the number of ranks"):
-        across.evolve(psi, WORLD, (8.0,), time=1, steps=2, tolerance=1e-3 if IS_LAST else None)
+        across.evolve(psi, WORLD, (8.0,), time=1, steps=2, tol=1e-3 if IS_LAST else None)
     with pytest.raises(TypeError, match="steps must be an integer"):
         across.evolve(psi, WORLD, (8.0,), time=1, steps=2.5 if IS_LAST else 2)
     with pytest.raises(ValueError, match="a plan cannot record"):

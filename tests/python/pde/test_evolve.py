@@ -147,7 +147,7 @@ def test_ctrl_c_stops_a_relaxation():
     assert float(pde.ground_state([2], potential=3, time=1, steps=40).energy) == pytest.approx(12)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
-        pde.ground_state([2], potential=3, time=1e3, steps=10**6, tolerance=0)
+        pde.ground_state([2], potential=3, time=1e3, steps=10**6, tol=0)
 
 
 def test_an_unstable_relaxation_is_refused():

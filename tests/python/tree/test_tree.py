@@ -111,13 +111,13 @@ def test_every_target_receives_all_weights(d, count, kind, radii, merges):
 def test_options_and_fields_pass_through():
     sources, targets = rng.normal(size=(2, 500, 3))
     tree = tr.tree.build(sources, targets, leaf_limit=1, mode="uniform", min_box_extent=2, min_root_extent=16)
-    assert (tree.dimensions, tree.dtype, tree.level_count, tree.half_width(1)) == (3, np.float64, 4, 4)
+    assert (tree.ndim, tree.dtype, tree.level_count, tree.half_width(1)) == (3, np.float64, 4, 4)
     low = np.minimum(sources, targets).min(axis=0)
     assert np.array_equal(tree.bounding_box, [low, low + 16])
     assert np.array_equal(np.asarray(tree.targets.points.T).T, targets[np.asarray(tree.targets.user_ids)])
     assert tree.targets.radii is None
     assert repr(tree) == f"<Tree of 500 sources and 500 targets in 3 dimensions: {tree.box_count} boxes on 4 levels>"
-    assert np.array_equal(np.asarray(tree.flags) & tr.tree.OWNS_TARGETS != 0, np.asarray(tree.targets.own_counts) > 0)
+    assert np.array_equal(np.asarray(tree.flags) & tr.tree.owns_targets != 0, np.asarray(tree.targets.own_counts) > 0)
     assert tr.tree.build(sources, source_weights=[0] * 500).box_count == 1
     assert tr.tree.build(sources, max_level=1).level_count == 2
     sticking = [tr.tree.build(sources, source_radii=np.full(500, 0.5), stick_out=rule) for rule in ("cube", "ball")]
