@@ -1,5 +1,8 @@
 #pragma once
 
+// All of Treadle but the distributed layer. Names in `treadle::detail`, the functions and members whose declarations
+// mention one, and the macros of these headers are not part of the interface.
+
 #include "treadle/algorithms.hpp"
 #include "treadle/array.hpp"
 #include "treadle/core.hpp"

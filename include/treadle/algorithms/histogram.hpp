@@ -13,6 +13,7 @@ enum class Side : uint8_t { left, right };
 Array searchsorted(Source sorted, Source values, Side side = Side::left);
 void searchsorted(Source sorted, Source values, const Sink& positions, Side side = Side::left);
 
+/// What bincount adds up, and into how many bins.
 struct BincountOptions {
   /// What each value adds to its bin instead of 1. The sums are float64, or complex128.
   std::optional<Source> weights;
@@ -26,6 +27,7 @@ struct BincountOptions {
 /// How often each of 0, 1, 2, ... occurs among integers of any shape, up to the largest of them.
 Array bincount(Source values, const BincountOptions& options = {});
 
+/// Where the bins of a histogram lie, and what they add up.
 struct HistogramOptions {
   /// The outer edges of equal bins. Without it, the call waits for the device to find the least and greatest values.
   std::optional<std::pair<double, double>> range;
@@ -35,6 +37,7 @@ struct HistogramOptions {
   bool density = false;
 };
 
+/// A count for each bin, and one edge more than there are bins.
 struct Histogram {
   Array counts;
   /// Bin k holds the values from `edges[k]` up to `edges[k + 1]`. Only the last bin includes its upper edge.

@@ -38,6 +38,7 @@ void multi_take_put(const std::vector<Array>& to, Source to_indices, const std::
 
 /// What stands between NumPy's brackets: positions, Slices, `newaxis`, `ellipsis`, arrays of indices and boolean masks.
 struct Subscripts {
+  /// One of them; `{}` is a whole axis.
   struct Entry {
     Entry() : value(Subscript()) {}
     Entry(Array array) : value(std::move(array)) {}

@@ -14,6 +14,7 @@ namespace detail {
 class Appends;
 }
 
+/// A list to build, with items of `dtype`.
 struct ListDefinition {
   std::string name;
   DType dtype;
@@ -23,6 +24,7 @@ struct ListDefinition {
   bool eliminate_empty = false;
 };
 
+/// What may differ between runs of one generator.
 struct ListOptions {
   /// That of starts and indices: int64, or int32 for fewer than 2^31 - 1 objects and items.
   DType index_type = int64;
@@ -46,6 +48,7 @@ struct List {
   std::optional<Array> compressed_indices;
 };
 
+/// By their names.
 using Lists = std::map<std::string, List>;
 
 /// What a traced generator appends with.
@@ -53,7 +56,7 @@ class Appender {
  public:
   explicit Appender(detail::Appends& appends) : appends_(&appends) {}
 
-  /// The count pass drops a value that has no effects, with its loads.
+  /// Adds an item to the list of that name. The count pass drops a value that has no effects, with its loads.
   void operator()(std::string_view list, const Operand& value) const;
   /// Runs `value()` only where its result is stored.
   void operator()(std::string_view list, const std::function<Value()>& value, Location where = Location()) const;
@@ -67,9 +70,10 @@ Lists build_lists(int64_t objects, const std::vector<ListDefinition>& lists,
                   const std::function<void(Value i, Appender append)>& generate, const ListOptions& options = {},
                   Location where = Location());
 
-/// The same in OpenCL C.
+/// build_lists in OpenCL C.
 class ListBuilder {
  public:
+  /// The lists to build, and the code that fills them.
   struct Definition {
     std::vector<ListDefinition> lists;
     Declaration parameters;
@@ -86,6 +90,7 @@ class ListBuilder {
   Lists operator()(Arguments&&... arguments) const {
     return detail::call_with(*this, std::forward<Arguments>(arguments)...);
   }
+  /// The same for a list of arguments.
   Lists call(std::span<Argument> arguments) const;
 
   /// The same builder for this many objects.

@@ -19,10 +19,10 @@ void reduce(Source values, const Operator& op, const Sink& result) {
   reduce(std::move(values), op, {}, result);
 }
 
-/// Booleans and integers are widened to 64 bits, as NumPy does.
+/// The sum and the product. Booleans and integers are widened to 64 bits, as NumPy does.
 Array sum(Source values, const Axes& axes = {});
 Array prod(Source values, const Axes& axes = {});
-/// Booleans and integers give float64. No values give NaN.
+/// The arithmetic mean. Booleans and integers give float64. No values give NaN.
 Array mean(Source values, const Axes& axes = {});
 /// (Σ|x|^p)^(1/p), as NumPy's `vector_norm`. A `p` of 0 counts the values that are not zero, and the infinities give
 /// the largest and smallest |x|. The result is real, and float64 for booleans and integers.
@@ -30,7 +30,8 @@ Array norm(Source values, double p = 2, const Axes& axes = {});
 /// Axes come after `p`.
 Array norm(Source values, std::initializer_list<int> axes) = delete;
 
-/// These pass NaN on, and throw ValueError if there are no values. Complex numbers go by their real parts first.
+/// The extremes. They pass NaN on, and throw ValueError if there are no values. Complex numbers go by their real parts
+/// first.
 Array min(Source values, const Axes& axes = {});
 Array max(Source values, const Axes& axes = {});
 /// The int64 position of the first NaN, or else of the first extreme, along one axis or among all values.
@@ -68,6 +69,7 @@ Array reduce_by_key(Source keys, Source values, const Operator& op, const Sink& 
 /// A map-reduce in OpenCL C. All its snippets see the parameters.
 class Reduction {
  public:
+  /// The type of the result, and the snippets.
   struct Definition {
     DType dtype;
     Declaration parameters;
@@ -75,7 +77,9 @@ class Reduction {
     std::string map = "in[i]";
     /// The value of `a` and then `b`.
     std::string combine = "a + b";
+    /// An identity of `combine`.
     std::string neutral = "0";
+    /// A promise that `a` and `b` may be swapped, which is faster.
     bool commutative = false;
     SnippetOptions options;
   };
@@ -87,6 +91,7 @@ class Reduction {
   Array operator()(Arguments&&... arguments) const {
     return detail::call_with(*this, std::forward<Arguments>(arguments)...);
   }
+  /// The same for a list of arguments.
   Array call(std::span<Argument> arguments) const;
 
   /// The same reduction over other indices, as for Elementwise.

@@ -7,6 +7,7 @@
 // the Sink ran. The same call on the same device gives the same bits.
 namespace treadle {
 
+/// Which values a scan combines, and how it runs.
 struct ScanOptions {
   /// The scan runs through these, flattened in the order given, and afresh for each position along the others.
   Axes axes;
@@ -41,6 +42,7 @@ class Scan {
     int offset = 0;
   };
 
+  /// The type in which values are combined, and the snippets.
   struct Definition {
     DType dtype;
     Declaration parameters;
@@ -49,12 +51,15 @@ class Scan {
     /// The value of `a` and then `b`. One that mentions `across_seg_boundary`, which says that a segment starts within
     /// `b`, must itself start afresh; for others that is done.
     std::string combine = "a + b";
+    /// The `prev_item` of a first element.
     std::string neutral = "0";
     /// Statements that see `i`, `item`, `prev_item` and `last_item`.
     std::string output;
     /// If not empty, whether a segment starts at `i`, whose input value is `a`.
     std::string segment_start;
+    /// Short names for elements, such as `previous` for `x[i - 1]`.
     std::vector<LookBehind> look_behind;
+    /// As in ScanOptions.
     bool sequential = false;
     SnippetOptions options;
   };
@@ -66,6 +71,7 @@ class Scan {
   void operator()(Arguments&&... arguments) const {
     detail::call_with(*this, std::forward<Arguments>(arguments)...);
   }
+  /// The same for a list of arguments.
   void call(std::span<Argument> arguments) const;
 
   /// The same scan over this many indices.

@@ -7,6 +7,7 @@
 // to the number of items, raise IndexError at the next synchronisation.
 namespace treadle {
 
+/// Each segment in order, as a new array or through a Sink.
 [[nodiscard]] Array segmented_sort(Source values, Source offsets, const SortOptions& options = {});
 void segmented_sort(Source values, Source offsets, const Sink& output, const SortOptions& options = {});
 
@@ -14,6 +15,7 @@ void segmented_sort(Source values, Source offsets, const Sink& output, const Sor
 [[nodiscard]] Array segmented_argsort(Source keys, Source offsets, const SortOptions& options = {});
 void segmented_argsort(Source keys, Source offsets, const Sink& output, const SortOptions& options = {});
 
+/// Each of `values` in the order of its segment's keys.
 [[nodiscard]] std::vector<Array> segmented_sort_by_key(Source keys, std::vector<Source> values, Source offsets,
                                                        const SortOptions& options = {});
 void segmented_sort_by_key(Source keys, std::vector<Source> values, Source offsets, std::span<const Sink> outputs,

@@ -42,6 +42,7 @@ struct Selection {
   Array count;
 };
 
+/// The values for which a predicate holds, and the others.
 struct Partition {
   Selection selected, rejected;
 };

@@ -9,6 +9,7 @@
 // arrays that are sorted.
 namespace treadle {
 
+/// The axis to sort along, and the order.
 struct SortOptions {
   int axis = -1;
   bool descending = false;
@@ -16,6 +17,7 @@ struct SortOptions {
   std::optional<int> key_bits;
 };
 
+/// The values in order, as a new array or through a Sink.
 [[nodiscard]] Array sort(Source values, const SortOptions& options = {});
 void sort(Source values, const Sink& output, const SortOptions& options = {});
 

@@ -23,6 +23,7 @@ namespace detail {
 Array apply(Operation operation, std::initializer_list<ArrayOperand*> operands);
 }  // namespace detail
 
+// The operators + - * / % & | ^ << >>, and the six comparisons.
 #define TREADLE_OPERATOR(symbol, name)                           \
   inline Array operator symbol(ArrayOperand a, ArrayOperand b) { \
     return detail::apply(detail::Operation::name, {&a, &b});     \
@@ -31,11 +32,13 @@ TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR)
 TREADLE_COMPARISONS(TREADLE_OPERATOR)
 #undef TREADLE_OPERATOR
 
+// Their assignments, such as `a += b`, write the elements of `a`.
 #define TREADLE_OPERATOR(symbol, name) \
   inline void operator symbol##=(const Array& a, ArrayOperand b) { a.assign(operator symbol(a, std::move(b))); }
 TREADLE_BINARY_OPERATORS(TREADLE_OPERATOR)
 #undef TREADLE_OPERATOR
 
+// The operators - ~ !, and the functions of one argument that lang/math.hpp lists.
 #define TREADLE_UNARY(function, name)                          \
   inline Array function(Array x) {                             \
     ArrayOperand operand(std::move(x));                        \
@@ -50,6 +53,7 @@ TREADLE_UNARY_FUNCTIONS(TREADLE_FUNCTION)
 #undef TREADLE_OPERATOR
 #undef TREADLE_UNARY
 
+// The functions of two arguments that it lists.
 #define TREADLE_FUNCTION(name) \
   inline Array name(ArrayOperand a, ArrayOperand b) { return detail::apply(detail::Operation::name, {&a, &b}); }
 TREADLE_BINARY_FUNCTIONS(TREADLE_FUNCTION)

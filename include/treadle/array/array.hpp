@@ -35,10 +35,12 @@ class Array {
   Array& operator=(const Array&) & = default;
   Array& operator=(Array&&) & = default;
 
+  /// The type of the elements, and the extent of each axis.
   DType dtype() const;
   const Shape& shape() const;
   /// Negative axes count from the back, here and below.
   int64_t shape(int axis) const;
+  /// The number of axes, and of elements.
   int ndim() const { return static_cast<int>(shape().size()); }
   int64_t size() const;
   /// In elements.
@@ -47,6 +49,7 @@ class Array {
   bool is_contiguous() const;
   /// False for the result of broadcast_to, and for its views.
   bool is_writeable() const;
+  /// Where the elements are.
   Device device() const;
 
   /// A view by NumPy's basic indexing: `a.at({-1, Slice{.step = 2}, newaxis})` is `a[-1, ::2, None]`.
@@ -82,7 +85,7 @@ class Array {
 
   /// Copies the elements, in row-major order, to host memory of `size() * dtype().size()` bytes.
   void read(void* to) const;
-  /// `T` must be the dtype's own C++ type.
+  /// The elements in row-major order. `T` must be the dtype's own C++ type.
   template <class T>
   std::vector<T> to_vector() const {
     require_dtype(dtype_of<T>());
@@ -96,6 +99,7 @@ class Array {
   }
   /// The only element.
   Scalar item() const;
+  /// The same, converted to a C++ type. Both wait for the device.
   template <class T>
   T item() const {
     return item().as<T>();
@@ -131,6 +135,7 @@ class Array {
 
 /// Uninitialised elements.
 Array empty(const Shape& shape, DType dtype, Device device = Device::current());
+/// Elements of 0, or of one value.
 Array zeros(const Shape& shape, DType dtype, Device device = Device::current());
 Array full(const Shape& shape, const Scalar& value, DType dtype, Device device = Device::current());
 /// The integers of a range.
@@ -144,6 +149,7 @@ Array asarray(const Elements& elements, Device device = Device::current()) {
   return asarray(std::ranges::data(elements), std::ranges::size(elements),
                  dtype_of<std::ranges::range_value_t<Elements>>(), device);
 }
+/// Copies a list, as in `asarray({1, 2, 3})`.
 template <class T>
 Array asarray(std::initializer_list<T> elements, Device device = Device::current()) {
   return asarray(elements.begin(), elements.size(), dtype_of<T>(), device);

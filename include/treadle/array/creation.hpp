@@ -5,6 +5,7 @@
 // More ways to make arrays. Where a DType may be left out, `{}` leaves it out too.
 namespace treadle {
 
+/// Elements of 1.
 Array ones(const Shape& shape, DType dtype, Device device = Device::current());
 
 /// Contiguous arrays with the shape and device of another, and by default its type.
@@ -15,6 +16,7 @@ Array full_like(const Array& other, const Scalar& value, DType dtype = {});
 
 /// Ones on one diagonal, which lies above the main one if `offset` is positive, and zeros elsewhere.
 Array eye(int64_t rows, int64_t columns, int64_t offset = 0, DType dtype = float64, Device device = Device::current());
+/// The identity matrix.
 inline Array eye(int64_t size, DType dtype = float64, Device device = Device::current()) {
   return eye(size, size, 0, dtype, device);
 }
@@ -23,6 +25,7 @@ inline Array eye(int64_t size, DType dtype = float64, Device device = Device::cu
 /// integers, else float64.
 Array arange(const Scalar& start, const Scalar& stop, const Scalar& step = 1, DType dtype = {},
              Device device = Device::current());
+/// From 0 in steps of 1.
 template <std::floating_point T>
 Array arange(T stop, DType dtype = {}, Device device = Device::current()) {
   return arange(0, stop, 1, dtype, device);
@@ -34,6 +37,7 @@ enum class Endpoint : uint8_t { included, excluded };
 /// Evenly spaced numbers. By default they are float64 or complex128; an integer type rounds them down.
 Array linspace(const Scalar& start, const Scalar& stop, int64_t count, Endpoint endpoint, DType dtype = {},
                Device device = Device::current());
+/// From `start` to `stop`, both included.
 inline Array linspace(const Scalar& start, const Scalar& stop, int64_t count = 50, DType dtype = {},
                       Device device = Device::current()) {
   return linspace(start, stop, count, Endpoint::included, dtype, device);

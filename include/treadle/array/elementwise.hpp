@@ -29,6 +29,7 @@ void for_each(const Range& range, Lambda lambda, Location where = Location()) {
 /// OpenCL C statements that run once for each index `i`, in any order. `TREADLE_CONTINUE;` skips an element.
 class Elementwise {
  public:
+  /// The statements see the parameters, `i` and `n`.
   Elementwise(Declaration parameters, std::string statements, const SnippetOptions& options = {});
 
   /// Runs over the flat indices of the first array, whose size is `n`.
@@ -36,7 +37,7 @@ class Elementwise {
   void operator()(Arguments&&... arguments) const {
     detail::call_with(*this, std::forward<Arguments>(arguments)...);
   }
-  /// Consumes the arguments.
+  /// The same for a list of arguments, which it consumes.
   void call(std::span<Argument> arguments) const;
 
   /// The same statements over other indices. They see `start`, `stop` and `step` instead of `n`.

@@ -37,11 +37,13 @@ Queue borrow_stream(void* stream, Device device = Device::current(), std::shared
 /// once. The other library's work may outlast the loan: the memory's next use waits for it.
 class Loan {
  public:
+  /// Computes a lazy array.
   explicit Loan(const Array& array);
   Loan(const Loan&) = delete;
   Loan& operator=(const Loan&) = delete;
   ~Loan();
 
+  /// What to hand to the other library.
   const RawArray& raw() const { return raw_; }
   /// Makes later work on a CUstream wait for Treadle's work on the array so far.
   void precede(void* stream) const;

@@ -17,11 +17,13 @@ Array heaviside(ArrayOperand x, ArrayOperand at_zero);
 /// Replaces NaN and the infinities; those, by default, with the largest finite numbers.
 Array nan_to_num(Array x, double nan = 0, std::optional<double> posinf = {}, std::optional<double> neginf = {});
 
+/// Booleans, for which any number but 0 counts as true.
 Array logical_and(ArrayOperand a, ArrayOperand b);
 Array logical_or(ArrayOperand a, ArrayOperand b);
 Array logical_xor(ArrayOperand a, ArrayOperand b);
 inline Array logical_not(Array x) { return !std::move(x); }
 
+/// How near isclose needs two numbers to be, and whether NaN is close to NaN.
 struct Tolerance {
   double rtol = 1e-5, atol = 1e-8;
   bool equal_nan = false;
@@ -31,6 +33,7 @@ Array isclose(ArrayOperand a, ArrayOperand b, const Tolerance& tolerance = {});
 
 /// -1, 0, 1 or NaN; for a complex number, z / |z|.
 Array sign(Array x);
+/// x * x.
 Array square(Array x);
 /// 1 / x in the type of x, so that integers truncate.
 Array reciprocal(Array x);
@@ -40,6 +43,7 @@ Array round(Array x, int decimals = 0);
 Array sinc(Array x);
 /// log(e^a + e^b), without overflow.
 Array logaddexp(ArrayOperand a, ArrayOperand b);
+/// Between degrees and radians.
 Array deg2rad(Array x);
 Array rad2deg(Array x);
 
@@ -50,6 +54,7 @@ Array ldexp(ArrayOperand mantissa, ArrayOperand exponent);
 /// The fraction and the whole part, each with the sign of x.
 std::pair<Array, Array> modf(Array x);
 
+/// The greatest common divisor and the least common multiple of |a| and |b|.
 Array gcd(ArrayOperand a, ArrayOperand b);
 Array lcm(ArrayOperand a, ArrayOperand b);
 /// The number of set bits in |x|, as uint8.

@@ -23,10 +23,12 @@ class Kernel {
   /// A kernel with its grid, ready for its arguments: arrays, scalars and Local memory.
   class [[nodiscard]] Launch {
    public:
+    /// Launches it, and does not wait.
     template <class... Arguments>
     void operator()(Arguments&&... arguments) const {
       detail::call_with(*this, std::forward<Arguments>(arguments)...);
     }
+    /// The same for a list of arguments.
     void call(std::span<Argument> arguments) const { run(arguments, false); }
     /// Compiles what a call with such arguments would run, and raises its errors, but launches nothing.
     void compile(std::span<Argument> arguments) const { run(arguments, true); }

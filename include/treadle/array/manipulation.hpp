@@ -8,7 +8,7 @@ namespace treadle {
 
 // Views.
 
-/// It is read-only, since elements may repeat.
+/// Repeats the elements to fill a shape. It is read-only, since elements may repeat.
 Array broadcast_to(const Array& array, const Shape& shape);
 /// Removes these axes, which must have an extent of 1; by default, all that do.
 Array squeeze(const Array& array, const Axes& axes = {});
@@ -26,6 +26,7 @@ Array diagonal(const Array& array, int64_t offset = 0, int row_axis = 0, int col
 
 // Views if the elements are dense in the right order already, else copies.
 
+/// Dense with the last axis fastest, or the first.
 Array ascontiguousarray(const Array& array);
 Array asfortranarray(const Array& array);
 /// The elements as one axis.
@@ -40,6 +41,7 @@ Array reverse(const Array& array);
 Array concatenate(const std::vector<Source>& parts, int axis = 0);
 /// Joins parts of one shape along a new axis, in their common type.
 Array stack(const std::vector<Source>& parts, int axis = 0);
+/// The same two for vectors of Arrays.
 template <std::same_as<Array> Part>
 Array concatenate(const std::vector<Part>& parts, int axis = 0) {
   return concatenate({parts.begin(), parts.end()}, axis);

@@ -15,6 +15,7 @@ class Argument;
 /// Code from an index to a value. It must be pure: algorithms may evaluate it more than once.
 class Source {
  public:
+  /// The elements of an array. A lazy one is fused in.
   Source(Array array) : code_(std::move(array).code()) {}
   /// The same value everywhere.
   Source(const Scalar& value);
@@ -30,6 +31,7 @@ class Source {
   Source(const Shape& shape, const Snippet& snippet, std::vector<Argument> arguments);
   explicit Source(detail::CodePointer code) : code_(std::move(code)) {}
 
+  /// The type of the values, the extent of each axis, and the number of values.
   DType dtype() const;
   const Shape& shape() const;
   int64_t size() const;
@@ -81,7 +83,7 @@ Source zip(std::vector<Source> sources);
 /// A Sink that gives each part of a tuple, or each field of a struct, to a Sink of its own.
 Sink unzip(std::vector<Sink> sinks);
 
-/// Local memory for a Kernel, sized by the call.
+/// Local memory for a Kernel, sized by the call: `count` elements for each group.
 struct Local {
   int64_t count;
   DType dtype;
@@ -91,6 +93,7 @@ struct Local {
 /// Source, if it is only read, or any Sink, if it is only written.
 class Argument {
  public:
+  /// Which of the constructors made it.
   enum class Role : uint8_t { scalar, array, source, sink, local };
 
   Argument(Array array) : role(Role::array), code(std::move(array).code()) {}
@@ -114,6 +117,7 @@ class Argument {
 
   Role role;
   detail::CodePointer code;
+  /// For the roles of these names.
   Scalar scalar;
   Local local{};
 };

@@ -21,11 +21,13 @@ class Ufunc {
   /// A snippet with a value, whose parameters are all scalars. Operands convert to them as they do in `assign`.
   explicit Ufunc(const Snippet& snippet);
 
+  /// The lazy result for arrays and scalars that broadcast together.
   template <class... Operands>
   Array operator()(Operands&&... operands) const {
     const std::array<ArrayOperand, sizeof...(Operands)> list{ArrayOperand(std::forward<Operands>(operands))...};
     return call(list);
   }
+  /// The same for a list of them.
   Array call(std::span<const ArrayOperand> operands) const;
 
  private:

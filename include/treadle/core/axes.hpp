@@ -17,17 +17,21 @@ class Axes {
  public:
   /// All of them.
   Axes() {}  // NOLINT(modernize-use-equals-default): that would zero the list's storage
+  /// One.
   Axes(int axis) : list_{axis}, is_all_(false) {}
   /// Neither `max(x, 0.5)`, meant as `maximum`, nor `sum(x, true)`, meant as `keepdims`, may pass for an axis.
   template <class T>
   requires(std::is_floating_point_v<T> || std::is_same_v<T, bool>) Axes(T)
   = delete;
+  /// Several; `{}` is all of them.
   Axes(std::initializer_list<int> axes) : list_(axes), is_all_(false) {}
   /// An empty vector names none.
   Axes(const std::vector<int>& axes) : list_(axes.begin(), axes.end()), is_all_(false) {}
 
+  /// Whether none were named, which means all.
   bool is_all() const { return is_all_; }
   const detail::AxisList& list() const { return list_; }
+  /// Whether they came from keepdims.
   bool keeps_dims() const { return keeps_dims_; }
 
  private:

@@ -46,6 +46,7 @@ class DType {
   /// The type with this name in NumPy ("float32") or in snippets ("float", "uint4", a struct); else no type.
   static DType find(std::string_view name);
 
+  /// The size and the alignment are in bytes. Like the members below, these need a type.
   Kind kind() const { return info_->kind; }
   int64_t size() const { return info_->size; }
   int64_t alignment() const { return info_->alignment; }
@@ -62,12 +63,14 @@ class DType {
   /// Throws TypeError if there is no such field.
   const Field& field(std::string_view name) const;
 
+  /// Signed or unsigned, but not boolean.
   bool is_integer() const { return kind() == Kind::signed_integer || kind() == Kind::unsigned_integer; }
   /// Real or complex.
   bool is_floating() const { return kind() == Kind::real || kind() == Kind::complex; }
   /// Boolean, integer, real or complex.
   bool is_number() const { return kind() <= Kind::complex; }
 
+  /// False for no type.
   explicit operator bool() const { return info_ != nullptr; }
   bool operator==(const DType&) const = default;
   /// Tells types apart within this process.
@@ -85,6 +88,7 @@ struct Field {
   int64_t offset = -1;
 };
 
+/// The types of numbers, under NumPy's names.
 inline constexpr DType bool_{&detail::number_types[0]};
 inline constexpr DType int8{&detail::number_types[1]}, int16{&detail::number_types[2]};
 inline constexpr DType int32{&detail::number_types[3]}, int64{&detail::number_types[4]};

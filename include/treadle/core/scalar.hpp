@@ -32,10 +32,13 @@ class Scalar {
     return Scalar(dtype_of<T>(), &value);
   }
 
+  /// No type for no value.
   DType dtype() const { return dtype_; }
+  /// Whether it was made of a plain C++ number.
   bool is_weak() const { return weak_; }
   /// Whether it stands for a value that only the replays of a Plan will have. Reading such a one throws ValueError.
   bool is_stand_in() const { return symbol_ != 0; }
+  /// The `dtype().size()` bytes of the value.
   const void* data() const {
     if (is_stand_in()) refuse_stand_in();
     return words_.data();

@@ -36,6 +36,7 @@ struct Range {
   /// Throws ValueError if `step` is 0.
   Range(int64_t start, int64_t stop, int64_t step = 1);
 
+  /// How many there are.
   int64_t size() const;
 
   int64_t start, stop, step;

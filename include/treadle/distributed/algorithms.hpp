@@ -16,6 +16,7 @@ Array sum(const Source& values, const Communicator& ranks);
 /// Scans through all values. `last_item` is the total of all ranks.
 void scan(const Source& values, const Communicator& ranks, const Operator& op, const Sink& output);
 void exclusive_scan(const Source& values, const Communicator& ranks, const Operator& op, const Sink& output);
+/// This rank's block of the running sums, flattened.
 Array cumsum(const Source& values, const Communicator& ranks);
 
 /// A stable sort of real numbers or booleans along one axis. Each rank gets its `Communicator::block` of the result.

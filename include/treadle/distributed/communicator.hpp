@@ -22,6 +22,7 @@ class Communicator {
  public:
   explicit Communicator(std::shared_ptr<detail::Link> link) : link_(std::move(link)) {}
 
+  /// This rank's number, from 0, and how many there are.
   int rank() const;
   int size() const;
   /// This rank's rows if `count` of them are spread evenly. The first ranks take what is left over.

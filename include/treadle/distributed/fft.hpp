@@ -7,6 +7,7 @@
 // gets the same rows of the result.
 namespace treadle::distributed {
 
+/// The scaling of a transform, and how its spectrum is cut.
 struct FftOptions {
   fft::Norm norm = fft::Norm::backward;
   /// Whether the spectrum is cut along its second axis instead, which halves the traffic. Its axes keep their order.
@@ -16,8 +17,10 @@ struct FftOptions {
   std::optional<int64_t> n;
 };
 
+/// The complex transform and its inverse.
 Array fftn(const Source& slab, const Communicator& ranks, const FftOptions& options = {});
 Array ifftn(const Source& slab, const Communicator& ranks, const FftOptions& options = {});
+/// The transform of real values and its inverse.
 Array rfftn(const Source& slab, const Communicator& ranks, const FftOptions& options = {});
 Array irfftn(const Source& slab, const Communicator& ranks, const FftOptions& options = {});
 

@@ -14,9 +14,11 @@ struct Territories;
 
 namespace distributed {
 
+/// Where the particles lie.
 struct DecompositionOptions {
   /// Only its periodic axes matter, and particles may lie outside it. By default, space is open.
   std::optional<particles::Cell> cell = {};
+  /// The property that holds their coordinates.
   std::string position = "position";
 };
 
@@ -26,6 +28,7 @@ class Halo {
  public:
   explicit Halo(std::shared_ptr<const detail::HaloState> state) : state_(std::move(state)) {}
 
+  /// The number of copies.
   int64_t size() const;
   /// The index of the first copy, and so the number of this rank's own particles.
   int64_t start() const;
@@ -40,6 +43,7 @@ class Halo {
   std::shared_ptr<const detail::HaloState> state_;
 };
 
+/// The neighbours of one rank's particles, and the copies that some of them are.
 struct Neighborhood {
   Halo halo;
   /// It has a row for each of this rank's own particles. Its indices are those of the set.

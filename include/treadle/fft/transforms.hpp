@@ -17,6 +17,7 @@ enum class Norm : uint8_t { backward, ortho, forward };
 struct Options {
   /// The length of the transform. The input is cut, or padded with zeros, to fit.
   std::optional<int64_t> n;
+  /// A negative one counts from the back.
   int axis = -1;
   Norm norm = Norm::backward;
 };

@@ -6,23 +6,26 @@
 // expansions and L for local ones.
 namespace treadle::fmm {
 
-/// It keeps its weights, expansions and results where it likes. Each stage adds to what is there. Row k of `lists`
-/// holds the boxes that give to box k of `boxes`, and the particles of a box are those that it owns.
+/// What `drive` runs. It keeps its weights, expansions and results where it likes. Each stage adds to what is there.
+/// Row k of `lists` holds the boxes that give to box k of `boxes`, and the particles of a box are those that it owns.
 class Expansion {
  public:
   virtual ~Expansion() = default;
 
   /// Puts the weights in tree order, and sets all expansions and results to zero.
   virtual void start(const Array& weights) = 0;
+  /// From the sources of each box into its multipole expansion.
   virtual void p2m(const tree::BoxSet& boxes) = 0;
   /// From their children into some boxes of one level.
   virtual void m2m(int level, const Array& boxes) = 0;
+  /// From the sources or the multipole expansions of the listed boxes, to the targets or the local expansion of each.
   virtual void p2p(const tree::BoxSet& boxes, const tree::Rows& lists) = 0;
   virtual void m2l(const tree::BoxSet& boxes, const tree::Rows& lists) = 0;
   virtual void m2p(const tree::BoxSet& boxes, const tree::Rows& lists) = 0;
   virtual void p2l(const tree::BoxSet& boxes, const tree::Rows& lists) = 0;
   /// From their parents into some boxes of one level.
   virtual void l2l(int level, const Array& boxes) = 0;
+  /// From the local expansion of each box to its targets.
   virtual void l2p(const tree::BoxSet& boxes) = 0;
   /// The results, in the user's order.
   virtual Array finish() = 0;

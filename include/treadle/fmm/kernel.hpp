@@ -22,6 +22,7 @@ struct Formula {
   detail::Callable lambda;
 };
 
+/// One of the built-in kernels below, or one's own.
 class Kernel {
  public:
   /// G(r) and its derivatives by r. Dipoles or gradients need the first, and both together the second. The numbers that
@@ -29,6 +30,7 @@ class Kernel {
   explicit Kernel(const Formula& value, const std::optional<Formula>& derivative = {},
                   const std::optional<Formula>& second_derivative = {});
 
+  /// Whether G has complex values.
   bool is_complex() const;
   /// How many numbers make up one charge, and one potential. Kernels of one component have no axis for it.
   int source_components() const;
@@ -50,7 +52,7 @@ struct Laplace : Kernel {
 
 /// (i/4) H₀⁽¹⁾(kr) in two dimensions, and exp(ikr) / 4πr in three.
 struct Helmholtz : Kernel {
-  /// The imaginary part must not be negative.
+  /// The wavenumber's imaginary part must not be negative.
   explicit Helmholtz(std::complex<double> k);
 };
 

@@ -16,13 +16,14 @@ struct Tree;
 // Points have the shape (n, d), where d is 2 or 3. The work is in float32 if all points are, and else in float64.
 namespace treadle::fmm {
 
-/// Real or complex. Either may be left out. Leading axes hold several weight vectors, and must be the same for both.
+/// The sources' q and v, real or complex. Either may be left out. Leading axes hold several weight vectors, and must be
+/// the same for both.
 struct Weights {
   /// Of shape (..., n) and (..., n, d).
   std::optional<Array> charges, dipoles;
 };
 
-/// Complex if the kernel or a weight is. The leading axes are those of the weights.
+/// The sums, which are complex if the kernel or a weight is. The leading axes are those of the weights.
 struct Fields {
   /// u, of shape (..., m).
   Array potential;
@@ -36,6 +37,7 @@ struct NearField {
   double radius;
 };
 
+/// Where the sums are wanted, which ones, and how accurately.
 struct Options {
   /// Of shape (m, d). By default, the sources.
   std::optional<Array> targets;
@@ -43,9 +45,11 @@ struct Options {
   std::optional<double> tol;
   /// The order of the expansions, instead of a tolerance.
   std::optional<int> order;
+  /// Whether to find ∇u too.
   bool gradient = false;
   /// Whether a Plan may be given dipoles, which take a higher order.
   bool dipoles = false;
+  /// Replaces the kernel at short range.
   std::optional<NearField> near;
   /// How many points a box may hold before it is split. By default it suits the order and the device.
   std::optional<int64_t> leaf_limit;
@@ -57,7 +61,7 @@ class Plan {
   /// Waits for the device. Throws ValueError, with the limit, for a tolerance, order or wavenumber out of reach.
   Plan(const Kernel& kernel, const Array& sources, const Options& options = {});
 
-  /// Does not wait for the device.
+  /// The sums for these weights. It does not wait for the device.
   Fields operator()(const Weights& weights) const;
 
   /// The same plan for other points, however many, with the operators that this one has. It needs targets if this has
@@ -65,6 +69,7 @@ class Plan {
   /// points lie much as before.
   Plan moved(const Array& sources, const std::optional<Array>& targets = {}, bool check = true) const;
 
+  /// The tree of the sources and targets.
   const tree::Tree& tree() const;
   /// The order at each level of the tree. The first two levels have no expansions, and so have 0.
   std::vector<int> orders() const;

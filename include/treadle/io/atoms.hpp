@@ -12,6 +12,7 @@
 // Text files of atoms. Values keep the file's units. A malformed file gives a FileError with the line and the cause.
 namespace treadle::io {
 
+/// Which atoms to read, and into what arrays.
 struct ReadOptions {
   /// float64 or float32.
   DType dtype = float64;
@@ -20,6 +21,7 @@ struct ReadOptions {
   Device device = Device::current();
 };
 
+/// The atoms of one frame of XYZ or extended XYZ.
 struct XyzFrame {
   /// Of shape (n, 3).
   Array positions;
@@ -29,6 +31,7 @@ struct XyzFrame {
   std::string comment;
   /// Extended XYZ's Lattice, with a row for each edge; empty if there is none.
   std::vector<std::vector<double>> cell;
+  /// The cell's corner.
   std::vector<double> origin;
   /// Which axes are periodic. Unless the file says, all are if it has a cell.
   std::vector<bool> pbc;
@@ -40,6 +43,7 @@ struct XyzFrame {
   std::map<std::string, std::string> info;
 };
 
+/// The atoms of one model of a PQR file.
 struct PqrFrame {
   /// Of shapes (n, 3), (n,) and (n,).
   Array positions, charges, radii;

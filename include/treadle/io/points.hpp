@@ -4,9 +4,10 @@
 
 namespace treadle::io {
 
+/// The kinds of file that hold points.
 enum class Format : uint8_t { npy, xyz, pqr, table };
 
-/// An option that the file's format has no use for is an error.
+/// How to find the points in a file. An option that the file's format has no use for is an error.
 struct PointsOptions {
   /// By default, the file's contents decide.
   std::optional<Format> format = {};
@@ -17,12 +18,14 @@ struct PointsOptions {
   std::optional<Column> charges = {}, radii = {};
   /// The frame of XYZ or PQR, from 0; negative ones count from the back. A file of several needs it.
   std::optional<int64_t> frame = {};
+  /// For a table.
   Dialect dialect = {};
   /// float64 or float32.
   DType dtype = float64;
   Device device = Device::current();
 };
 
+/// What a file of any format says of its points.
 struct Points {
   /// Of shape (n, d), where d is 2 or 3.
   Array positions;

@@ -32,6 +32,7 @@ struct Dialect {
   bool operator==(const Dialect&) const = default;
 };
 
+/// Which numbers to read, and into what array.
 struct TableOptions {
   /// Which to read, in this order. By default, all but the empty ones and those of text.
   std::vector<Column> columns = {};
@@ -41,6 +42,7 @@ struct TableOptions {
   Device device = Device::current();
 };
 
+/// The numbers of a table, and the headings of their columns.
 struct Table {
   /// Of shape (rows, columns).
   Array values;

@@ -12,11 +12,13 @@ Value atomic_add(Ref&& place, const Operand& value);
 Value atomic_min(Ref&& place, const Operand& value);
 Value atomic_max(Ref&& place, const Operand& value);
 Value atomic_exchange(Ref&& place, const Operand& value);
+/// `place &= value`, and likewise `|=` and `^=`.
 Value atomic_and(Ref&& place, const Operand& value);
 Value atomic_or(Ref&& place, const Operand& value);
 Value atomic_xor(Ref&& place, const Operand& value);
 /// Stores `value` if the place holds `expected`.
 Value atomic_compare_exchange(Ref&& place, const Operand& expected, const Operand& value);
+/// A load and a store of what other work-items may be using.
 Value atomic_load(Ref&& place);
 void atomic_store(Ref&& place, const Operand& value);
 

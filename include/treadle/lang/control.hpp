@@ -13,6 +13,7 @@ class Branch {
   /// The condition is evaluated only if all before it were false.
   Branch elif_(const std::function<Value()>& condition, const std::function<void()>& body,
                Location where = Location()) &&;
+  /// The body runs if no condition held.
   void else_(const std::function<void()>& body, Location where = Location()) &&;
 
  private:
@@ -22,10 +23,12 @@ class Branch {
   std::vector<Value> chain_;
 };
 
+/// The body runs where the condition is not zero.
 Branch if_(const Operand& condition, const std::function<void()>& body);
 
 /// A hint about a loop to the device's compiler.
 enum class Loop {
+  /// Leave it to the compiler.
   plain,
   /// Unroll it fully, which keeps fixed arrays that it indexes in registers.
   unrolled,
@@ -33,6 +36,7 @@ enum class Loop {
   rolled,
 };
 
+/// What a counted loop repeats.
 using LoopBody = std::function<void(Value counter)>;
 
 /// Loops as Python's `range` does. The bounds are evaluated once, and the counter has their common type,
@@ -50,8 +54,10 @@ inline void for_(const Operand& start, const Operand& stop, const LoopBody& body
 }
 inline void for_(const Operand& stop, const LoopBody& body) { for_(Loop::plain, stop, body); }
 
+/// The condition is evaluated before each round.
 void while_(const std::function<Value()>& condition, const std::function<void()>& body, Location where = Location());
 
+/// Leave the innermost loop, and go on to its next round.
 void break_(Location where = Location());
 void continue_(Location where = Location());
 /// Leaves the kernel, Function or per-element lambda. A C++ `return` only leaves the body that it stands in.

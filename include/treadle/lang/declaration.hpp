@@ -21,12 +21,14 @@ struct Declared {
 /// Throws TypeError for an unknown type, `**`, `__local`, `__constant`, or a name that is reserved or used twice.
 class Declaration {
  public:
+  /// No parameters.
   Declaration() = default;
   Declaration(std::string_view text);
   Declaration(const char* text) : Declaration(std::string_view(text)) {}
   Declaration(const std::string& text) : Declaration(std::string_view(text)) {}
   Declaration(std::vector<Declared> parameters);
 
+  /// In their order.
   const std::vector<Declared>& parameters() const { return parameters_; }
 
  private:

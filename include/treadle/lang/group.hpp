@@ -15,13 +15,15 @@ inline constexpr int whole_grid = std::numeric_limits<int>::min();
 
 /// This work-item's position in the grid, as an int64.
 Value index(int axis = whole_grid, Location where = Location());
+/// The number of work-items in the grid, without those that fill up the last groups.
 Value grid_size(int axis = whole_grid, Location where = Location());
 /// Its position in its group, as an int32.
 Value local_index(int axis = whole_grid, Location where = Location());
-/// Known while tracing, so that it can size local memory and unroll loops.
+/// The number of work-items in a group. It is known while tracing, so that it can size local memory and unroll loops.
 int group_size(int axis = whole_grid, Location where = Location());
 /// Its group's position among the groups, as an int64.
 Value group_index(int axis = whole_grid, Location where = Location());
+/// The number of groups.
 Value group_count(int axis = whole_grid, Location where = Location());
 
 /// Uninitialised memory that the work-items of a group share.
@@ -43,6 +45,7 @@ Value shuffle_down(const Operand& value, const Operand& by);
 Value shuffle_xor(const Operand& value, const Operand& mask);
 /// One bit for each lane whose condition holds: a uint32, or a uint64 with more than 32 lanes.
 Value ballot(const Operand& condition);
+/// Whether the condition holds in any lane, and in all.
 Value subgroup_any(const Operand& condition);
 Value subgroup_all(const Operand& condition);
 /// A barrier for one subgroup.

@@ -4,9 +4,13 @@
 
 namespace treadle {
 
-// The functions listed in detail/operation.hpp, with the names and meanings of NumPy or else of C. They act on each
-// lane of a vector. `abs2` is |x|²; `minimum` and `maximum` pass NaN on, and `fmin` and `fmax` drop it; `floor_divide`
-// and `mod` are Python's `//` and `%`.
+// Of one argument: abs, abs2, real, imag, conj, angle, sqrt, rsqrt, cbrt, exp, exp2, expm1, log, log2, log10, log1p,
+// sin, cos, tan, sinpi, cospi, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, erf, erfc, tgamma, lgamma,
+// floor, ceil, trunc, rint, isnan, isinf, isfinite and signbit.
+// Of two: minimum, maximum, fmin, fmax, pow, atan2, hypot, fmod, copysign, nextafter, floor_divide and mod.
+//
+// These have the names and meanings of NumPy or else of C, and act on each lane of a vector. `abs2` is |x|²; `minimum`
+// and `maximum` pass NaN on, and `fmin` and `fmax` drop it; `floor_divide` and `mod` are Python's `//` and `%`.
 #define TREADLE_FUNCTION(name) \
   inline Value name(const Operand& x) { return detail::apply(detail::Operation::name, {&x}); }
 TREADLE_UNARY_FUNCTIONS(TREADLE_FUNCTION)

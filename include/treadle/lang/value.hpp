@@ -37,10 +37,12 @@ class Value {
       : dtype_(dtype_of<std::remove_cvref_t<T>>()),
         literal_(number),
         may_vary_(!std::is_same_v<T, int> && !std::is_same_v<T, unsigned> && !std::is_same_v<T, bool>) {}
+  /// A value from the host, of any type.
   Value(Scalar literal) : dtype_(literal.dtype()), literal_(std::move(literal)), may_vary_(true) {}
   Value(const Value&) = default;
   Value& operator=(const Value& other) &;
 
+  /// It is known while tracing.
   DType dtype() const { return dtype_; }
   /// A field of a struct.
   Value field(std::string_view name, Location where = Location()) const;

@@ -11,14 +11,17 @@ class Ref : public Value {
   Ref(const Value& loaded, const Value& address, Location where) : Value(loaded), address_(address), where_(where) {}
   Ref(const Ref&) = default;
 
+  /// Stores to the place.
   void operator=(const Operand& value) &&;
   void operator=(const Ref& other) && { std::move(*this) = Operand(other, where_); }
 
+  /// The parts of a temporary are places too, so `p[i].field("x") = 0` stores.
   Value field(std::string_view name, Location where = Location()) const& { return Value::field(name, where); }
   Ref field(std::string_view name, Location where = Location()) &&;
   Value operator[](const Operand& position) const& { return Value::operator[](position); }
   Ref operator[](const Operand& position) &&;
 
+  /// For Treadle's own use, as is the first constructor.
   const Value& address() const { return address_; }
   Location location() const { return where_; }
 
@@ -30,12 +33,14 @@ class Ref : public Value {
 /// A mutable local of any type, fixed arrays included. Its type is that of its first value. Copying makes a new one.
 class Var {
  public:
+  /// A variable that starts at this value.
   Var(const Value& initial, Location where = Location()) : Var(Operand(initial, where)) {}
   template <detail::NumberReference T>
   Var(T&& initial, Location where = Location())  // NOLINT(bugprone-forwarding-reference-overload)
       : Var(Operand(std::forward<T>(initial), where)) {}
   /// Zeros.
   explicit Var(DType dtype, Location where = Location());
+  /// It saves clearing a large fixed array.
   static Var uninitialized(DType dtype, Location where = Location());
   Var(const Var& other, Location where = Location()) : Var(Operand(other, where)) {}
   /// Takes over the variable. `other` is left empty, or std::swap would silently lose one of the values.
@@ -55,11 +60,14 @@ class Var {
   /// A copy assignment would compete with the first form, which knows the user's line. `volatile` rules it out.
   void operator=(const volatile Var&) = delete;
 
+  /// The value that it has here.
   operator Value() const { return Operand(*this, where_).value; }
   DType dtype() const { return address_.dtype(); }
+  /// A field, a lane or an element, to read or to assign to.
   Ref field(std::string_view name, Location where = Location()) const;
   Ref operator[](const Operand& position) const;
 
+  /// For Treadle's own use.
   const Value& address() const { return address_; }
 
  private:
@@ -71,6 +79,7 @@ class Var {
   Location where_;
 };
 
+// The assignments += -= *= /= %= &= |= ^= <<= >>=, for a Var or an element.
 #define TREADLE_OPERATOR(symbol, name)                                                                             \
   inline void operator symbol##=(Var& a, const Operand& b) { a = Operand(Operand(a, b.where) symbol b, b.where); } \
   inline void operator symbol##=(Ref&& a, const Operand& b) {                                                      \

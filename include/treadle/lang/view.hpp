@@ -8,10 +8,11 @@ namespace treadle {
 /// Indices are not checked, except on sim, and negative ones do not wrap.
 class View {
  public:
-  /// Strides count elements. None means dense, with the last axis fastest.
+  /// For Treadle's own use. Strides count elements. None means dense, with the last axis fastest.
   View(const Value& address, std::vector<Value> shape, std::vector<Value> strides = {})
       : address_(address), shape_(std::move(shape)), strides_(std::move(strides)) {}
 
+  /// The type of the elements, the number of axes, and the number of elements.
   DType dtype() const { return address_.dtype(); }
   int ndim() const { return static_cast<int>(shape_.size()); }
   Value size(Location where = Location()) const;
@@ -19,6 +20,7 @@ class View {
   Value shape(int axis, Location where = Location()) const;
   /// In elements.
   Value stride(int axis, Location where = Location()) const;
+  /// Whether the elements are dense, with the last axis fastest.
   bool is_contiguous() const { return strides_.empty(); }
 
   /// The element at a position in row-major order, whatever the rank and strides.
@@ -33,6 +35,7 @@ class View {
   /// answers for its alignment.
   View reinterpret(DType dtype, Location where = Location()) const;
 
+  /// For Treadle's own use.
   const Value& address() const { return address_; }
 
  private:

@@ -26,8 +26,11 @@ class Cell {
   explicit Cell(const std::vector<std::vector<double>>& vectors,
                 const std::vector<Boundary>& boundaries = {Boundary::periodic}, const std::vector<double>& origin = {});
 
+  /// 2 or 3.
   int ndim() const { return ndim_; }
+  /// The corner from which the edges start.
   const Vector& origin() const { return origin_; }
+  /// What lies beyond the two faces that an axis crosses.
   Boundary boundary(int axis) const { return boundaries_[checked(axis)]; }
   /// The edge along an axis.
   const Vector& vector(int axis) const { return vectors_[checked(axis)]; }

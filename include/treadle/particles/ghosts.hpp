@@ -12,7 +12,8 @@ namespace treadle::particles {
 /// cell keep their bits. In a box, a result that rounds to the upper face becomes the lower one.
 [[nodiscard]] Array wrap(const Array& points, const Cell& cell);
 
-/// With several sets, each of `properties`, `vectors` and `smoothing_length` applies to those that have it.
+/// How far ghosts reach, and what they copy. With several sets, each of `properties`, `vectors` and `smoothing_length`
+/// applies to those that have it.
 struct GhostOptions {
   /// That of the layer, at most the cell's height on each axis that is not open.
   /// By default, 2 × `radius_scale` × the largest smoothing length of any particle that is no ghost.
@@ -21,8 +22,10 @@ struct GhostOptions {
   std::vector<std::string> properties = {};
   /// The properties that a mirror reflects. (Braces here would crash GCC 12 where a template makes these options.)
   std::vector<std::string> vectors = std::vector<std::string>(1, "velocity");
+  /// The names of the properties that hold these two.
   std::string position = "position";
   std::string smoothing_length = "h";
+  /// The radius of a particle's support, in smoothing lengths.
   double radius_scale = 2;
 };
 
@@ -38,9 +41,11 @@ std::vector<Ghosts> update_ghosts(const std::vector<std::reference_wrapper<Parti
 /// The ghosts that one update made: the last `size()` particles of their set.
 class Ghosts {
  public:
+  /// How many there are.
   int64_t size() const { return parents_.size(); }
   /// The index of the first ghost, and so the number of other particles.
   int64_t start() const { return tags_.size() - size(); }
+  /// That of the layer.
   double width() const { return width_; }
   /// The int64 index of each ghost's parent. It is read-only, as are the masks.
   const Array& parents() const { return parents_; }

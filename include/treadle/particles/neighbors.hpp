@@ -49,12 +49,14 @@ struct PairOptions {
 
 /// Which pairs are listed, and what is stored for each.
 struct NeighborOptions {
+  /// As in PairOptions.
   bool include_self = true;
   RadiusRule rule = RadiusRule::max;
   /// Lists each pair once: where i < j, or where i = j and the first shift that is not 0 is positive.
   bool half = false;
   /// Orders each row by index, and equal indices by shift.
   bool sorted = false;
+  /// Which of these arrays the NeighborList gets.
   bool shifts = true, separations = false, distances = false, edges = false;
   /// Room for this many pairs. The call then does not wait for the device.
   std::optional<int64_t> capacity;
@@ -98,9 +100,10 @@ class NeighborSearch;
 /// The points whose neighbours are wanted.
 class Queries {
  public:
-  /// `points` has the shape (n, d). They take `radii` if the sources have an array of those, and `systems` in a batch.
-  Queries(Array points, std::optional<Radius> radii = {}, std::optional<Array> systems = {})
-      : points_(std::move(points)), radii_(std::move(radii)), systems_(std::move(systems)) {}
+  /// `points` has the shape (n, d). They take a `radius` if the sources have one for each point, and `systems` in a
+  /// batch.
+  Queries(Array points, std::optional<Radius> radius = {}, std::optional<Array> systems = {})
+      : points_(std::move(points)), radii_(std::move(radius)), systems_(std::move(systems)) {}
   /// The points of a search, which must have the cells of the sources.
   Queries(const NeighborSearch& search);
 
@@ -161,6 +164,7 @@ struct Interaction {
 /// A visit of any queries, whose states pass through the neighbours in each source set in turn.
 void visit(const Queries& queries, const Source& setup, const std::vector<Interaction>& interactions,
            const Sink& store);
+/// The same, with the last states as a new array.
 [[nodiscard]] Array visit(const Queries& queries, const Source& setup, const std::vector<Interaction>& interactions);
 
 /// A list of the pairs within the radius plus a skin, which is kept for as long as it holds all pairs within the

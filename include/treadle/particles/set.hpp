@@ -11,6 +11,7 @@ struct Tag {
   static constexpr int32_t real = 0, remote = 1, ghost = 2;
 };
 
+/// The form of a new property.
 struct PropertyOptions {
   /// The components of each particle. By default, as many as the values have after their first axis, or else 1.
   std::optional<int64_t> stride = {};
@@ -18,6 +19,7 @@ struct PropertyOptions {
   std::optional<Scalar> fill_value = {};
 };
 
+/// What follows a removal.
 struct RemoveOptions {
   /// Whether the real particles then go to the front, as by `align`.
   bool align = true;
@@ -40,6 +42,7 @@ struct Rearrangement {
 /// Indices are integers of any type along one axis, and negative ones count from the end.
 class ParticleSet {
  public:
+  /// Arrays by the names of properties.
   using Values = std::map<std::string, Array>;
 
   /// Real particles with no property but the tag.
@@ -47,14 +50,17 @@ class ParticleSet {
   /// Copies arrays whose first axis runs over the particles. The set is on their device.
   explicit ParticleSet(const Values& properties);
 
+  /// The number of particles, and where their arrays are.
   int64_t size() const { return size_; }
   Device device() const { return device_; }
   /// The array of a property or constant. Writes to its elements change the set.
   Array operator[](std::string_view name) const;
+  /// Whether there is a property or constant of that name.
   bool contains(std::string_view name) const { return properties_.contains(name) || constants_.contains(name); }
   /// Their names, in alphabetical order.
   std::vector<std::string> properties() const;
   std::vector<std::string> constants() const;
+  /// The PropertyOptions that a property has.
   int64_t stride(std::string_view name) const;
   Scalar fill_value(std::string_view name) const;
   /// A set that shares nothing with this one.
@@ -86,6 +92,7 @@ class ParticleSet {
   Rearrangement remove(const Source& indices, const RemoveOptions& options = {});
   /// Removes those for which the mask is not zero.
   Rearrangement remove_if(const Source& mask, const RemoveOptions& options = {});
+  /// Removes those with this Tag.
   Rearrangement remove_tagged(int32_t tag, const RemoveOptions& options = {});
   /// Moves the real particles in front of the others. Both groups keep their order.
   Rearrangement align();

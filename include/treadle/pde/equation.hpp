@@ -39,6 +39,7 @@ class Term {
   explicit Term(std::vector<Snippet> parts, std::map<std::string, Scalar> parameters = {}, Location where = Location());
   explicit Term(detail::Callable callable) : callable_(std::move(callable)) {}
 
+  /// False for no term.
   explicit operator bool() const { return callable_.body || !snippets_.empty(); }
   /// As a lambda of inputs with these names.
   detail::Callable callable(const std::vector<std::string_view>& inputs) const;
@@ -57,6 +58,7 @@ class Potential : public Term {
   Potential(Term term) : Term(std::move(term)) {}
   Potential(Array values) : values_(std::move(values)) {}
 
+  /// The array, if it is one.
   const std::optional<Array>& values() const { return values_; }
 
  private:
@@ -66,6 +68,7 @@ class Potential : public Term {
 /// dψ = [L ψ - i V ψ + F] dt + G ∘ dW, in Stratonovich's sense. Each term gives a tuple with a number for each
 /// component. If there is only one, or if the term is V or L, a bare number will do.
 struct Equation {
+  /// Empty for an equation without a grid.
   Box box;
   /// F, of (psi, x, t).
   Term drift;

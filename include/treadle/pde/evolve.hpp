@@ -15,6 +15,7 @@ struct Noise {
   std::optional<uint64_t> seed;
   /// The length of `dw`. By default there is one source for each component.
   std::optional<int> sources;
+  /// Whether `dw` is complex, with half that mean square in each part.
   bool is_complex = false;
   /// The position of the first step.
   int64_t position = 0;
@@ -26,6 +27,7 @@ struct Noise {
 struct Run {
   /// At the time `end`. It is complex, and has the shape of the initial state.
   Array state;
+  /// The times of the initial state and of this one.
   double start = 0, end = 0;
   /// What a run that continues this one should take, so that it repeats no increment.
   Noise noise;
@@ -34,19 +36,24 @@ struct Run {
   /// False if it was stopped early, or is still going.
   bool is_complete = false;
 
+  /// When samples were taken, and what each observable gave.
   std::vector<double> times;
   std::map<std::string, Samples> samples;
   /// For each time, if errors are estimated: the largest relative L2 difference of a trajectory's state from that of
   /// the run with doubled steps. Without noise, the true error is about a fifteenth of it.
   std::vector<double> errors;
+  /// Reasons to doubt the result, such as steps that are too long for the noise.
   std::vector<std::string> warnings;
 };
 
+/// How a run steps, what it records, and when it stops.
 struct Options {
   /// How long to evolve, and in how many steps. Adaptive runs take no fewer, and by default two for each sample.
   double time = 0;
   int64_t steps = 0;
+  /// The time of the initial state.
   double start = 0;
+  /// What the diffusion gets as `dw`.
   Noise noise;
 
   /// They are sampled at the start, and at the end of each of `samples` equal intervals.

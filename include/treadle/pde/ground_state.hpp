@@ -4,6 +4,7 @@
 
 namespace treadle::pde {
 
+/// How long a guess relaxes, and what it keeps.
 struct GroundStateOptions {
   /// The longest imaginary time, and the steps that it takes.
   double time = 0;
@@ -15,11 +16,13 @@ struct GroundStateOptions {
   std::optional<double> tol;
 };
 
+/// A relaxed state, in the shape of the guess.
 struct GroundState {
   Array state;
   /// For each trajectory, and for each of its components, as far as the state has those axes.
   Array energy, chemical_potential;
   int64_t steps = 0;
+  /// Whether the tolerance was met.
   bool has_converged = false;
 };
 

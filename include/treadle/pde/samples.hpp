@@ -4,6 +4,7 @@
 
 namespace treadle::pde {
 
+/// Positions or wavenumbers.
 enum class Domain : uint8_t { x, k };
 
 /// The integral of a density over the grid, or over some of its axes.
@@ -27,6 +28,7 @@ struct Samples {
   Array mean, standard_error;
   /// If it was asked for. Its second axis is the trajectories.
   std::optional<Array> values;
+  /// How many the mean is over.
   int64_t trajectories = 0;
   /// For each time, if errors are estimated: the relative L2 difference from the run with doubled steps, of the mean
   /// and of the trajectory where it is largest.

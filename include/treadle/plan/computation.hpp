@@ -39,6 +39,7 @@ class Arguments {
   Source source(std::string_view name) const;
   /// For an output or in-out parameter.
   Sink sink(std::string_view name) const;
+  /// For a scalar parameter.
   Scalar scalar(std::string_view name) const;
   /// Any parameter, to pass to a nested computation, or to a Kernel, whose lambda then sees a View or Value.
   Argument operator[](std::string_view name) const;
@@ -48,6 +49,7 @@ class Arguments {
   std::vector<detail::Connection> connections_;
 };
 
+/// What a computation says of itself.
 struct ComputationOptions {
   /// For errors.
   std::string name = "computation";
@@ -62,11 +64,13 @@ class Compiled;
 /// A signature, and a body that makes Treadle's calls on its parameters. It never changes, and copies are cheap.
 class Computation {
  public:
+  /// It reads the inputs and writes the outputs.
   using Body = std::function<void(const Arguments&)>;
 
   /// The body may run several times, and mostly while a Plan records it, so the rules of Plan apply to it.
   Computation(Signature signature, Body body, ComputationOptions options = {});
 
+  /// The parameters that a call needs.
   const Signature& signature() const;
   /// The parameter of that name.
   const Parameter& operator[](std::string_view name) const;
@@ -90,6 +94,7 @@ class Computation {
   void operator()(Values&&... values) const {
     call(std::array<Named, sizeof...(Values)>{Named(std::forward<Values>(values))...});
   }
+  /// The same for a list of arguments.
   void call(std::span<const Named> arguments) const;
 
  private:
@@ -101,6 +106,7 @@ class Computation {
 /// A computation that is ready on one device. Any thread may call it, and copies share the recording.
 class Compiled {
  public:
+  /// The parameters that a call needs, and where it runs.
   const Signature& signature() const;
   Device device() const;
   /// The kernels of a call whose arguments do not overlap, and the memory that its temporaries take.
@@ -112,6 +118,7 @@ class Compiled {
   void operator()(Values&&... values) const {
     call(std::array<Named, sizeof...(Values)>{Named(std::forward<Values>(values))...});
   }
+  /// The same for a list of arguments.
   void call(std::span<const Named> arguments) const;
 
  private:
@@ -129,6 +136,7 @@ Computation pure_parallel(Signature signature, Lambda lambda, std::optional<Shap
                           Location where = Location()) {
   return pure_parallel(std::move(signature), detail::Callable(std::move(lambda), where), std::move(guide));
 }
+/// A transformation that runs by itself.
 inline Computation pure_parallel(const Transformation& transformation, std::optional<Shape> guide = {}) {
   return pure_parallel(transformation.signature(), transformation.lambda(), std::move(guide));
 }

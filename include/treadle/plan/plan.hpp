@@ -18,6 +18,7 @@ Scalar derive(std::function<Scalar(std::span<const Scalar>)> formula, std::span<
 /// Copies share the recording. Any thread may replay it, on any queue of its device.
 class Plan {
  public:
+  /// It gets the stand-ins, and gives the arrays that each replay returns.
   using Body = std::function<std::vector<Array>(std::span<const Argument> parameters)>;
 
   /// Calls `body` once, with a stand-in for each example: an Array of the same layout, or a Scalar of the same type.
@@ -39,8 +40,10 @@ class Plan {
   std::vector<Array> operator()(Arguments&&... arguments) const {
     return detail::call_with(*this, std::forward<Arguments>(arguments)...);
   }
+  /// The same for a list of arguments.
   std::vector<Array> call(std::span<Argument> arguments) const;
 
+  /// Where it runs.
   Device device() const;
   /// The kernels of one replay.
   int64_t launches() const;

@@ -23,10 +23,12 @@ struct ArrayType {
   std::optional<int64_t> offset;
 };
 
+/// Whether a parameter is an array that is read, written or both, or else a scalar.
 enum class Role : uint8_t { input, output, inout, scalar };
 
 /// A named array or scalar of a computation or transformation. The functions below make them.
 struct Parameter {
+  /// Both hold for an in-out array.
   bool is_input() const { return role == Role::input || role == Role::inout; }
   bool is_output() const { return role == Role::output || role == Role::inout; }
 
@@ -38,16 +40,18 @@ struct Parameter {
   std::optional<Scalar> default_value;
 };
 
+/// An array that is only read, only written, or both.
 inline Parameter input(std::string name, ArrayType type) { return {std::move(name), Role::input, std::move(type), {}}; }
 inline Parameter output(std::string name, ArrayType type) {
   return {std::move(name), Role::output, std::move(type), {}};
 }
 inline Parameter inout(std::string name, ArrayType type) { return {std::move(name), Role::inout, std::move(type), {}}; }
+/// A number, vector or struct, to which arguments are cast.
 inline Parameter scalar(std::string name, DType dtype, std::optional<Scalar> default_value = {}) {
   return {std::move(name), Role::scalar, {{}, dtype}, std::move(default_value)};
 }
 
-/// Names are identifiers, and differ.
+/// The parameters in the order of a call. Names are identifiers, and differ.
 using Signature = std::vector<Parameter>;
 
 }  // namespace treadle::computations

@@ -13,8 +13,9 @@ namespace treadle::computations {
 /// Axis k of the output is `axes[k]` of the input; by default, the axes are reversed.
 Computation transpose(const ArrayType& type, const std::vector<int>& axes = {});
 
+/// The output lacks the axes that are combined.
 Computation reduce(const ArrayType& type, const Operator& op, const Axes& axes = {});
-/// Both run through the axes, flattened in the order given.
+/// Running totals with and without each value itself. Both run through the axes, flattened in the order given.
 Computation scan(const ArrayType& type, const Operator& op, const Axes& axes = {});
 Computation exclusive_scan(const ArrayType& type, const Operator& op, const Axes& axes = {});
 /// (Σ|x|^p)^(1/p) for a positive `p`, or the largest |x| for an infinite one. Integers give float64.
@@ -36,8 +37,10 @@ Computation fftshift(const ArrayType& type, const Axes& axes = {});
 struct HarmonicGrid {
   std::vector<double> points, weights;
 };
+/// It is computed on the host, by Gauss-Hermite quadrature.
 HarmonicGrid harmonic_grid(int64_t modes, int order = 1);
 
+/// The axes of a harmonic_transform, its grid and its direction.
 struct HarmonicOptions {
   Axes axes;
   /// That of the harmonic_grid along each of them.

@@ -10,8 +10,10 @@ namespace treadle::computations {
 /// Where per-element code is running. As a Value it is the flat index, so `x[i]` is the element at the same place.
 class Position : public Value {
  public:
+  /// For Treadle's own use.
   explicit Position(const Value& flat);
 
+  /// The number of axes.
   int ndim() const { return static_cast<int>(indices_.size()); }
   /// The int64 index along one axis. Negative axes count from the back.
   Value operator[](int axis) const;
@@ -37,6 +39,7 @@ class Transformation {
       : Transformation(std::move(signature), detail::Callable(std::move(lambda), where)) {}
   Transformation(Signature signature, detail::Callable lambda);
 
+  /// The parameters that the lambda takes after its Position.
   const Signature& signature() const { return signature_; }
   const detail::Callable& lambda() const { return lambda_; }
 

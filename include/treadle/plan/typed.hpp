@@ -7,17 +7,21 @@
 // become real keeps its real part, with a warning on the standard error stream.
 namespace treadle::computations::typed {
 
-/// Of one or more operands. A real term changes only the real part.
+/// The sum and the product of one or more operands. A real term changes only the real part.
 Value add(const std::vector<Operand>& terms, DType result = {});
 Value mul(const std::vector<Operand>& factors, DType result = {});
-/// Integers give float64, unless an integer result is chosen, which truncates.
+/// a / b. Integers give float64, unless an integer result is chosen, which truncates.
 Value div(const Operand& a, const Operand& b, DType result = {});
+/// base^exponent.
 Value pow(const Operand& base, const Operand& exponent, DType result = {});
 
+/// The same number as another type.
 Value cast(const Operand& x, DType result);
+/// The complex conjugate.
 Value conj(const Operand& x, DType result = {});
 /// |x|².
 Value norm(const Operand& x, DType result = {});
+/// e^x.
 Value exp(const Operand& x, DType result = {});
 /// radius · e^(i angle), and e^(i angle).
 Value polar(const Operand& radius, const Operand& angle, DType result = {});

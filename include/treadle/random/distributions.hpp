@@ -35,6 +35,7 @@ struct VonMises {
   Source mu = 0, kappa = 0;
 };
 
+/// What a Generator draws from.
 using Distribution = std::variant<Uniform, Integers, Normal, Gamma, VonMises>;
 
 }  // namespace treadle::random

@@ -53,6 +53,7 @@ class Generator {
  public:
   /// Seeded by the system.
   Generator();
+  /// At the start of the seed's first sequence, or at any place.
   explicit Generator(uint64_t seed) : Generator(State{.seed = seed}) {}
   explicit Generator(const State& state);
   Generator(const Generator& other) : Generator(other.state()) {}
@@ -88,6 +89,7 @@ class Generator {
   /// Puts the slices along an axis in a random order, in place.
   void shuffle(const Array& array, int axis = 0);
 
+  /// Where it is now.
   const State& state() const { return *state_; }
   /// The state as one line of text, which starts with the version of its format and ends with a checksum.
   std::string save() const;

@@ -22,6 +22,7 @@ class Buffer {
   Buffer& operator=(Buffer&& other) noexcept;
   ~Buffer();
 
+  /// In bytes.
   int64_t size() const { return size_; }
   Device device() const { return device_; }
 
@@ -31,6 +32,7 @@ class Buffer {
   void read(void* to, int64_t bytes, int64_t offset = 0) const;
   /// Copies from a buffer on any device. Ranges within one buffer must not overlap.
   void copy_from(const Buffer& from, int64_t bytes, int64_t from_offset = 0, int64_t offset = 0);
+  /// Clears every byte.
   void zero();
 
   /// A CUdeviceptr, cl_mem or host address; null when the size is 0.

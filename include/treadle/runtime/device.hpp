@@ -17,6 +17,7 @@ struct Capabilities {
   bool prefers_tiles = false;
   /// Multiprocessors or threads.
   int compute_units = 1;
+  /// The most work-items in one group.
   int max_group_size = 1;
   /// Lanes that shuffle and vote together; 1 on a device without subgroups.
   int subgroup_size = 1;
@@ -24,12 +25,14 @@ struct Capabilities {
   int simd_bytes = 16;
   /// Local memory that one group may use.
   int64_t local_memory_bytes = 0;
+  /// All the device's memory, and the most that one buffer may take.
   int64_t memory_bytes = 0;
   int64_t max_buffer_bytes = 0;
   /// The last-level cache.
   int64_t cache_bytes = 0;
   /// The most that the arguments of one launch may take.
   int64_t max_argument_bytes = 1024;
+  /// Whether kernels may use double precision, and atomic operations on 64 bits.
   bool has_float64 = false;
   bool has_atomics64 = false;
   /// Whether store_streaming saves memory traffic.
@@ -65,9 +68,12 @@ class Device {
   const std::string& id() const;
   /// The product's name.
   const std::string& name() const;
+  /// They never change.
   const Capabilities& capabilities() const;
 
+  /// What the memory pool holds now.
   MemoryUsage memory_usage() const;
+  /// Lowers the peak to what is in use now.
   void reset_peak_memory() const;
   /// Gives the pool's cached memory back to the system.
   void release_memory() const;

@@ -13,6 +13,7 @@ class Tally;
 
 /// Counts of this process's work so far, on all devices.
 struct Statistics {
+  /// Kernels that were run.
   int64_t launches = 0;
   /// Kernels that a compiler had to build.
   int64_t compiles = 0;
@@ -20,11 +21,13 @@ struct Statistics {
   int64_t disk_hits = 0;
 };
 
+/// The counts so far. The difference of two shows what the calls between them did.
 Statistics statistics();
 
 /// Times every kernel that is launched, on any thread, while it lives. TREADLE_PROFILE=1 does so for a whole run.
 class [[nodiscard]] Profile {
  public:
+  /// All launches of one kernel on one device.
   struct Row {
     std::string kernel, device;
     int64_t launches = 0;
@@ -33,6 +36,7 @@ class [[nodiscard]] Profile {
     int64_t bytes = 0;
   };
 
+  /// Starts timing.
   Profile();
   Profile(const Profile&) = delete;
   Profile& operator=(const Profile&) = delete;

@@ -17,6 +17,7 @@ class Event {
  public:
   /// Blocks until the work before this point is done.
   void wait() const;
+  /// Whether that work is done, without waiting.
   bool is_done() const;
   /// The device's time from an earlier event of the same device to this one. Waits for both.
   double seconds_since(const Event& start) const;
@@ -41,9 +42,11 @@ class Queue {
   /// The queue that this thread's work on `device` goes to: that of the innermost Use on it, else its default queue.
   static Queue current(Device device);
 
+  /// Where its work runs.
   Device device() const;
   /// Blocks until all work so far is done, and raises any error that the device found in it.
   void synchronize() const;
+  /// An event after all work so far.
   Event record() const;
   /// Makes later work on this queue wait for an event. For an event of another device, this thread waits instead.
   void wait(const Event& event) const;

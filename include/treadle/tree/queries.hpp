@@ -8,7 +8,7 @@ namespace treadle::tree {
 /// The int32 number of the box that owns each particle, in tree order.
 Array owning_boxes(const Particles& particles);
 
-/// Both have the shape (boxes, d).
+/// The corners of a bounding box for each box. Both have the shape (boxes, d).
 struct Bounds {
   Array low, high;
 };

@@ -8,6 +8,7 @@ namespace treadle::tree {
 
 /// Some of a tree's boxes.
 struct BoxSet {
+  /// The number of boxes.
   int64_t size() const { return level_starts.back(); }
 
   /// int32, ascending.
@@ -49,12 +50,13 @@ struct Traversal {
   Array neighbors;
 };
 
+/// How the lists are grouped.
 struct TraversalOptions {
   /// Puts the members of both close lists into list 1.
   bool merge_close_lists = false;
 };
 
-/// Waits for the device once.
+/// Finds a tree's interaction lists. It waits for the device once.
 Traversal traverse(const Tree& tree, const TraversalOptions& options = {});
 
 }  // namespace treadle::tree

@@ -9,6 +9,7 @@
 // a level. Numbers of boxes and of particles are int32. Arrays are contiguous unless their comments say otherwise.
 namespace treadle::tree {
 
+/// Which boxes are split.
 enum class Mode : uint8_t {
   /// A box is split if it is too full.
   adaptive,
@@ -26,6 +27,7 @@ enum class StickOut : uint8_t {
   ball,
 };
 
+/// The particles besides the sources, and when boxes are split.
 struct Options {
   /// Of shape (m, d). Without them, the sources serve as both sets, and count once.
   std::optional<Array> targets;
@@ -36,6 +38,7 @@ struct Options {
   /// A box is too full if more particles than this could descend from it, unless they all coincide.
   int64_t leaf_limit = 32;
   Mode mode = Mode::adaptive;
+  /// How far particles with radii may reach; see StickOut.
   double stick_out_factor = 0.25;
   StickOut stick_out = StickOut::cube;
   /// No box is deeper than this level, nor than 52 (23 for float32).
@@ -48,10 +51,12 @@ struct Options {
 
 /// One set of particles in tree order, in which a box's range holds its own particles and then its children's ranges.
 struct Particles {
+  /// The number of particles.
   int64_t size() const { return user_ids.size(); }
 
   /// Of shape (n, d), with each axis dense: `points.transpose()` is contiguous.
   Array points;
+  /// If the tree was given any for this set.
   std::optional<Array> radii;
   /// `in_tree_order[i] = in_user_order[user_ids[i]]`, and `in_user_order[j] = in_tree_order[sorted_ids[j]]`.
   Array user_ids, sorted_ids;
@@ -67,11 +72,15 @@ struct BoundingBox {
   std::array<double, 3> low{}, high{};
 };
 
+/// The boxes and their particles, as `build` makes them.
 struct Tree {
+  /// 2 or 3.
   int ndim() const { return static_cast<int>(centers.shape(1)); }
   /// That of coordinates, radii and centres: float32 or float64.
   DType dtype() const { return centers.dtype(); }
+  /// Where its arrays are.
   Device device() const { return centers.device(); }
+  /// Both count the root.
   int64_t box_count() const { return level_starts.back(); }
   int level_count() const { return static_cast<int>(level_starts.size()) - 1; }
   /// Half the side of the boxes of a level.
@@ -80,6 +89,7 @@ struct Tree {
   /// The root's side and its cube. That side and the low corner are exact in dtype().
   double root_extent = 1;
   BoundingBox bounding_box;
+  /// That of the Options.
   double stick_out_factor = 0;
   /// Level l has the boxes from `level_starts[l]` up to `level_starts[l + 1]`.
   std::vector<int64_t> level_starts;

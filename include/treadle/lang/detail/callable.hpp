@@ -76,7 +76,7 @@ struct Callable {
   template <class Parameter>
   static Parameter convert(const Traced& argument) {
     if constexpr (std::is_same_v<Parameter, View>) {
-      return *argument.view;  // NOLINT(bugprone-unchecked-optional-access): operator() has checked
+      return *argument.view;
     } else {
       return Parameter(argument.value);
     }
