@@ -5,6 +5,7 @@
 #include "argument.hpp"
 #include "callable.hpp"
 #include "connection.hpp"
+#include "exchange.hpp"
 #include "lang/builder.hpp"
 #include "plan/computations/typed.hpp"
 #include "treadle/plan/stock.hpp"
@@ -50,14 +51,6 @@ namespace {
 using Objects = nb::typed<nb::tuple, nb::object, nb::ellipsis>;
 using Keywords = nb::typed<nb::dict, nb::str, nb::object>;
 
-/// A handle that may be copied and dropped without the GIL.
-std::shared_ptr<PyObject> shared_object(nb::handle object) {
-  return {object.inc_ref().ptr(), [](PyObject* held) {
-            const nb::gil_scoped_acquire gil;
-            if (gil) Py_DECREF(held);
-          }};
-}
-
 /// `prepare(views, rank)` gets a View for each array and None for each scalar. It gives a function and its arguments,
 /// with an Ellipsis for each scalar and then for each index.
 detail::Callable element_lambda(const tc::Signature& signature, nb::handle function, nb::handle prepare) {
@@ -66,7 +59,7 @@ detail::Callable element_lambda(const tc::Signature& signature, nb::handle funct
   lambda.has_captures = true;
   lambda.takes_view = {false};
   for (const tc::Parameter& parameter : signature) lambda.takes_view.push_back(parameter.role != tc::Role::scalar);
-  lambda.body = [prepare = shared_object(prepare)](std::span<const detail::Traced> given) {
+  lambda.body = [prepare, owner = make_owner(nb::borrow(prepare))](std::span<const detail::Traced> given) {
     const nb::gil_scoped_acquire gil;
     nb::list views;
     std::vector<detail::Traced> values;
@@ -76,7 +69,7 @@ detail::Callable element_lambda(const tc::Signature& signature, nb::handle funct
     }
     const tc::Position position(given[0].value);
     for (const Operand& index : position.indices()) values.emplace_back(index.value);
-    const nb::object call = nb::handle(prepare.get())(views, position.ndim());
+    const nb::object call = prepare(views, position.ndim());
     return callable_with(call[0], nb::tuple(call[1]), nb::dict(), values.size()).body(values);
   };
   return lambda;
@@ -84,7 +77,7 @@ detail::Callable element_lambda(const tc::Signature& signature, nb::handle funct
 
 /// The function gets a Scalar, or a Connection with its Source and Sink, for each parameter.
 tc::Computation::Body computation_body(const tc::Signature& signature, nb::handle function) {
-  return [signature, function = shared_object(function)](const tc::Arguments& given) {
+  return [signature, function, owner = make_owner(nb::borrow(function))](const tc::Arguments& given) {
     const nb::gil_scoped_acquire gil;
     nb::list objects;
     for (const tc::Parameter& parameter : signature) {
@@ -95,7 +88,7 @@ tc::Computation::Body computation_body(const tc::Signature& signature, nb::handl
                                           parameter.is_input() ? to_python(given.source(name)) : nb::none(),
                                           parameter.is_output() ? to_python(given.sink(name)) : nb::none()));
     }
-    nb::handle(function.get())(objects);
+    function(objects);
   };
 }
 

@@ -38,8 +38,6 @@ struct VersionedTensor {
 template <class Managed>
 constexpr bool is_versioned = std::is_same_v<Managed, VersionedTensor>;
 
-constexpr int most_tensor_axes = 64;
-
 uint8_t type_code(DType number) {
   switch (number.kind()) {
     case Kind::signed_integer: return 0;
@@ -130,7 +128,7 @@ bool is_on(const Tensor& tensor, Device device) {
 }
 
 RawArray raw_array(const Tensor& tensor, const Origin& origin) {
-  if (!is_on(tensor, origin.device) || tensor.ndim < 0 || tensor.ndim > most_tensor_axes) {
+  if (!is_on(tensor, origin.device) || tensor.ndim < 0 || tensor.ndim > most_axes) {
     fail<ValueError>("from_dlpack: a tensor of {} axes on the device ({}, {}) is no array on {}", tensor.ndim,
                      tensor.device_type, tensor.device_id, origin.device.id());
   }

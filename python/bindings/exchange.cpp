@@ -8,9 +8,6 @@
 namespace treadle::python {
 namespace {
 
-/// As in NumPy.
-constexpr int deepest_lists = 64;
-
 bool is_aligned(const RawArray& raw) {
   if (element_count(raw.shape) == 0) return true;
   for (size_t axis = 0; axis < raw.strides.size(); ++axis) {
@@ -31,7 +28,7 @@ RawArray as_bytes(RawArray raw) {
 nb::handle first_array(nb::handle object, int depth = 0) {
   if (!PyList_Check(object.ptr()) && !PyTuple_Check(object.ptr()))
     return unboxed<Array>(object) ? object : nb::handle();
-  if (depth > deepest_lists) fail<ValueError>("asarray: the lists are nested more than {} deep", deepest_lists);
+  if (depth > most_axes) fail<ValueError>("asarray: the lists are nested more than {} deep", most_axes);
   for (Py_ssize_t k = 0; k < PySequence_Fast_GET_SIZE(object.ptr()); ++k) {
     PyObject* item = PySequence_Fast_GET_ITEM(object.ptr(), k);
     if (PyFloat_CheckExact(item) || PyLong_CheckExact(item)) continue;

@@ -30,7 +30,7 @@ void run_signal_handlers() {
 }
 
 void halt_if_left_behind() {
-  while (!is_python_running() && !is_main_thread()) pause();
+  while (!is_python_running() && !is_main_thread()) ::pause();
 }
 
 /// Older Pythons end a daemon thread that asks for the GIL too late by unwinding its stack. That reaches a `noexcept`
