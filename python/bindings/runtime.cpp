@@ -31,17 +31,17 @@ void bind_device(nb::module_& module) {
   nb::class_<Capabilities>(module, "Capabilities", "What a device can do.")
       .def_ro("prefers_tiles", &Capabilities::prefers_tiles, "True for GPUs, and False for CPUs.")
       .def_ro("compute_units", &Capabilities::compute_units, "Multiprocessors or threads.")
-      .def_ro("max_group_size", &Capabilities::max_group_size)
+      .def_ro("max_group_size", &Capabilities::max_group_size, "The most work-items in one group.")
       .def_ro("subgroup_size", &Capabilities::subgroup_size, "Lanes that shuffle and vote together.")
       .def_ro("simd_bytes", &Capabilities::simd_bytes, "The width of a CPU's vector registers.")
       .def_ro("local_memory_bytes", &Capabilities::local_memory_bytes, "What one group may use.")
-      .def_ro("memory_bytes", &Capabilities::memory_bytes)
-      .def_ro("max_buffer_bytes", &Capabilities::max_buffer_bytes)
+      .def_ro("memory_bytes", &Capabilities::memory_bytes, "All the device's memory.")
+      .def_ro("max_buffer_bytes", &Capabilities::max_buffer_bytes, "The most that one array may take.")
       .def_ro("cache_bytes", &Capabilities::cache_bytes, "The last-level cache.")
       .def_ro("max_argument_bytes", &Capabilities::max_argument_bytes, "The most that one launch may be passed.")
-      .def_ro("has_float64", &Capabilities::has_float64)
-      .def_ro("has_atomics64", &Capabilities::has_atomics64)
-      .def_ro("has_streaming_stores", &Capabilities::has_streaming_stores)
+      .def_ro("has_float64", &Capabilities::has_float64, "Whether kernels may use double precision.")
+      .def_ro("has_atomics64", &Capabilities::has_atomics64, "Whether atomic operations take 64 bits.")
+      .def_ro("has_streaming_stores", &Capabilities::has_streaming_stores, "Whether stores can bypass the cache.")
       .def_ro("groups_communicate", &Capabilities::groups_communicate, "Whether groups may wait for each other.");
 
   nb::class_<MemoryUsage>(module, "MemoryUsage", "What a device's memory pool holds, in bytes.")
@@ -61,7 +61,8 @@ void bind_device(nb::module_& module) {
       .def_static("all", &Device::all, unlocked, "Every device that can be used, best first, without the simulator.")
       .def_prop_ro("id", &Device::id, "Such as 'cuda:0'.")
       .def_prop_ro("name", &Device::name, "The product's name.")
-      .def_prop_ro("capabilities", [](Device device) { return device.capabilities(); })
+      .def_prop_ro(
+          "capabilities", [](Device device) { return device.capabilities(); }, "What it can do.")
       .def("memory_usage", &Device::memory_usage, unlocked, "What the memory pool holds.")
       .def("reset_peak_memory", &Device::reset_peak_memory, unlocked, "Lowers the peak to what is in use now.")
       .def("release_memory", &Device::release_memory, unlocked, "Gives the pool's cached memory back to the system.")
@@ -92,7 +93,7 @@ void bind_queue(nb::module_& module) {
       .def_static(
           "current", [](DeviceLike device) { return Queue::current(device); }, "device"_a = nb::none(),
           "The queue that this thread's work on a device goes to.")
-      .def_prop_ro("device", &Queue::device)
+      .def_prop_ro("device", &Queue::device, "Where its work runs.")
       .def_prop_ro("native_handle", &handle_of, "The address of its CUstream or cl_command_queue; 0 on other devices.")
       .def("__cuda_stream__", &cuda_stream_of, "Lets other CUDA libraries take this queue as a stream.")
       .def("synchronize", &Queue::synchronize, unlocked,
@@ -115,7 +116,7 @@ void bind_queue(nb::module_& module) {
 
 void bind_profile(nb::module_& module) {
   nb::class_<Statistics>(module, "Statistics", "Counts of this process's work so far, on all devices.")
-      .def_ro("launches", &Statistics::launches)
+      .def_ro("launches", &Statistics::launches, "Kernels that were run.")
       .def_ro("compiles", &Statistics::compiles, "Kernels that a compiler had to build.")
       .def_ro("disk_hits", &Statistics::disk_hits, "Kernels that came from the cache on disk.")
       .def("__repr__", [](const Statistics& counts) {
@@ -125,10 +126,10 @@ void bind_profile(nb::module_& module) {
   module.def("statistics", &statistics, "Counts the launches and compiles so far.");
 
   nb::class_<Profile::Row>(module, "ProfileRow", "The launches of one kernel on one device.")
-      .def_ro("kernel", &Profile::Row::kernel)
-      .def_ro("device", &Profile::Row::device)
-      .def_ro("launches", &Profile::Row::launches)
-      .def_ro("seconds", &Profile::Row::seconds)
+      .def_ro("kernel", &Profile::Row::kernel, "The kernel's name.")
+      .def_ro("device", &Profile::Row::device, "The device's id.")
+      .def_ro("launches", &Profile::Row::launches, "How many there were.")
+      .def_ro("seconds", &Profile::Row::seconds, "Their total time on the device.")
       .def_ro("bytes", &Profile::Row::bytes, "The size of the arrays read and written, over all launches.");
   nb::class_<Profile>(module, "Profile")
       .def(nb::init<>())

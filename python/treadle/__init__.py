@@ -3,7 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
-from . import _core
+from . import _core, _public
 from . import fft as fft
 from . import io as io
 from . import linalg as linalg
@@ -35,6 +35,7 @@ for _name, _value in list(globals().items()):
     if isinstance(_value, type(io)) and _value.__name__.startswith("treadle._") and not _name.startswith("_"):
         del globals()[_name]
 del _name, _value
+_public.adopt_classes(globals())
 
 # These subpackages are imported on first use.
 _LAZY: tuple[str, ...] = ("computations", "distributed", "fmm", "particles", "pde", "tree")
@@ -47,6 +48,10 @@ if _typing.TYPE_CHECKING:
     from . import pde as pde
     from . import tree as tree
 else:
+    __all__ = sorted(name for name in globals() if not name.startswith("_"))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LAZY})
 
     def __getattr__(name: str) -> object:
         if name not in _LAZY:

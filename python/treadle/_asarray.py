@@ -18,7 +18,7 @@ __all__ = ["array", "asanyarray", "asarray", "from_dlpack"]
 
 
 def asarray(
-    data: object,
+    a: object,
     dtype: DTypeLike | None = None,
     order: Order = None,
     *,
@@ -32,25 +32,25 @@ def asarray(
     """
     if order is not None:
         order = _checked_order(order)
-    if isinstance(data, Array):
+    if isinstance(a, Array):
         is_plain = dtype is None and order is None and device is None and not copy
-        return data if is_plain else _convert(data, dtype, order, device, copy)
-    if (front := getattr(type(data), "__treadle_array__", None)) is not None:
-        return _convert(front(data), dtype, order, device, copy)
+        return a if is_plain else _convert(a, dtype, order, device, copy)
+    if (front := getattr(type(a), "__treadle_array__", None)) is not None:
+        return _convert(front(a), dtype, order, device, copy)
     may_copy = copy is None or bool(copy)
-    if type(data) is np.ndarray and dtype is None and order is None and may_copy and _is_ready(data):
-        return _core.upload(data, data.shape, data.dtype, device)
-    if (shared := share_gpu(data, may_copy)) is not None:
+    if type(a) is np.ndarray and dtype is None and order is None and may_copy and _is_ready(a):
+        return _core.upload(a, a.shape, a.dtype, device)
+    if (shared := share_gpu(a, may_copy)) is not None:
         return _convert(shared, dtype, order, device, copy)
     if not may_copy:
-        return _convert(_share_with_cpu(data, device), dtype, order, None, copy)
-    if _is_list(data, dtype) and isinstance(first := _core.first_array(data), Array):
-        return _convert(_stack(data, dtype, first.device if device is None else device), None, order, None, None)
-    return _upload(_on_host(data, dtype), dtype, order, device)
+        return _convert(_share_with_cpu(a, device), dtype, order, None, copy)
+    if _is_list(a, dtype) and isinstance(first := _core.first_array(a), Array):
+        return _convert(_stack(a, dtype, first.device if device is None else device), None, order, None, None)
+    return _upload(_on_host(a, dtype), dtype, order, device)
 
 
 def asanyarray(
-    data: object,
+    a: object,
     dtype: DTypeLike | None = None,
     order: Order = None,
     *,
@@ -58,11 +58,11 @@ def asanyarray(
     copy: bool | None = None,
 ) -> Array:
     """The same as `asarray`."""
-    return asarray(data, dtype, order, device=device, copy=copy)
+    return asarray(a, dtype, order, device=device, copy=copy)
 
 
 def array(
-    data: object,
+    object: Any,
     dtype: DTypeLike | None = None,
     *,
     copy: bool | None = True,
@@ -73,7 +73,7 @@ def array(
     """As `asarray`, but a copy by default, and with axes of extent 1 put in front until there are `ndmin`."""
     if ndmin > 64:
         raise ValueError(f"array: ndmin is {ndmin}, but an array has at most 64 axes")
-    result = asarray(data, dtype, order, device=device, copy=copy)
+    result = asarray(object, dtype, order, device=device, copy=copy)
     return result[(None,) * (ndmin - result.ndim)] if ndmin > result.ndim else result
 
 

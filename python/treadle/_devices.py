@@ -5,9 +5,22 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from . import _core
-from ._core import Device, Event, Queue, statistics, synchronize
+from ._core import Capabilities, Device, Event, MemoryUsage, ProfileRow, Queue, Statistics, statistics, synchronize
 
-__all__ = ["Device", "Event", "Profile", "Queue", "borrow_stream", "statistics", "synchronize", "use"]
+__all__ = [
+    "Capabilities",
+    "Device",
+    "Event",
+    "MemoryUsage",
+    "Profile",
+    "ProfileRow",
+    "Queue",
+    "Statistics",
+    "borrow_stream",
+    "statistics",
+    "synchronize",
+    "use",
+]
 
 DeviceLike: TypeAlias = Device | str | None
 
@@ -43,7 +56,7 @@ class Profile:
 
     def __init__(self) -> None:
         self._running: _core.Profile | None = None
-        self._rows: list[_core.ProfileRow] = []
+        self._rows: list[ProfileRow] = []
         self._table = ""
 
     def __enter__(self) -> "Profile":
@@ -56,7 +69,7 @@ class Profile:
         finally:
             self._running = None
 
-    def rows(self) -> list[_core.ProfileRow]:
+    def rows(self) -> list[ProfileRow]:
         """One row for each kernel name and device, longest first. Waits for the launches."""
         return self._running.rows() if self._running else self._rows
 

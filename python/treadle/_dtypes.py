@@ -49,7 +49,7 @@ __all__ = [
 _USER_DEFINED = 2
 
 
-def dtype(like: DTypeLike) -> np.dtype[Any]:
+def dtype(like: DTypeLike, /) -> np.dtype[Any]:
     """The dtype that an array of `like` has on a device.
 
     It takes what NumPy does, and also the names of vectors and registered structs, such as "float4".

@@ -19,7 +19,9 @@ __all__ = [
     "atomic_xor",
     "ballot",
     "barrier",
+    "clz",
     "fence",
+    "fma",
     "grid_size",
     "group_count",
     "group_index",
@@ -28,6 +30,9 @@ __all__ = [
     "lane",
     "local_array",
     "local_index",
+    "mul_hi",
+    "pause",
+    "prefetch",
     "shuffle",
     "shuffle_down",
     "shuffle_up",
@@ -93,6 +98,31 @@ def barrier() -> None:
 def fence() -> None:
     """Orders this work-item's accesses before it against those after it."""
     refuse_host("fence")
+
+
+def pause() -> None:
+    """Gives way to other work, in a loop that waits for another group."""
+    refuse_host("pause")
+
+
+def prefetch(element: Any, /) -> None:
+    """Asks for an element of an array to be brought into the cache, as in `prefetch(x[i + 1024])`."""
+    refuse_host("prefetch")
+
+
+def fma(a: float, b: float, c: float, /) -> Any:
+    """`a * b + c`, rounded once."""
+    refuse_host("fma")
+
+
+def clz(x: int, /) -> Any:
+    """The number of leading zero bits of an integer of 32 or 64 bits. Python's integers count as int64."""
+    refuse_host("clz")
+
+
+def mul_hi(a: int, b: int, /) -> Any:
+    """The upper half of the product of two such integers, in their common type."""
+    refuse_host("mul_hi")
 
 
 def subgroup_size() -> int:

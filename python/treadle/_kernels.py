@@ -52,8 +52,8 @@ class Kernel(_Wrapper):
     @overload
     def __init__(self, function: Callable[..., object], /, name: str | None = None) -> None: ...
     @overload
-    def __init__(self, program: str, /, name: str, options: Sequence[str] = ()) -> None: ...
-    def __init__(self, code: Any, /, name: str | None = None, options: Sequence[str] = ()) -> None:
+    def __init__(self, program: str, /, name: str, *, options: Sequence[str] = ()) -> None: ...
+    def __init__(self, code: Any, /, name: str | None = None, *, options: Sequence[str] = ()) -> None:
         self._compiled = None
         if not isinstance(code, str):
             if options:
@@ -65,14 +65,18 @@ class Kernel(_Wrapper):
             self._compiled = _core.Kernel(code, name, options)
             self._code, self.__name__ = None, name
 
-    def over(self, grid: ShapeLike, group: ShapeLike | None = None) -> Callable[..., None]:
+    def over(
+        self, grid: ShapeLike, group: ShapeLike | None = None, *, offset: ShapeLike | None = None
+    ) -> Callable[..., None]:
         """The kernel with its grid, ready to be called with its arguments.
 
         Neighbouring work-items differ in the last axis, or in the first for OpenCL C. Without a `group` shape, Treadle
-        picks one.
+        picks one. Only OpenCL C takes an `offset`, at which its global ids start.
         """
         if self._compiled is not None:
-            return functools.partial(self._compiled.launch, grid, group)
+            return functools.partial(self._compiled.launch, grid, group, offset)
+        if offset is not None:
+            raise TypeError(f"{self.__name__}: only a program in OpenCL C takes an offset; add it to index()")
         return functools.partial(_core.launch_function, self._code, self.__name__, grid, group)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> None:

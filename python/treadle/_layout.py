@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from . import _core
+from ._sharing import inverse
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -80,4 +81,4 @@ def axes_in_memory(order: object, like: Array) -> Sequence[int] | None:
 
 def restore_axes(array: Array, axes: Sequence[int]) -> Array:
     """Undoes `transpose(axes)`."""
-    return _core.transpose(array, sorted(range(len(axes)), key=axes.__getitem__))
+    return _core.transpose(array, inverse(axes))

@@ -123,6 +123,7 @@ void bind_memory(BuilderClass& type) {
       .def("refer_flat", [](Self self, const View& view, const Value& index) { return view[self.operand(index)]; })
       .def("store", [](Self self, Ref place, const Value& value) { std::move(place) = self.operand(value); })
       .def("atomic", &atomic)
+      .def("prefetch", [](Self, Ref element) { prefetch(std::move(element)); })
       .def("local_array",
            [](Self self, const Shape& shape, DType dtype) { return local_array(shape, dtype, self.where); })
       .def("parameter", [](Self self, DType dtype) { return Trace::current(self.where).parameter(dtype); })
@@ -162,7 +163,7 @@ void bind_groups(BuilderClass& type) {
                                                              {"group_index", group_index},
                                                              {"group_count", group_count}};
   static const ByName<void (*)(Location)> barriers = {
-      {"barrier", barrier}, {"subgroup_barrier", subgroup_barrier}, {"fence", fence}};
+      {"barrier", barrier}, {"subgroup_barrier", subgroup_barrier}, {"fence", fence}, {"pause", pause}};
   static const ByName<Value (*)(const Operand&, const Operand&)> shuffles = {
       {"shuffle", shuffle}, {"shuffle_up", shuffle_up}, {"shuffle_down", shuffle_down}, {"shuffle_xor", shuffle_xor}};
   using Name = std::string_view;

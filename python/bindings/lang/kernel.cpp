@@ -98,12 +98,12 @@ void bind_kernels(nb::module_& module) {
       .def(nb::init<std::string, std::string, const std::vector<std::string>&>(), unlocked)
       .def(
           "launch",
-          [](const Kernel& kernel, const Shape& grid, Group group, const nb::args& objects) {
+          [](const Kernel& kernel, const Shape& grid, Group group, Group offset, const nb::args& objects) {
             Arguments arguments = from_python<Arguments>(objects);
             const Unlocked launching;
-            kernel.over(grid, group.value_or(Shape())).call(arguments);
+            kernel.over(grid, group.value_or(Shape()), offset.value_or(Shape())).call(arguments);
           },
-          nb::sig("def launch(self, grid: object, group: object, /, *arguments: object) -> None"));
+          nb::sig("def launch(self, grid: object, group: object, offset: object, /, *arguments: object) -> None"));
   module.def(
       "launch_function",
       [](nb::handle function, std::string_view name, const Shape& grid, Group group, const nb::args& arguments,

@@ -31,6 +31,7 @@ void bind_cell(nb::module_& module) {
       .def("_reciprocal", [=](const Cell& cell, int axis) { return listed(cell, cell.reciprocal(axis)); })
       .def("_boundary", [](const Cell& cell, int axis) { return static_cast<int>(cell.boundary(axis)); })
       .def("_height", &Cell::height)
+      .def("_is_box", &Cell::is_box)
       .def("_volume", &Cell::volume);
 }
 

@@ -101,10 +101,10 @@ def is_sum(combine: object) -> bool:
 def operator_of(dtype: DTypeLike, combine: Any, neutral: Any, options: dict[str, Any]) -> tuple[OperatorLike, Any]:
     """An operator and its neutral value, either of which may be C text. `options` are those of that text."""
     if isinstance(neutral, str):
-        neutral = 0 if neutral == "0" else Source((), Snippet("", neutral, dtype, **options), [])
+        neutral = 0 if neutral == "0" else Source((), Snippet("", neutral, result=dtype, **options), [])
     if isinstance(combine, str):
         is_native = is_sum(combine) and treadle.dtype(dtype) != np.bool_
-        combine = operator.add if is_native else Snippet("", combine, dtype, **options)
+        combine = operator.add if is_native else Snippet("", combine, result=dtype, **options)
     if neutral is None and not has_neutral(combine):
         neutral = np.zeros((), treadle.dtype(dtype))[()]
     return combine, neutral

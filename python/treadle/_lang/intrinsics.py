@@ -17,7 +17,7 @@ from .hosts import PREDEFINED
 from .mathematics import Handler, define
 from .memory import Memory, Private, Shared, to_number
 from .state import builder
-from .values import Thing, Value, typed_value
+from .values import Thing, Value, type_of, typed_value
 
 
 def _group_shape() -> tuple[int, ...]:
@@ -73,6 +73,14 @@ def _ballot(condition: Thing, /) -> Value:
     return typed_value(builder().ballot(raw_as(truth(condition), types.BOOL)))
 
 
+def _on_bits(name: str, *things: Thing) -> Value:
+    """The result depends on the width, so that of Python's integers must not follow their values."""
+    operands = [to_number(thing) for thing in things]
+    shared = functools.reduce(types.common, map(type_of, operands))
+    dtype = types.INT64 if shared.is_weak and shared.category <= types.INTEGER else shared.dtype
+    return typed_value(builder().apply(name, [raw_as(operand, dtype) for operand in operands]))
+
+
 def _atomic(name: str, element: Thing, *values: Thing) -> Value | None:
     place = place_of(element, f"atomic_{name}")
     old = builder().atomic(name, place.ref, [place.raw_to_store(value) for value in values])
@@ -89,7 +97,7 @@ _POSITIONS["group_size"] = _group_size
 define(
     [_intrinsics],
     _POSITIONS
-    | {name: _synchronize(name) for name in ("barrier", "subgroup_barrier", "fence")}
+    | {name: _synchronize(name) for name in ("barrier", "subgroup_barrier", "fence", "pause")}
     | {name: _shuffle(name) for name in ("shuffle", "shuffle_up", "shuffle_down", "shuffle_xor")}
     | {f"atomic_{name}": _update(name) for name in ("add", "min", "max", "exchange", "and", "or", "xor", "store")}
     | {
@@ -98,6 +106,9 @@ define(
             "compare_exchange", element, expected, value
         ),
         "local_array": lambda shape, dtype: Memory(Shared(fixed_shape(shape), dtype_of(dtype))),
+        "prefetch": lambda element, /: builder().prefetch(place_of(element, "prefetch").ref),
+        "clz": lambda x, /: _on_bits("clz", x),
+        "mul_hi": lambda a, b, /: _on_bits("mul_hi", a, b),
         "subgroup_size": _subgroup_size,
         "lane": lambda: apply("mod", _POSITIONS["local_index"](), _subgroup_size()),
         "subgroup_index": lambda: apply("floor_divide", _POSITIONS["local_index"](), _subgroup_size()),

@@ -16,7 +16,7 @@ from .._layout import axes_in_memory, restore_axes
 from .._operands import ArrayLike, AxesLike, Casting, Order, ShapeLike, as_array, as_arrays, as_shape, in_type
 from .views import atleast_1d, axis_of
 
-__all__ = ["ascontiguousarray", "asfortranarray", "astype", "copy", "copyto", "repeat", "roll", "tile"]
+__all__ = ["ascontiguousarray", "asfortranarray", "astype", "copy", "copyto", "repeat", "reverse", "roll", "tile"]
 
 
 def copy(a: ArrayLike, order: Order = "K") -> Array:
@@ -51,6 +51,11 @@ def asfortranarray(a: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     """An array of one axis or more, dense in Fortran order. It is a copy only if it has to be."""
     array: Array = atleast_1d(treadle.asarray(a, dtype))
     return array if array.flags.f_contiguous else _core.copy(array, True)
+
+
+def reverse(a: ArrayLike) -> Array:
+    """A copy of the same shape, with the elements backwards. `flip` gives a view instead."""
+    return _core.copy(_core.flip(as_array(a), None), False)
 
 
 def roll(a: ArrayLike, shift: ShapeLike, axis: AxesLike = None) -> Array:

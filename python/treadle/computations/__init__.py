@@ -1,9 +1,11 @@
 """Computations with named parameters, which take transformations and compile to recorded plans."""
 
+from .. import _public
 from . import transformations, typed
 from ._computation import Compiled, Computation, InOut, Transformation, flat_index, pure_parallel
 from ._signature import ArrayType, Parameter, inout, input, output, scalar
 from ._stock import (
+    HarmonicGrid,
     exclusive_scan,
     fft,
     fftshift,
@@ -22,6 +24,7 @@ __all__ = [
     "ArrayType",
     "Compiled",
     "Computation",
+    "HarmonicGrid",
     "InOut",
     "Parameter",
     "Transformation",
@@ -46,3 +49,5 @@ __all__ = [
     "transpose",
     "typed",
 ]
+
+_public.adopt_classes(globals())

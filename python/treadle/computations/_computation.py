@@ -13,7 +13,7 @@ from .._core import Device
 from .._devices import DeviceLike
 from .._operands import ConnectedBase, ShapeLike
 from ._signature import ArrayType, Parameter, packed, unpacked
-from .typed import _run_while_compiling
+from ._typed import run_while_compiling
 
 
 class _NoArray(ConnectedBase):
@@ -79,7 +79,7 @@ def _element_code(signature: Iterable[Parameter], function: Callable[..., object
     return parts, function, prepare
 
 
-@_run_while_compiling
+@run_while_compiling
 def _refuse_groups() -> NoReturn:
     raise ValueError("flat_index: the groups must add up to the array's number of axes")
 

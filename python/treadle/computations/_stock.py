@@ -6,7 +6,7 @@ default to all.
 
 import operator
 from collections.abc import Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from .. import _core
 from .._algorithms.operands import Input
 from .._algorithms.operators import OperatorLike, to_operator, to_reducer
-from ..fft import _Norm, _norm_position
-from ..random import Generator, _Distributions, _Request, default_rng
+from ..fft._transforms import Norm, norm_position
+from ..random import Generator, default_rng
+from ..random._distributions import Distributions, Request
 from ._computation import Computation, computation_of
 from ._signature import ArrayType, TypeLike, type_of
 
@@ -31,20 +32,22 @@ def transpose(type: TypeLike, axes: Sequence[int] | None = None) -> Computation:
     return computation_of(_core.transpose_computation(type_of(type), () if axes is None else axes))
 
 
-def reduce(type: TypeLike, op: OperatorLike = operator.add, neutral: Input = None, axis: _Axes = None) -> Computation:
+def reduce(
+    type: TypeLike, op: OperatorLike = operator.add, neutral: Input = None, *, axis: _Axes = None
+) -> Computation:
     """`op` must be associative, and `neutral` its identity."""
     own = type_of(type)
     return computation_of(_core.reduce_computation(own, to_reducer(op, neutral, _sample_of(own)), axis))
 
 
-def scan(type: TypeLike, op: OperatorLike = operator.add, neutral: Input = None, axis: _Axes = None) -> Computation:
+def scan(type: TypeLike, op: OperatorLike = operator.add, neutral: Input = None, *, axis: _Axes = None) -> Computation:
     """The running totals through the axes, flattened in the order given."""
     own = type_of(type)
     return computation_of(_core.scan_computation(own, to_operator(op, neutral, _sample_of(own)), axis))
 
 
 def exclusive_scan(
-    type: TypeLike, op: OperatorLike = operator.add, neutral: Input = None, axis: _Axes = None
+    type: TypeLike, op: OperatorLike = operator.add, neutral: Input = None, *, axis: _Axes = None
 ) -> Computation:
     """The same, but each total leaves out its own value."""
     own = type_of(type)
@@ -66,9 +69,9 @@ def roll(type: TypeLike, axis: _Axes = None) -> Computation:
     return computation_of(_core.roll_computation(type_of(type), axis))
 
 
-def fft(type: TypeLike, axes: _Axes = None, norm: _Norm = None) -> Computation:
+def fft(type: TypeLike, axes: _Axes = None, norm: Norm = None) -> Computation:
     """The complex transform. It has a boolean scalar "inverse", which is false by default."""
-    return computation_of(_core.fft_computation(type_of(type), axes, _norm_position("fft", norm)))
+    return computation_of(_core.fft_computation(type_of(type), axes, norm_position("fft", norm)))
 
 
 def fftshift(type: TypeLike, axes: _Axes = None) -> Computation:
@@ -76,13 +79,20 @@ def fftshift(type: TypeLike, axes: _Axes = None) -> Computation:
     return computation_of(_core.fftshift_computation(type_of(type), axes))
 
 
-def harmonic_grid(modes: int, order: int = 1) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+class HarmonicGrid(NamedTuple):
+    """The nodes of a quadrature, and the weight of each."""
+
+    points: NDArray[np.float64]
+    weights: NDArray[np.float64]
+
+
+def harmonic_grid(modes: int, order: int = 1) -> HarmonicGrid:
     """Points and weights on which `F**order` is projected exactly onto the first `modes` oscillator functions.
 
     F is any sum of those functions, `H_n(x) * exp(-x**2 / 2) / sqrt(2**n * n! * sqrt(pi))`.
     """
     points, weights = _core.harmonic_grid(modes, order)
-    return np.array(points), np.array(weights)
+    return HarmonicGrid(np.array(points), np.array(weights))
 
 
 def harmonic_transform(modes: TypeLike, axes: _Axes = None, *, order: int = 1, inverse: bool = False) -> Computation:
@@ -90,10 +100,10 @@ def harmonic_transform(modes: TypeLike, axes: _Axes = None, *, order: int = 1, i
     return computation_of(_core.harmonic_computation(type_of(modes), axes, order, bool(inverse)))
 
 
-class _Requests(_Distributions[Any]):
+class _Requests(Distributions[Any]):
     """A generator's methods, for their defaults and checks alone."""
 
-    def _draw(self, request: _Request, *ignored: Any) -> _Request:
+    def _draw(self, request: Request, *ignored: Any) -> Request:
         return request
 
 
@@ -104,7 +114,7 @@ def random_fill(
 
     `generator` may be a seed. The computation has its own copy of it, which each call advances.
     """
-    known = [name for name in vars(_Distributions) if not name.startswith("_")]
+    known = [name for name in vars(Distributions) if not name.startswith("_")]
     if distribution not in known:
         raise ValueError(f"random_fill: the distribution is {distribution!r}, but must be one of {', '.join(known)}")
     if fixed := sorted({"size", "dtype", "out"} & set(parameters)):

@@ -5,6 +5,7 @@ any lengths, 0 included. All ranks of `comm` must make the same calls in the sam
 the ranks disagree on a type or an option, it raises on all.
 """
 
+from .. import _public
 from ._algorithms import cumsum, exclusive_scan, gather, reduce, scan, sort, sort_by_key, sum
 from ._fft import fftn, ifftn, irfftn, rfftn
 from ._particles import Decomposition, Halo, Neighborhood
@@ -35,3 +36,5 @@ __all__ = [
     "sum",
     "together",
 ]
+
+_public.adopt_classes(globals())

@@ -9,10 +9,11 @@ import numpy as np
 from .. import _core, random
 from .._array import Array
 from .._operands import ShapeLike
+from ..random._distributions import Distributions, Request
 from ._ranks import Comm, collective, connect
 
 
-class Generator(random._Distributions[Array]):
+class Generator(Distributions[Array]):
     """Draws each rank's block of the array that a `treadle.random.Generator` would draw on one device.
 
     `seed` is an integer, or such a generator, which is then advanced; it must be the same on all ranks. The `size` or
@@ -25,7 +26,7 @@ class Generator(random._Distributions[Array]):
             self._generator = random.default_rng(seed)
             self._ranks.meet()
 
-    def _draw(self, request: random._Request, size: ShapeLike | None, dtype: Any, out: Array | None) -> Array:
+    def _draw(self, request: Request, size: ShapeLike | None, dtype: Any, out: Array | None) -> Array:
         generator = self._generator
         if out is None:
             device = generator._own_device()

@@ -4,6 +4,7 @@ Both give `u(x) = sum(q * G(r) + v . grad_y G(r))` at targets x, where r is the 
 and a dipole v. Pairs with r = 0 contribute nothing. The work is in float32 if all points are, and else in float64.
 """
 
+from .. import _public
 from ._expansions import ConstantOne, Expansion, drive
 from ._kernels import Helmholtz, Kernel, Laplace, NearField
 from ._sums import Fields, Plan, direct, evaluate
@@ -21,3 +22,5 @@ __all__ = [
     "drive",
     "evaluate",
 ]
+
+_public.adopt_classes(globals())

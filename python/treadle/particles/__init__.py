@@ -1,5 +1,6 @@
 """Particle sets, their ghosts, and neighbour search."""
 
+from .. import _public
 from ._cell import Boundary, Cell
 from ._ghosts import Ghosts, update_ghosts, wrap
 from ._neighbors import Interaction, NeighborList, NeighborSearch, Queries, VerletList, neighbors, visit
@@ -22,3 +23,5 @@ __all__ = [
     "visit",
     "wrap",
 ]
+
+_public.adopt_classes(globals())

@@ -71,6 +71,11 @@ class Cell(_core.Cell):
         """In 2-D, the area."""
         return self._volume()
 
+    @property
+    def is_box(self) -> bool:
+        """Whether each vector points along its own coordinate axis, in the positive direction."""
+        return self._is_box()
+
     def __eq__(self, other: object) -> bool:
         return self._arguments() == other._arguments() if isinstance(other, Cell) else NotImplemented
 

@@ -50,6 +50,7 @@ class Queries:
 
     points: ArrayLike
     radius: ArrayLike | None = None
+    _: KW_ONLY
     systems: ArrayLike | None = None
 
 

@@ -17,6 +17,8 @@ from .._operands import ArrayLike, SourceBase, SourceLike, to_array, to_values
 
 __all__ = ["ParticleSet", "Rearrangement", "Tag"]
 
+_PICKLE_VERSION = 1
+
 
 class Tag:
     """The values of the int32 property "tag", which every set has."""
@@ -75,12 +77,14 @@ class ParticleSet:
         constants = f"; constants {', '.join(self.constants)}" if self.constants else ""
         return f"<ParticleSet of {len(self)} on {self.device.id}: {', '.join(described)}{constants}>"
 
-    def __getstate__(self) -> tuple[dict[str, tuple[Array, Any]], dict[str, Array]]:
+    def __getstate__(self) -> tuple[Any, ...]:
         properties = {name: (self[name], self.fill_value(name)) for name in self.properties}
-        return properties, {name: self[name] for name in self.constants}
+        return _PICKLE_VERSION, properties, {name: self[name] for name in self.constants}
 
-    def __setstate__(self, state: tuple[dict[str, tuple[Array, Any]], dict[str, Array]]) -> None:
-        properties, constants = state
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        if state[0] != _PICKLE_VERSION:
+            raise ValueError(f"this set was pickled in format {state[0]}, which needs a later release of Treadle")
+        _, properties, constants = state
         self._set = _core.ParticleSet.of_arrays(["tag"], [properties["tag"][0]])
         for name, (values, fill_value) in properties.items():
             if name != "tag":

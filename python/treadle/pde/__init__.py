@@ -1,5 +1,6 @@
 """Nonlinear and stochastic wave equations, by the fourth-order Runge-Kutta method in the interaction picture."""
 
+from .. import _public
 from ._box import Box, coordinates, wavenumbers
 from ._equation import Equation, evolve, ground_state
 from ._records import Diverged, GroundState, Interrupted, Noise, Observable, Run, Samples, merge
@@ -20,3 +21,5 @@ __all__ = [
     "merge",
     "wavenumbers",
 ]
+
+_public.adopt_classes(globals())

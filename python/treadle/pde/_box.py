@@ -15,14 +15,18 @@ from .._operands import ShapeLike
 Box: TypeAlias = float | Sequence[float | Sequence[float]]
 
 
-def coordinates(box: Box, grid: ShapeLike, dtype: DTypeLike = np.float64, device: DeviceLike = None) -> list[Array]:
+def coordinates(
+    box: Box, grid: ShapeLike, dtype: DTypeLike = np.float64, *, device: DeviceLike = None
+) -> tuple[Array, ...]:
     """The position of each point along each axis, as arrays that broadcast to the shape `grid`."""
-    return _core.pde_axes(False, ends_of(box), grid, dtype, device)
+    return tuple(_core.pde_axes(False, ends_of(box), grid, dtype, device))
 
 
-def wavenumbers(box: Box, grid: ShapeLike, dtype: DTypeLike = np.float64, device: DeviceLike = None) -> list[Array]:
+def wavenumbers(
+    box: Box, grid: ShapeLike, dtype: DTypeLike = np.float64, *, device: DeviceLike = None
+) -> tuple[Array, ...]:
     """The same for the wavenumber of each mode, in the order of `fft.fftfreq`."""
-    return _core.pde_axes(True, ends_of(box), grid, dtype, device)
+    return tuple(_core.pde_axes(True, ends_of(box), grid, dtype, device))
 
 
 def ends_of(box: Any) -> list[tuple[float, float]]:

@@ -23,6 +23,7 @@ class Noise:
     """
 
     seed: int | None = None
+    _: KW_ONLY
     sources: int | None = None
     is_complex: bool = False
     position: int = 0
@@ -117,7 +118,7 @@ def merge(first: Samples, *others: Samples) -> Samples:
 def run_from(entries: dict[str, Any]) -> Run:
     fields = _unpacked(entries)
     del fields["warnings"]
-    fields["noise"] = Noise(*fields["noise"])
+    fields["noise"] = Noise(**dict(zip(vars(Noise()), fields["noise"], strict=True)))
     fields["samples"] = {name: _samples_from(found) for name, found in fields["samples"].items()}
     return Run(**fields)
 

@@ -4,6 +4,7 @@ Boxes are numbered level by level from the root, 0, and in Morton order within a
 particles are int32. All arrays stay on the device, and those of trees and lists are read-only.
 """
 
+from .. import _public
 from ._functions import (
     balls_by_leaf,
     build,
@@ -57,3 +58,5 @@ __all__ = [
     "tight_bounds",
     "traverse",
 ]
+
+_public.adopt_classes(globals())

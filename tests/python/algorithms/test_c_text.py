@@ -124,7 +124,7 @@ def test_sources_and_sinks_fuse_into_c_text():
 
 def test_sources_and_sinks_of_snippets():
     x, out = tr.asarray(np.int32([1, 2, 3])), tr.zeros(3, np.int32)
-    scaled = tr.Snippet("int k, const int *x", "k * x[i] + n", np.int32)
+    scaled = tr.Snippet("int k, const int *x", "k * x[i] + n", result=np.int32)
     source = tr.Source(scaled, [10, x])
     assert (source.shape, source.size, source.dtype) == ((3,), 3, np.int32)
     x[0] = 5

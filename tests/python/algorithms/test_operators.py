@@ -110,7 +110,7 @@ def test_an_operator_follows_its_captures_without_compiling():
     before, modulus = tr.statistics(), 13
     assert int(tr.reduce(x, modular)) == 4950 % 13
     assert (tr.statistics().compiles, tr.statistics().disk_hits) == (before.compiles, before.disk_hits)
-    text = tr.Snippet("long modulus", "(a + b) % modulus", np.int64)
+    text = tr.Snippet("long modulus", "(a + b) % modulus", result=np.int64)
     assert int(tr.reduce(x, tr.Operator(text, 0, arguments=[17]))) == 4950 % 17
 
 

@@ -25,7 +25,7 @@ def test_partition_keeps_the_order():
 
 
 def test_a_predicate_may_be_a_snippet():
-    above = tr.Snippet("const int *ary, int myval", "ary[i] > myval", bool)
+    above = tr.Snippet("const int *ary, int myval", "ary[i] > myval", result=bool)
     for size in SIZES:
         host = random.integers(0, 1000, size, np.int32)
         x = tr.asarray(host)
@@ -33,8 +33,8 @@ def test_a_predicate_may_be_a_snippet():
         assert (values.shape, count.shape, count.dtype) == ((size,), (), np.int64)
         assert_array_equal(values[: int(count)], host[host > 300])
         assert_array_equal(tr.unique_consecutive(np.sort(host)).trimmed(), np.unique(host))
-    assert_array_equal(tr.unique_consecutive([1, 2, 4, 7], tr.Snippet("", "b - a < 3", bool)).trimmed(), [1, 7])
-    assert_array_equal(tr.remove_if([1, 2, 4, 7], tr.Snippet("long k", "k % 2", bool)).trimmed(), [2, 4])
+    assert_array_equal(tr.unique_consecutive([1, 2, 4, 7], tr.Snippet("", "b - a < 3", result=bool)).trimmed(), [1, 7])
+    assert_array_equal(tr.remove_if([1, 2, 4, 7], tr.Snippet("long k", "k % 2", result=bool)).trimmed(), [2, 4])
 
 
 @settings(max_examples=40)

@@ -56,7 +56,7 @@ def test_merge_sort_orders_tuples():
 
 
 def test_a_comparison_may_be_a_snippet():
-    lighter = tr.Snippet("const float *weights", "weights[a] < weights[b]", bool)
+    lighter = tr.Snippet("const float *weights", "weights[a] < weights[b]", result=bool)
     indices = tr.asarray(np.int32([0, 1, 2]))
     tr.merge_sort(indices, tr.Comparison(lighter, [np.float32([0.5, 2, -1])]), out=indices)
     assert_array_equal(indices, [2, 0, 1])

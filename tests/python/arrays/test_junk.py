@@ -65,9 +65,9 @@ def survive(function, *args, **kwargs):
 
 def public_functions():
     for module in (tr, tr.linalg):
-        for name in getattr(module, "__all__", dir(module)):
+        for name in module.__all__:
             value = getattr(module, name)
-            if not name.startswith("_") and callable(value) and value.__module__.startswith("treadle"):
+            if callable(value) and value.__module__.startswith("treadle"):
                 yield pytest.param(value, id=name)
     for name in ("reduce", "accumulate", "outer", "at"):
         yield pytest.param(getattr(tr.add, name), id=f"add.{name}")

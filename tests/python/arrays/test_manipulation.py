@@ -203,3 +203,10 @@ def test_broadcast_arrays():
 def test_a_missing_axis_is_an_axis_error(call):
     with pytest.raises(np.exceptions.AxisError, match="axis"):
         call(tr.zeros((2, 2)))
+
+
+def test_reverse_copies():
+    host, array = numbered((2, 3))
+    backwards = tr.reverse(array)
+    array[...] = 0
+    assert_same(backwards, np.flip(host))

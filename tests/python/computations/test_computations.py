@@ -250,7 +250,7 @@ def test_stock_computations_take_pythons_arguments():
     hull = tc.reduce(bounds, lambda a, b: (min(a.low, b.low), max(a.high, b.high)), (np.inf, -np.inf))
     assert result_of(hull, bounds).item() == (0, 4)
     check(result_of(tc.scan(VALUES, axis=1), VALUES), VALUES.cumsum(1))
-    check(result_of(tc.exclusive_scan(VALUES, lambda a, b: a + b + 1, -1, 1), VALUES), [[-1, 0, 2], [-1, 3, 8]])
+    check(result_of(tc.exclusive_scan(VALUES, lambda a, b: a + b + 1, -1, axis=1), VALUES), [[-1, 0, 2], [-1, 3, 8]])
     check(result_of(tc.matmul(VALUES, VALUES, transpose_a=True), VALUES, VALUES), VALUES.T @ VALUES)
     check(result_of(tc.fftshift(VALUES), VALUES, inverse=True), np.fft.ifftshift(VALUES))
     for norm in ("backward", "ortho", "forward"):

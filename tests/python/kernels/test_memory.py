@@ -222,11 +222,30 @@ def test_print(capfd):
     assert capfd.readouterr().out == "x is|1.5|1.50% of   7|(7, (0+1.5j))\n"
 
 
+@pytest.mark.every_device
+def test_the_instructions_of_the_device():
+    def probe(x, words, out):
+        tr.prefetch(x[1])
+        tr.pause()
+        x[1] = tr.fma(x[0], x[0], -x[1])
+        out[0], out[1], out[2] = tr.clz(words[0]), tr.clz(words.size), tr.mul_hi(words[1], 0xD2511F53)
+
+    x, out = tr.asarray([1 + 2**-12, 1 + 2**-11], np.float32), tr.zeros(3, np.int64)
+    run_once(probe, x, tr.asarray([5, 2**32 - 5], np.uint32), out)
+    assert float(x[1]) == 2**-24
+    assert out.tolist() == [29, 62, (2**32 - 5) * 0xD2511F53 >> 32]
+
+
 def test_opencl_c():
     program = "__kernel void f(__global int *a, int b, __local int *c) { a[get_global_id(0)] = b + EXTRA; }"
     a = tr.zeros(3, np.int32)
-    tr.Kernel(program, "f", ["-DEXTRA=2"]).over(3)(a, 5, tr.Local(4, np.int32))
+    kernel = tr.Kernel(program, "f", options=["-DEXTRA=2"])
+    kernel.over(3)(a, 5, tr.Local(4, np.int32))
     assert np.asarray(a).tolist() == [7, 7, 7]
+    kernel.over(2, offset=1)(a, 6, tr.Local(4, np.int32))
+    assert np.asarray(a).tolist() == [7, 8, 8]
+    with pytest.raises(TypeError, match="only a program in OpenCL C takes an offset"):
+        tr.kernel(lambda: None).over(2, offset=1)
 
 
 def test_an_unrolled_loop_reads_each_element_in_its_turn():

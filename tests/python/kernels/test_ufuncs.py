@@ -35,7 +35,7 @@ def test_a_ufunc_fuses_into_what_reads_it():
 
 
 def test_snippets():
-    cube = tr.Snippet("double x", "x * x * x", np.float64)
+    cube = tr.Snippet("double x", "x * x * x", result=np.float64)
     bump = tr.Snippet("double *a, int k, double by", "a[k] += by")
     np.testing.assert_array_equal(tr.Ufunc(cube)([1, 2]), [1, 8])
     a = tr.zeros(2)

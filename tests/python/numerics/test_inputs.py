@@ -27,7 +27,7 @@ CALLS = {
 
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 def test_sources(call):
-    halves = tr.Source(tr.Snippet("const float *x", "x[i] / 2", np.float32), [tr.asarray(2 * HOST)])
+    halves = tr.Source(tr.Snippet("const float *x", "x[i] / 2", result=np.float32), [tr.asarray(2 * HOST)])
     assert_same(call(tr, halves), call(np, HOST), scale=1)
 
 
@@ -41,7 +41,7 @@ def test_numpy_dispatches_and_host_operands_join_the_device(call):
 
 
 def test_a_source_is_not_stored_for_a_plain_reduction():
-    squares = tr.Source((10, 10), tr.Snippet("", "i * i", np.int64), [])
+    squares = tr.Source((10, 10), tr.Snippet("", "i * i", result=np.int64), [])
     before = tr.statistics().launches
     total = tr.sum(squares, 1)
     assert tr.statistics().launches - before == 1

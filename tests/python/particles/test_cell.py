@@ -26,6 +26,7 @@ def test_a_skewed_cell_agrees_with_linear_algebra(ndim):
         np.testing.assert_allclose(cell.inverse, inverse, rtol=1e-10)
         np.testing.assert_allclose(cell.heights, 1 / np.linalg.norm(inverse, axis=0), rtol=1e-10)
         assert cell.volume == pytest.approx(abs(np.linalg.det(vectors)))
+        assert Cell(cell.heights).is_box and not cell.is_box
 
 
 def test_open_axes_may_have_zero_vectors():

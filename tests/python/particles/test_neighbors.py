@@ -115,7 +115,7 @@ def test_a_visit_takes_snippets_and_functions_for_each_set():
     np.add.at(expected, near_fluid[0][:, 0], masses[near_fluid[0][:, 1]] * near_fluid[1][:, 0])
 
     mass, out = tr.asarray(masses), tr.zeros((40, 2))
-    push = tr.Snippet("double sum, long i, long j, double3 d, double r2, double k", "sum + k * d.z", float)
+    push = tr.Snippet("double sum, long i, long j, double3 d, double r2, double k", "sum + k * d.z", result=float)
 
     def store(i, total):
         out[i, 1] = total

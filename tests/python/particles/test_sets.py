@@ -68,6 +68,11 @@ def test_copies_share_nothing(clone):
     assert_array_equal(other["total"], [1.5])
 
 
+def test_a_pickle_of_a_later_version_is_refused():
+    with pytest.raises(ValueError, match="format 2, which needs a later release"):
+        pickle.loads(b"ctreadle.particles\nParticleSet\n)\x81(I2\ntb.")
+
+
 @pytest.mark.parametrize(
     ("error", "message", "action"),
     [

@@ -76,14 +76,14 @@ def test_every_kind_of_term():
 
 
 def test_snippets():
-    first = tr.Snippet("cfloat_t psi1, float rate", "cfloat_rmul(rate, psi1)", np.complex64)
-    second = tr.Snippet("float t", "2 * t", np.float32)
+    first = tr.Snippet("cfloat_t psi1, float rate", "cfloat_rmul(rate, psi1)", result=np.complex64)
+    second = tr.Snippet("float t", "2 * t", result=np.float32)
     run = pde.evolve(np.array([1j, 0], np.complex64), drift=(first, second), time=2, steps=4, rate=3)
     np.testing.assert_allclose(run.state, [8 + 1j, 4], rtol=1e-6)
 
 
 def test_a_parameter_cannot_hide_behind_an_input():
-    trap = tr.Snippet("float x, float x0", "(x - x0) * (x - x0)", np.float32)
+    trap = tr.Snippet("float x, float x0", "(x - x0) * (x - x0)", result=np.float32)
     with pytest.raises(TypeError, match="a parameter is called 'x0'"):
         pde.evolve(np.ones(4, np.complex64), 4, potential=trap, x0=2.0, time=1, steps=2)
 
@@ -93,7 +93,7 @@ def test_chained_runs_and_batches_follow_one_path():
     whole, half = kubo(observables=observables), kubo(time=0.5, steps=8)
     rest = pde.evolve(half.state, diffusion=turning, start=half.end, noise=half.noise, time=0.5, steps=8)
     assert have_the_same_bits(rest, whole)
-    assert rest.noise == pde.Noise(3, 1, position=16)
+    assert rest.noise == pde.Noise(3, sources=1, position=16)
 
     batches = [kubo(4, observables=observables, noise=pde.Noise(3, first_trajectory=first)) for first in (0, 4)]
     merged, ends = pde.merge(*(batch.samples["z"] for batch in batches)), np.asarray(whole.state)[:, 0]

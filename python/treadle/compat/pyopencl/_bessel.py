@@ -113,4 +113,4 @@ cdouble_t bessel_y(int order, cdouble_t z) {
 def snippet(name: str) -> tr.Snippet:
     """`bessel_j`, `bessel_y` or `hankel`, of an order and an array of complex128."""
     parameters = "int order, const cdouble_t *z"
-    return tr.Snippet(parameters, f"{name}(order, z[i])", np.complex128, name=name, preamble=_FUNCTIONS)
+    return tr.Snippet(parameters, f"{name}(order, z[i])", result=np.complex128, name=name, preamble=_FUNCTIONS)

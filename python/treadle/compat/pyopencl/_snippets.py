@@ -59,7 +59,7 @@ def typedefs(aliases: Mapping[str, Any], *uses: str) -> str:
 
 def has_effects(parameters: list[Parameter], expression: str, preamble: str, options: list[str]) -> bool:
     """Whether an expression may write to an array, which Treadle's Sources must not."""
-    return _core.may_write(tr.Snippet(parameters, expression, np.int32, preamble=preamble, options=options))
+    return _core.may_write(tr.Snippet(parameters, expression, result=np.int32, preamble=preamble, options=options))
 
 
 def arguments_for(name: str, parameters: list[Parameter], given: Sequence[Any], queue: CommandQueue) -> list[Any]:

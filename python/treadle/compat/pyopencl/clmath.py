@@ -29,7 +29,7 @@ def _built_in(name: str, dtype: np.dtype[Any], arity: int) -> tr.Ufunc:
         raise TypeError(f"{name}: it takes float32 or float64, not {dtype}; convert the array with astype")
     names = "xy"[:arity]
     parameters = ", ".join(f"{dtype_to_ctype(dtype)} {operand}" for operand in names)
-    return tr.Ufunc(tr.Snippet(parameters, f"{name}({', '.join(names)})", dtype, name=name))
+    return tr.Ufunc(tr.Snippet(parameters, f"{name}({', '.join(names)})", result=dtype, name=name))
 
 
 def _unary(name: str, meaning: str, own: Callable[[tr.Array], tr.Array] | None = None) -> _Unary:

@@ -26,7 +26,7 @@ _Extra: TypeAlias = Sequence[tuple[str, Any]] | None
 @functools.lru_cache(maxsize=256)
 def _test(name: str, parameters: tuple[Parameter, ...], code: str, preamble: str) -> tr.Snippet:
     aliases = _snippets.typedefs({"item_t": parameters[0].dtype}, preamble, code)
-    return tr.Snippet(parameters, code, np.bool_, name=name, preamble=f"{aliases} {preamble}")
+    return tr.Snippet(parameters, code, result=np.bool_, name=name, preamble=f"{aliases} {preamble}")
 
 
 def _select(

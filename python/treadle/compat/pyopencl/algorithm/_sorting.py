@@ -49,7 +49,7 @@ class RadixSort:
         self._key = tr.Snippet(
             self._parameters,
             key_expr,
-            self.key_dtype,
+            result=self.key_dtype,
             name="radix_sort",
             preamble=_snippets.typedefs({"key_t": self.key_dtype, "index_t": index_dtype}, key_expr),
             options=options_of(options),

@@ -1,14 +1,12 @@
-"""The part of `numpy.linalg` that needs no factorisation."""
+"""Norms of vectors and matrices."""
 
 import math
 from typing import Any
 
-from . import _core
-from ._array import Array
-from ._numerics._arguments import Axes, Values, checked_axes, reduced_shape, values_of
-from ._operands import SourceLike
-
-__all__ = ["norm", "vector_norm"]
+from .. import _core
+from .._array import Array
+from .._numerics._arguments import Axes, Values, checked_axes, reduced_shape, values_of
+from .._operands import SourceLike
 
 
 def vector_norm(x: SourceLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2) -> Array:

@@ -1,7 +1,4 @@
-"""NumPy's .npy files, XYZ and PQR files of atoms, and tables of numbers.
-
-A file that cannot be read or written, or is malformed, raises FileError.
-"""
+"""The readers and the writer, and what they give."""
 
 import operator
 import os
@@ -12,26 +9,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core
-from ._array import Array
-from ._devices import DeviceLike
-from ._numerics._arguments import array_of
-from ._operands import SourceLike
+from .. import _core
+from .._array import Array
+from .._devices import DeviceLike
+from .._numerics._arguments import array_of
+from .._operands import SourceLike
 
-__all__ = [
-    "Points",
-    "PqrFrame",
-    "Table",
-    "XyzFrame",
-    "load",
-    "read_points",
-    "read_pqr",
-    "read_table",
-    "read_xyz",
-    "save",
-]
-
-_Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 _Column: TypeAlias = int | str
 
 # In the order of io::Format.
@@ -93,7 +77,7 @@ class Points:
     pbc: tuple[bool, ...]
 
 
-def load(file: _Path, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> Array:
+def load(file: PathLike, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> Array:
     """The array in a .npy file.
 
     `dtype` names what a file cannot: a registered struct, or a vector, whose lanes are the last axis. It never
@@ -102,25 +86,29 @@ def load(file: _Path, *, dtype: DTypeLike | None = None, device: DeviceLike = No
     return _core.load(file, dtype, device)
 
 
-def save(file: _Path, arr: SourceLike) -> None:
+def save(file: PathLike, arr: SourceLike) -> None:
     """Writes a .npy file of exactly this name. The file is replaced whole or not at all."""
     _core.save(file, array_of(arr))
 
 
-def read_xyz(file: _Path, *, dtype: DTypeLike = float, frame: int | None = None, device: DeviceLike = None) -> XyzFrame:
+def read_xyz(
+    file: PathLike, *, dtype: DTypeLike = float, frame: int | None = None, device: DeviceLike = None
+) -> XyzFrame:
     """The atoms in XYZ or extended XYZ, as float64 or float32. Several frames need `frame`; -1 is the last."""
     positions, names, comment, cell, origin, pbc, *columns = _core.read_xyz(file, dtype, frame, device)
     return XyzFrame(positions, names, comment, _cell(cell), np.array(origin), tuple(pbc), *columns)
 
 
-def read_pqr(file: _Path, *, dtype: DTypeLike = float, frame: int | None = None, device: DeviceLike = None) -> PqrFrame:
+def read_pqr(
+    file: PathLike, *, dtype: DTypeLike = float, frame: int | None = None, device: DeviceLike = None
+) -> PqrFrame:
     """The atoms in a PQR file, as float64 or float32. A file of several models needs `frame`; -1 is the last."""
     positions, charges, radii, names, cell = _core.read_pqr(file, dtype, frame, device)
     return PqrFrame(positions, charges, radii, names, _cell(cell))
 
 
 def read_table(
-    file: _Path,
+    file: PathLike,
     *,
     columns: _Column | Iterable[_Column] | None = None,
     delimiter: str | None = None,
@@ -143,7 +131,7 @@ def read_table(
 
 
 def read_points(
-    file: _Path,
+    file: PathLike,
     *,
     format: Literal["npy", "xyz", "pqr", "table"] | None = None,
     columns: Iterable[_Column] | None = None,

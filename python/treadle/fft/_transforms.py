@@ -1,9 +1,4 @@
-"""Discrete Fourier transforms, as in `numpy.fft`.
-
-They work in single precision on float32 and complex64, and in double precision on all other numbers. The input may be
-a Source or a lazy array, which is then fused into the first pass. `out` may be the input itself; or a Sink or a
-function, which is fused into the last pass and gets each element once, after its row-major index.
-"""
+"""NumPy's arguments for the library's transforms."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -14,38 +9,16 @@ from numpy.typing import DTypeLike
 
 import treadle
 
-from . import _core
-from ._algorithms import Source
-from ._algorithms.operands import SinkBase
-from ._array import Array
-from ._devices import DeviceLike
-from ._imported import to_output
-from ._numerics._arguments import array_of, checked_axis, checked_integer, values_of
-from ._operands import SourceLike
+from .. import _core
+from .._algorithms import Source
+from .._algorithms.operands import SinkBase
+from .._array import Array
+from .._devices import DeviceLike
+from .._imported import to_output
+from .._numerics._arguments import array_of, checked_axis, checked_integer, values_of
+from .._operands import SourceLike
 
-__all__ = [
-    "fft",
-    "fft2",
-    "fftfreq",
-    "fftn",
-    "fftshift",
-    "filter",
-    "hfft",
-    "ifft",
-    "ifft2",
-    "ifftn",
-    "ifftshift",
-    "ihfft",
-    "irfft",
-    "irfft2",
-    "irfftn",
-    "rfft",
-    "rfft2",
-    "rfftfreq",
-    "rfftn",
-]
-
-_Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
+Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 _Length: TypeAlias = SupportsIndex | None
 _Integers: TypeAlias = Sequence[SupportsIndex] | None
 _Out = TypeVar("_Out", bound=Array | SinkBase | Callable[..., Any])
@@ -54,15 +27,15 @@ _Out = TypeVar("_Out", bound=Array | SinkBase | Callable[..., Any])
 _NORMS = ("backward", "ortho", "forward")
 
 
-def _norm_position(name: str, norm: _Norm) -> int:
+def norm_position(name: str, norm: Norm) -> int:
     if norm is not None and not (isinstance(norm, str) and norm in _NORMS):
         raise ValueError(f"{name}: `norm` is {norm!r}, but must be 'backward', 'ortho' or 'forward'")
     return _NORMS.index(norm or "backward")
 
 
-def _opposite(name: str, norm: _Norm) -> _Norm:
-    opposites: tuple[_Norm, ...] = ("forward", "ortho", "backward")
-    return opposites[_norm_position(name, norm)]
+def _opposite(name: str, norm: Norm) -> Norm:
+    opposites: tuple[Norm, ...] = ("forward", "ortho", "backward")
+    return opposites[norm_position(name, norm)]
 
 
 def _listed_axes(name: str, axes: SupportsIndex | _Integers, rank: int) -> tuple[int, ...]:
@@ -92,7 +65,7 @@ def _deliver(name: str, run: Callable[..., Array | None], out: _Out | None, *arg
 
 
 def _over_axes(
-    name: str, run: Callable[..., Any], a: SourceLike, s: _Integers, axes: _Integers, norm: _Norm, out: _Out | None
+    name: str, run: Callable[..., Any], a: SourceLike, s: _Integers, axes: _Integers, norm: Norm, out: _Out | None
 ) -> Array | _Out:
     values = values_of(a, out)
     rank = len(values.shape)
@@ -105,111 +78,111 @@ def _over_axes(
         if len(lengths) != len(listed):
             raise ValueError(f"{name}: `s` has {len(lengths)} lengths, but there are {len(listed)} axes to transform")
         lengths = [values.shape[axis] if n == -1 else n for n, axis in zip(lengths, listed, strict=True)]
-    return _deliver(name, run, out, values, lengths, listed, _norm_position(name, norm))
+    return _deliver(name, run, out, values, lengths, listed, norm_position(name, norm))
 
 
 def _along_axis(
-    name: str, run: Callable[..., Any], a: SourceLike, n: _Length, axis: SupportsIndex, norm: _Norm, out: _Out | None
+    name: str, run: Callable[..., Any], a: SourceLike, n: _Length, axis: SupportsIndex, norm: Norm, out: _Out | None
 ) -> Array | _Out:
     values = values_of(a, out)
     length = None if n is None else checked_integer(name, "n", n)
     position = checked_axis(name, axis, len(values.shape))
-    return _deliver(name, run, out, values, length, position, _norm_position(name, norm))
+    return _deliver(name, run, out, values, length, position, norm_position(name, norm))
 
 
 def fft(
-    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """The transform along one axis. The input is cut, or padded with zeros, to `n` points."""
     return _along_axis("fft", _core.fft, a, n, axis, norm, out)
 
 
 def fftn(
-    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """The transform along several axes, by default all. `s` gives the length along each."""
     return _over_axes("fftn", _core.fftn, a, s, axes, norm, out)
 
 
 def fft2(
-    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """`fftn`, by default along the last two axes."""
     return _over_axes("fft2", _core.fftn, a, s, axes, norm, out)
 
 
 def ifft(
-    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """The inverse of `fft`."""
     return _along_axis("ifft", _core.ifft, a, n, axis, norm, out)
 
 
 def ifftn(
-    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """The inverse of `fftn`."""
     return _over_axes("ifftn", _core.ifftn, a, s, axes, norm, out)
 
 
 def ifft2(
-    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """`ifftn`, by default along the last two axes."""
     return _over_axes("ifft2", _core.ifftn, a, s, axes, norm, out)
 
 
 def rfft(
-    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """The first `n // 2 + 1` bins of the transform of real values."""
     return _along_axis("rfft", _core.rfft, a, n, axis, norm, out)
 
 
 def rfftn(
-    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """`fftn` of real values. The last of the axes keeps its first `n // 2 + 1` bins."""
     return _over_axes("rfftn", _core.rfftn, a, s, axes, norm, out)
 
 
 def rfft2(
-    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """`rfftn`, by default along the last two axes."""
     return _over_axes("rfft2", _core.rfftn, a, s, axes, norm, out)
 
 
 def irfft(
-    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """The inverse of `rfft`. By default, `m` bins give `2 * (m - 1)` values."""
     return _along_axis("irfft", _core.irfft, a, n, axis, norm, out)
 
 
 def irfftn(
-    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, s: _Integers = None, axes: _Integers = None, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """The inverse of `rfftn`. `s` gives the lengths of the result."""
     return _over_axes("irfftn", _core.irfftn, a, s, axes, norm, out)
 
 
 def irfft2(
-    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, s: _Integers = None, axes: _Integers = (-2, -1), norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """`irfftn`, by default along the last two axes."""
     return _over_axes("irfft2", _core.irfftn, a, s, axes, norm, out)
 
 
 def hfft(
-    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: _Out | None = None
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: Norm = None, out: _Out | None = None
 ) -> Array | _Out:
     """The real spectrum of a signal with Hermitian symmetry, from the signal's first half."""
     return _along_axis("hfft", _core.irfft, treadle.conj(array_of(a)), n, axis, _opposite("hfft", norm), out)
 
 
 def ihfft(
-    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: _Norm = None, out: Array | None = None
+    a: SourceLike, n: _Length = None, axis: SupportsIndex = -1, norm: Norm = None, out: Array | None = None
 ) -> Array:
     """The inverse of `hfft`. It takes no Sink."""
     target = None if out is None else to_output(out, "ihfft")
