@@ -15,6 +15,7 @@ import treadle
 
 from . import _core, _dispatch, _dtypes, _printing
 from ._exported import Exported
+from ._flat import Flat
 from ._layout import Flags, is_fortran
 
 if TYPE_CHECKING:
@@ -111,6 +112,15 @@ class Array(Exported):
         if self.dtype.kind != "c":
             raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
         self.imag[...] = values
+
+    @property
+    def flat(self) -> Flat:
+        """The elements in row-major order, to index as one axis or to assign to."""
+        return Flat(self)
+
+    @flat.setter
+    def flat(self, values: ArrayLike) -> None:
+        Flat(self)[...] = values
 
     def view(self, dtype: DTypeLike | None = None) -> Array:
         """A view of the same bytes as another type. If its size differs, the last axis must be dense."""
@@ -212,6 +222,7 @@ class Array(Exported):
     any = _Function()
     argmax = _Function()
     argmin = _Function()
+    argpartition = _Function()
     argsort = _Function()
     cumprod = _Function()
     cumsum = _Function()
@@ -242,6 +253,12 @@ class Array(Exported):
     def sort(self, axis: SupportsIndex = -1, kind: str | None = None, order: None = None, **options: Any) -> None:
         """Sorts in place along an axis; see `treadle.sort`."""
         self[...] = treadle.sort(self, operator.index(axis), kind, order, **options)
+
+    def partition(
+        self, kth: ArrayLike, axis: SupportsIndex = -1, kind: str = "introselect", order: None = None
+    ) -> None:
+        """Partitions in place along an axis; see `treadle.partition`."""
+        self[...] = treadle.partition(self, kth, operator.index(axis), kind, order)
 
     def __matmul__(self, other: ArrayLike) -> Array:
         return treadle.matmul(self, other) if treadle._operands.is_array_like(other) else NotImplemented

@@ -2,6 +2,7 @@
 
 from ._calculus import *
 from ._counting import *
+from ._einsum import *
 from ._indexing import *
 from ._moments import *
 from ._nan import *

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 import treadle
 
 from .. import _core
 from .._array import Array
-from .._operands import SourceLike
+from .._operands import ArrayLike, SourceLike
 from ._arguments import Axis, Values, array_of, arrays_of, checked_axis, lenient_axis, values_of
 
-__all__ = ["argsort", "lexsort", "sort"]
+__all__ = ["argpartition", "argsort", "lexsort", "partition", "sort"]
 
 _KINDS = ("quicksort", "mergesort", "heapsort", "stable")
 
@@ -49,6 +51,18 @@ def argsort(
     return _along("argsort", _core.argsort, keys, lenient_axis("argsort", axis, len(keys.shape)), descending, key_bits)
 
 
+def partition(a: SourceLike, kth: ArrayLike, axis: Axis = -1, kind: str = "introselect", order: None = None) -> Array:
+    """A copy with the values at the positions `kth` in their sorted places, and lesser ones before them. It sorts."""
+    return sort(_to_partition("partition", a, kth, axis, kind), axis, order=order)
+
+
+def argpartition(
+    a: SourceLike, kth: ArrayLike, axis: Axis = -1, kind: str = "introselect", order: None = None
+) -> Array:
+    """The int64 positions that put the values in the order of `partition`."""
+    return argsort(_to_partition("argpartition", a, kth, axis, kind), axis, order=order)
+
+
 def lexsort(keys: Any, axis: int = -1) -> Array:
     """The positions that sort by the last of several keys, and among equals by the one before it, and so on."""
     columns = arrays_of(*(keys if isinstance(keys, list | tuple) else array_of(keys)))
@@ -74,6 +88,19 @@ def _check_options(name: str, kind: str | None, order: object, stable: bool | No
         raise ValueError(f"{name}: `kind` is {kind!r}, but must be one of {_KINDS}")
     if kind is not None and stable is not None:
         raise ValueError(f"{name}: give either `kind` or `stable`, not both")
+
+
+def _to_partition(name: str, a: SourceLike, kth: ArrayLike, axis: Axis, kind: str) -> Values:
+    """Sorted values are partitioned at every position, so the arguments only need checking."""
+    if kind != "introselect":
+        raise ValueError(f"{name}: the only kind is 'introselect', not {kind!r}")
+    values, places = values_of(a), np.asarray(kth)
+    if places.dtype.kind not in "iu":
+        raise TypeError(f"{name}: `kth` must be an integer or several, not {kth!r}")
+    length = values.size if axis is None else values.shape[checked_axis(name, axis, len(values.shape))]
+    if places.ndim > 1 or (values.size > 0 and np.any((places < -length) | (places >= length))):
+        raise ValueError(f"{name}: `kth` is {kth}, but must be a position or a list of some among {length} values")
+    return values
 
 
 def _along(

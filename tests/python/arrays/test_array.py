@@ -123,8 +123,8 @@ def test_mistakes_get_clear_errors():
     x = tr.zeros(2)
     with pytest.raises(TypeError, match="use asarray"):
         tr.Array([1, 2])
-    with pytest.raises(AttributeError, match=r"np.asarray\(a\).flat"):
-        _ = x.flat
+    with pytest.raises(AttributeError, match=r"np.asarray\(a\).base"):
+        _ = x.base
     with pytest.raises(AttributeError, match=r"no attribute 'colour'$"):
         _ = x.colour
     with pytest.raises(AttributeError):

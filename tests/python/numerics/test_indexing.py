@@ -154,3 +154,25 @@ def test_unravel_index(indices, order):
 @pytest.mark.parametrize(("shape", "values"), [((3, 4), 7), ((4, 3), [1, 2]), ((2, 2, 2), 7), ((2, 2, 3), 7), (3, 7)])
 def test_fill_diagonal(shape, values):
     agree("fill_diagonal", dense(np.zeros(shape, np.float32)), values)
+
+
+@pytest.mark.parametrize("key", [4, -1, np.s_[::4], np.s_[:0:-2], ..., [5, 0], [], np.arange(6) % 2 == 0], ids=str)
+def test_flat_follows_row_major_order_in_a_view(key):
+    host = np.arange(12, dtype=np.float32).reshape(3, 4)
+    device = tr.asarray(host)
+    ours, theirs = device[:, ::2].T.flat, host[:, ::2].T.flat
+    np.testing.assert_array_equal(np.asarray(ours[key]), theirs[key], strict=True)
+    ours[key] = theirs[key] = -1 if isinstance(key, int) else [-1, -2]
+    np.testing.assert_array_equal(np.asarray(device), host)
+
+
+def test_flat_acts_as_an_array_of_one_axis():
+    a = tr.zeros((2, 2), np.float32)
+    a.flat = [1, 2, 3]
+    assert (
+        [float(value) for value in a.flat] == np.asarray(a.flat).tolist() == tr.asarray(a.flat).tolist() == [1, 2, 3, 1]
+    )
+    assert (a.flat == 1).tolist() == [True, False, False, True]
+    for key in (4, -5, (0, 0), [0.5], [True], None):
+        with pytest.raises(IndexError):
+            a.flat[key]

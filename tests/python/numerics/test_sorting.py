@@ -111,3 +111,19 @@ def test_a_long_line():
 def test_refusals(error, words, call):
     with pytest.raises(error, match=words):
         call(tr.zeros(3))
+
+
+@pytest.mark.parametrize(("kth", "axis"), [(2, -1), (-1, None), ([0, 3], 1)])
+def test_partitions_put_the_chosen_positions_in_their_sorted_places(kth, axis):
+    host = np.random.default_rng(0).permutation(15).reshape(3, 5).astype(np.float32)
+    expected = np.take(np.partition(host, kth, axis), kth, -1)
+    parted, order = np.partition(tr.asarray(host), kth, axis), tr.asarray(host).argpartition(kth, axis)
+    np.testing.assert_array_equal(np.take(np.asarray(parted), kth, -1), expected)
+    assert_same(parted, np.take_along_axis(host, np.asarray(order), axis))
+    np.testing.assert_array_equal(np.sort(np.asarray(parted)), np.sort(host, axis))
+
+
+@pytest.mark.parametrize("kth", [3, -4, 0.5, [[0]]])
+def test_partitions_refuse_what_numpy_does(kth):
+    agree("partition", dense(np.float32([3, 1, 2])), kth)
+    agree("argpartition", dense(np.float32([3, 1, 2])), kth)
