@@ -37,7 +37,7 @@ def test_bad_subscripts_are_refused(subscripts):
 
 def test_extents_and_types_must_fit():
     agree("einsum", "ij,ij", counting(2, 3), counting(2, 4))
-    agree("einsum", "ij", counting(2, 3), dtype=np.int32)
+    agree("einsum", "ij->i", counting(2, 3), dtype=np.int32)
     agree("einsum", "ij->ji", counting(2, 3), out=counting(3, 2))
 
 
