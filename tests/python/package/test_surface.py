@@ -79,8 +79,9 @@ def constructor_of(kind):
         return signature_of(make)
     if not inspect.isfunction(make):
         return ""
-    parameters = inspect.signature(make).parameters
-    return "" if "made" in parameters or "connection" in parameters or any(p[0] == "_" for p in parameters) else signature_of(make)
+    first = list(inspect.signature(make).parameters.values())[1:2]
+    is_private = any(one.name[0] == "_" or ": treadle._core." in str(one) for one in first)
+    return "" if is_private else signature_of(make)
 
 
 def surface_of(module):
@@ -112,7 +113,8 @@ def test_each_has_a_docstring(module):
 
 def test_nothing_else_is_public(module):
     others = {name: value for name, value in vars(module).items() if name[0] != "_" and name not in module.__all__}
-    assert [name for name, value in others.items() if f"{module.__name__}.{name}" != getattr(value, "__name__", "")] == []
+    homes = {name: getattr(value, "__name__", None) for name, value in others.items()}
+    assert homes == {name: f"{module.__name__}.{name}" for name in others}
 
 
 def test_pickles_and_tracebacks_name_classes_by_their_public_module(module):
