@@ -26,12 +26,7 @@ Work axpy(int64_t size, bool as_snippet) {
     if (as_snippet) return snippet(factor, in[0], in[1], out[0]);
     out[0].assign(factor * in[0] + in[1]);
   };
-  work.is_right = [=](const Arrays& out) {
-    const std::vector<float> xs = x.to_vector<float>(), ys = y.to_vector<float>(), zs = out[0].to_vector<float>();
-    int64_t right = 0;
-    for (int64_t i = 0; i < size; ++i) right += std::abs(factor * xs[i] + ys[i] - zs[i]) < 1e-6F;
-    return right == size;
-  };
+  work.is_right = [=](const Arrays& out) { return is_near(out[0], factor * x + y, 1e-6); };
   if constexpr (cuda::is_built) {
     const auto cub = [=](const Arrays& in, const Arrays& out) {
       return cuda::axpy(factor, pointer_to<float>(in[0]), pointer_to<float>(in[1]), pointer_to<float>(out[0]), size);
@@ -45,11 +40,7 @@ Work total(int64_t size) {
   const tr::Array x = random_array(size, tr::float32, 3);
   Work work{.inputs = {x}, .outputs = {tr::zeros({}, tr::float32)}, .peers = python_peers("sum")};
   work.ours = [](const Arrays& in, Arrays& out) { out[0] = tr::sum(in[0]); };
-  work.is_right = [=](const Arrays& out) {
-    double total = 0;
-    for (const float value : x.to_vector<float>()) total += value;
-    return std::abs(out[0].item<double>() / total - 1) < 1e-5;
-  };
+  work.is_right = [=](const Arrays& out) { return std::abs(out[0].item<double>() / exact_sum(x) - 1) < 1e-5; };
   if constexpr (cuda::is_built) {
     const auto cub = [=](const Arrays& in, const Arrays& out) {
       return cuda::sum(pointer_to<float>(in[0]), pointer_to<float>(out[0]), size);
@@ -78,9 +69,8 @@ Work scan(int64_t size) {
   Work work{.inputs = {x}, .outputs = {tr::zeros(size, x.dtype())}, .peers = python_peers("scan")};
   work.ours = [](const Arrays& in, Arrays& out) { tr::scan(in[0], tr::Operator::plus(), out[0]); };
   work.is_right = [=](const Arrays& out) {
-    std::vector<T> sums = x.to_vector<T>();
-    for (int64_t i = 1; i < size; ++i) sums[i] += sums[i - 1];
-    return out[0].to_vector<T>() == sums;
+    return holds_for_all(
+        size, [&](tr::Value i) { return out[0][i] == x[i] + tr::where(i == 0, 0, out[0][tr::maximum(i - 1, 0)]); });
   };
   const auto tbb = [=](const Arrays& in, const Arrays& out) {
     return [=, from = pointer_to<T>(in[0]), to = pointer_to<T>(out[0])] { scan_with_tbb(from, to, size); };

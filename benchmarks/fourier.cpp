@@ -120,7 +120,7 @@ void measure_new_shapes(Report& report) {
     const tr::Array values = random_signal(shape, tr::complex64, 1), bins = tr::empty_like(values);
     const double ms = milliseconds_of([&] { tr::fft::fftn(values, bins), tr::synchronize(); });
     require(agrees_with(values)({tr::fft::ifftn(bins)}), name);
-    report.add(name, values.size(), ms);
+    report.add({name, values.size(), ms});
   }
 }
 

@@ -11,7 +11,7 @@ void race(Run& run, const std::string& name, const std::string& function, int64_
   if (!run.report.wants(name)) return;
   const auto times = run.python.race("front." + function, {tr::full({}, size, tr::int64)});
   for (size_t k = 1; k < times.size(); ++k)
-    run.report.add(name, size, times[0].second, times[k].first, times[k].second);
+    run.report.add({name, size, times[0].second, times[k].first, times[k].second});
 }
 
 void forces_twin(tr::View bodies, tr::View forces, tr::Value softening) {
@@ -45,7 +45,7 @@ void race_twins(Run& run, const std::string& name, const tr::Kernel& twin, const
   launch();
   const double python_ms = run.python.time("twins." + name, {input, output});
   const double twin_ms = time_in_turns({{"C++", launch, tr::synchronize}})[0];
-  if (python_ms > 0) run.report.add(row, tr::element_count(grid), python_ms, "its C++ twin", twin_ms);
+  if (python_ms > 0) run.report.add({row, tr::element_count(grid), python_ms, "its C++ twin", twin_ms});
 }
 
 void measure_front(Run& run) {

@@ -58,7 +58,8 @@ void require(bool is_right, const std::string& what) {
   if (!is_right) throw std::runtime_error(what + " gave a wrong result");
 }
 
-Report::Report(std::string filter) : filter_(std::move(filter)) {
+Report::Report(std::string filter, std::string json_path)
+    : filter_(std::move(filter)), json_path_(std::move(json_path)) {
   const tr::Device device = tr::Device::current();
   fmt::print("{} ({}, {} compute units)\n", device.id(), device.name(), device.capabilities().compute_units);
   fmt::print("{:<36}{:>11}{:>11}  {:<18}{:>11}{:>8}\n", "work", "items", "ours, ms", "peer", "peer, ms", "ratio");
@@ -66,26 +67,29 @@ Report::Report(std::string filter) : filter_(std::move(filter)) {
 
 bool Report::wants(const std::string& work) const { return std::regex_search(work, std::regex(filter_)); }
 
-void Report::add(const std::string& work, int64_t size, double our_ms, const std::string& peer, double peer_ms) {
-  std::string line = fmt::format("{:<36}{:>11}{:>11.4g}", work, size, our_ms);
-  std::string row = fmt::format(R"({{"work": {}, "items": {}, "ours_ms": {:.5g})", quoted(work), size, our_ms);
-  if (peer_ms > 0) {
-    line += fmt::format("  {:<18}{:>11.4g}{:>8.3f}", peer, peer_ms, peer_ms / our_ms);
-    row += fmt::format(R"(, "peer": {}, "peer_ms": {:.5g}, "ratio": {:.4g})", quoted(peer), peer_ms, peer_ms / our_ms);
+void Report::add(const Row& row) {
+  std::string line = fmt::format("{:<36}{:>11}{:>11.4g}", row.work, row.items, row.ours_ms);
+  std::string json =
+      fmt::format(R"({{"work": {}, "items": {}, "ours_ms": {:.5g})", quoted(row.work), row.items, row.ours_ms);
+  if (row.peer_ms > 0) {
+    line += fmt::format("  {:<18}{:>11.4g}{:>8.3f}", row.peer, row.peer_ms, row.peer_ms / row.ours_ms);
+    json += fmt::format(R"(, "peer": {}, "peer_ms": {:.5g})", quoted(row.peer), row.peer_ms);
   }
+  if (!row.note.empty()) line += "  " + row.note, json += R"(, "note": )" + quoted(row.note);
   fmt::print("{}\n", line);
   std::fflush(stdout);
-  rows_.push_back(row + "}");
+  rows_.push_back(json + "}");
+  if (!json_path_.empty()) write_json();
 }
 
-void Report::write_json(const std::string& path) const {
+void Report::write_json() const {
   const tr::Device device = tr::Device::current();
-  std::ofstream file(path);
+  std::ofstream file(json_path_);
   file << fmt::format(R"({{"device": {}, "name": {}, "compute_units": {}, "rows": [)", quoted(device.id()),
                       quoted(device.name()), device.capabilities().compute_units);
   for (const std::string& row : rows_) file << (&row == rows_.data() ? "\n  " : ",\n  ") << row;
   file << "\n]}\n";
-  if (!file.flush()) throw std::runtime_error("cannot write " + path);
+  if (!file.flush()) throw std::runtime_error("cannot write " + json_path_);
 }
 
 }  // namespace bench

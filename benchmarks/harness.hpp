@@ -27,19 +27,30 @@ double median(std::vector<double> samples);
 /// Throws unless a contender's result was right.
 void require(bool is_right, const std::string& what);
 
-/// Prints rows as they come, and keeps them for a JSON file.
+/// Prints rows as they come, and keeps them in a JSON file, so that a run that is cut short loses none.
 class Report {
  public:
-  /// Only work whose name holds a match of the regular expression `filter` is wanted.
-  explicit Report(std::string filter);
+  struct Row {
+    std::string work;
+    int64_t items;
+    double ours_ms;
+    /// A peer time of 0 means that there is none.
+    std::string peer;
+    double peer_ms = 0;
+    /// What else was measured, such as an error.
+    std::string note;
+  };
+
+  /// Only work whose name holds a match of the regular expression `filter` is wanted. An empty path means no file.
+  Report(std::string filter, std::string json_path);
 
   bool wants(const std::string& work) const;
-  /// A peer time of 0 means that there is none.
-  void add(const std::string& work, int64_t size, double our_ms, const std::string& peer = "", double peer_ms = 0);
-  void write_json(const std::string& path) const;
+  void add(const Row& row);
 
  private:
-  std::string filter_;
+  void write_json() const;
+
+  std::string filter_, json_path_;
   std::vector<std::string> rows_;
 };
 

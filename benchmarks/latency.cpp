@@ -53,7 +53,7 @@ void measure_small_calls(Report& report) {
   }
   const std::vector<double> times = time_enqueueing(contenders);
   for (size_t k = 0; k < ours; ++k) {
-    report.add(contenders[k].name, size, times[k], contenders.back().name, times.size() > ours ? times.back() : 0);
+    report.add({contenders[k].name, size, times[k], contenders.back().name, times.size() > ours ? times.back() : 0});
   }
 }
 
@@ -88,8 +88,8 @@ void measure_first_calls(Report& report, const PythonPeers& python) {
       require(result == factor, "the first " + kind.first);
     }
     const bool has_peer = is_on("cuda") && kind.first != "scan";
-    report.add("first call, " + kind.first, size, median(samples), "CuPy",
-               has_peer ? python.time("latency.cupy_" + kind.first, {}) : 0);
+    report.add({"first call, " + kind.first, size, median(samples), "CuPy",
+                has_peer ? python.time("latency.cupy_" + kind.first, {}) : 0});
   }
 }
 

@@ -39,10 +39,9 @@ int main(int argc, char** argv) try {
   setenv("TREADLE_CACHE_DIR", (scratch.path / "kernels").c_str(), 1);
 
   const bench::PythonPeers python(options["--python"], options["--peers"], scratch.path);
-  bench::Report report(options["--only"]);
+  bench::Report report(options["--only"], options["--json"]);
   bench::Run run{report, python};
   bench::Suite::measure_all(run);
-  if (!options["--json"].empty()) report.write_json(options["--json"]);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

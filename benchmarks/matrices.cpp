@@ -77,8 +77,8 @@ struct Pass {
   std::string name, numpy;
   tr::Shape shape;
   tr::Array (*expression)(const tr::Array& a);
-  /// The result's element (i, j), from the host's copy of a matrix of this width.
-  float (*expected)(const float* a, int64_t width, int64_t i, int64_t j);
+  /// The result's element (i, j), in traced code.
+  tr::Value (*expected)(const tr::Array& a, const tr::Value& i, const tr::Value& j);
 };
 
 void measure_pass(Run& run, const Pass& pass) {
@@ -88,12 +88,8 @@ void measure_pass(Run& run, const Pass& pass) {
     Work work{.inputs = {a}, .outputs = {result}, .peers = {{"NumPy", Field::cpu, "matrices.numpy_" + pass.numpy}}};
     work.ours = [&](const Arrays& in, Arrays& out) { out[0].assign(pass.expression(in[0])); };
     work.is_right = [&, a, size](const Arrays& out) {
-      const std::vector<float> input = a.to_vector<float>(), output = out[0].to_vector<float>();
       const int64_t width = out[0].shape(1);
-      int64_t right = 0;
-      for (int64_t k = 0; k < size; ++k)
-        right += output[k] == pass.expected(input.data(), pass.shape[1], k / width, k % width);
-      return right == size;
+      return holds_for_all(size, [&](tr::Value k) { return out[0][k] == pass.expected(a, k / width, k % width); });
     };
 
     // A copy gives another result, so it is timed apart from the peers.
@@ -102,7 +98,7 @@ void measure_pass(Run& run, const Pass& pass) {
     const std::vector<double> times =
         time_in_turns({{"Treadle", [&] { work.ours(work.inputs, outputs); }, finish},
                        {"copy", [&] { result.reshape(a.shape()).assign(a + 0); }, finish}});
-    run.report.add(pass.name, size, times[0], "a dense copy", times[1]);
+    run.report.add({pass.name, size, times[0], "a dense copy", times[1]});
     result.assign(0);
     return work;
   });
@@ -111,9 +107,9 @@ void measure_pass(Run& run, const Pass& pass) {
 void measure_passes(Run& run) {
   const int64_t size = large_size(), side = int64_t{1} << std::countr_zero<uint64_t>(size) / 2;
   const auto transposed = [](const tr::Array& a) { return a.transpose(); };
-  const auto mirrored = [](const float* a, int64_t width, int64_t i, int64_t j) { return a[j * width + i]; };
+  const auto mirrored = [](const tr::Array& a, const tr::Value& i, const tr::Value& j) -> tr::Value { return a(j, i); };
   const auto plus_row = [](const tr::Array& a) { return a + a.select(0); };
-  const auto with_row = [](const float* a, int64_t width, int64_t i, int64_t j) { return a[i * width + j] + a[j]; };
+  const auto with_row = [](const tr::Array& a, const tr::Value& i, const tr::Value& j) { return a(i, j) + a(0, j); };
   const std::vector<Pass> passes = {
       {"transpose f32, square", "transpose", {side, side}, transposed, mirrored},
       {"transpose f32, odd", "transpose", {side - 383, side + 1}, transposed, mirrored},
@@ -125,7 +121,7 @@ void measure_passes(Run& run) {
        "plus_transpose",
        {side, side},
        [](const tr::Array& a) { return a + a.transpose(); },
-       [](const float* a, int64_t width, int64_t i, int64_t j) { return a[i * width + j] + a[j * width + i]; }},
+       [](const tr::Array& a, const tr::Value& i, const tr::Value& j) { return a(i, j) + a(j, i); }},
   };
   for (const Pass& pass : passes) measure_pass(run, pass);
 }

@@ -56,8 +56,8 @@ void measure_built_plan(Run& run, const std::string& name, Spread spread, int64_
   const double error = cloud.error_of(plan({cloud.charges}));
   require(error <= 1e-6, name);
   const int64_t bytes = (device.memory_usage().peak - before) / size;
-  run.report.add(fmt::format("{} (error {:.1e}, {} B a point)", name, error, bytes), size,
-                 warm_ms([&] { plan({cloud.charges}); }));
+  const std::string note = fmt::format("error {:.1e}, {} bytes a point", error, bytes);
+  run.report.add({.work = name, .items = size, .ours_ms = warm_ms([&] { plan({cloud.charges}); }), .note = note});
   device.release_memory();
 }
 
@@ -70,7 +70,7 @@ void measure_stages(Run& run, const std::string& name, Spread spread, int64_t si
   std::map<std::string, double> stages;
   for (const tr::Profile::Row& row : profile.rows())
     stages[row.kernel.starts_with("fmm.") ? row.kernel.substr(4) : "reordering and clearing"] += 1e3 * row.seconds;
-  for (const auto& [stage, ms] : stages) run.report.add(name + ", " + stage, size, ms);
+  for (const auto& [stage, ms] : stages) run.report.add({name + ", " + stage, size, ms});
 }
 
 /// Each row makes a whole plan: the tree, its lists, the operators and a trial sum.
@@ -80,14 +80,15 @@ void measure_set_up(Run& run, int64_t size) {
   const auto plan_for = [&](double tol) { return tr::fmm::Plan(tr::fmm::Laplace(), points, {.tol = tol}); };
   const int64_t compiles = tr::statistics().compiles;
   const double first = finished_ms([&] { plan_for(1e-6); });
-  run.report.add(fmt::format("FMM set-up, first ({} compiles)", tr::statistics().compiles - compiles), size, first);
+  const std::string note = fmt::format("{} compiles", tr::statistics().compiles - compiles);
+  run.report.add({.work = "FMM set-up, first", .items = size, .ours_ms = first, .note = note});
   // No other row has the operators of this tolerance.
-  run.report.add("FMM set-up, new operators", size, finished_ms([&] { plan_for(0.999e-6); }));
+  run.report.add({"FMM set-up, new operators", size, finished_ms([&] { plan_for(0.999e-6); })});
   if (const double ms = run.python.time("multipole.first_plan", {points}); ms > 0)
-    run.report.add("FMM set-up, cached on disk", size, ms);
-  run.report.add("FMM set-up, cached in memory", size, warm_ms([&] { plan_for(1e-6); }));
+    run.report.add({"FMM set-up, cached on disk", size, ms});
+  run.report.add({"FMM set-up, cached in memory", size, warm_ms([&] { plan_for(1e-6); })});
   const tr::fmm::Plan plan = plan_for(1e-6);
-  run.report.add("FMM set-up, moved points, unchecked", size, warm_ms([&] { plan.moved(points, {}, false); }));
+  run.report.add({"FMM set-up, moved points, unchecked", size, warm_ms([&] { plan.moved(points, {}, false); })});
 }
 
 /// The peer builds its tree in each call, so `evaluate` competes, at the loosest tolerance that matches the peer's
@@ -107,8 +108,8 @@ void measure_at_equal_error(Run& run, const std::string& spread_name, Spread spr
   };
   double tol = 8 * peer_error, error = 0;
   while ((error = cloud.error_of(evaluate(tol))) > peer_error) tol /= 2;
-  run.report.add(fmt::format("{} (errors {:.1e}, {:.1e})", name, error, peer_error), size,
-                 warm_ms([&] { evaluate(tol); }), peer, peer_ms);
+  const std::string note = fmt::format("errors {:.1e} and the peer's {:.1e}", error, peer_error);
+  run.report.add({name, size, warm_ms([&] { evaluate(tol); }), peer, peer_ms, note});
 }
 
 void measure_multipoles(Run& run) {

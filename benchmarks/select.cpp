@@ -1,7 +1,5 @@
 // Selections that keep about half of their input, and lists of 1.5 items for each object.
 
-#include <algorithm>
-
 #include "select_peers.hpp"
 #include "work.hpp"
 
@@ -10,20 +8,24 @@ namespace {
 
 constexpr uint32_t middle = 1U << 31;
 
+/// Whether `kept` has those of the values that `keeps` marks, in their order. A scan says where each belongs.
+bool is_selection(const tr::Array& kept, const tr::Array& values, const tr::Array& keeps) {
+  const tr::Array ends = tr::cumsum(keeps);
+  return kept.size() == ends.select(-1).item<int64_t>() && holds_for_all(values.size(), [&](tr::Value i) {
+           return (!keeps[i]) | (kept[tr::maximum(ends[i] - 1, 0)] == values[i]);
+         });
+}
+
 /// The outputs are full-length values and their count.
-Work selection_of(const tr::Array& x, std::vector<uint32_t> expected) {
+Work selection_of(const tr::Array& x, const tr::Array& keeps) {
   Work work{.inputs = {x}, .outputs = {tr::zeros(x.size(), tr::uint32), tr::zeros({}, tr::int64)}};
-  work.is_right = [expected = std::move(expected)](const Arrays& out) {
-    return tr::Selection{out[0], out[1]}.trimmed().to_vector<uint32_t>() == expected;
-  };
+  work.is_right = [=](const Arrays& out) { return is_selection(tr::Selection{out[0], out[1]}.trimmed(), x, keeps); };
   return work;
 }
 
 Work select_half(int64_t size) {
   const tr::Array x = random_array(size, tr::uint32, 1);
-  std::vector<uint32_t> expected = x.to_vector<uint32_t>();
-  std::erase_if(expected, [](uint32_t value) { return value >= middle; });
-  Work work = selection_of(x, std::move(expected));
+  Work work = selection_of(x, x < middle);
   work.ours = [](const Arrays& in, Arrays& out) { out[1] = tr::copy_if(in[0], in[0] < middle, out[0]); };
   work.peers = {{"NumPy", Field::cpu, "selection.numpy_half"},
                 {"PyOpenCL", Field::opencl_cpu, "selection.pyopencl_half"}};
@@ -39,9 +41,8 @@ Work select_half(int64_t size) {
 
 Work unique_consecutive(int64_t size) {
   const tr::Array x = (random_array(size, tr::uint32, 2) >> 31).evaluate();
-  std::vector<uint32_t> expected = x.to_vector<uint32_t>();
-  expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
-  Work work = selection_of(x, std::move(expected));
+  const tr::Source differs(size, [&](tr::Value i) { return (i == 0) | (x[i] != x[tr::maximum(i - 1, 0)]); });
+  Work work = selection_of(x, tr::evaluate(differs));
   work.ours = [](const Arrays& in, Arrays& out) {
     out[1] = tr::unique_consecutive(in[0], tr::Predicate::equal(), out[0]);
   };
@@ -68,14 +69,7 @@ Work extract(int64_t size, bool has_stored_mask) {
   work.ours = [=](const Arrays& in, Arrays& out) {
     out[0] = tr::extract(has_stored_mask ? in[1] : in[0] > in[1], in[0]);
   };
-  work.is_right = [=](const Arrays& out) {
-    const std::vector<float> as = a.to_vector<float>(), bs = b.to_vector<float>();
-    std::vector<float> expected;
-    for (int64_t i = 0; i < size; ++i) {
-      if (as[i] > bs[i]) expected.push_back(as[i]);
-    }
-    return out[0].to_vector<float>() == expected;
-  };
+  work.is_right = [=](const Arrays& out) { return is_selection(out[0], a, a > b); };
   return work;
 }
 
@@ -102,12 +96,12 @@ Work lists(int64_t size, bool as_snippet) {
     out = {built.at("items").lists, built.at("items").starts};
   };
   work.is_right = [=](const Arrays& out) {
-    std::vector<int> items, starts = {0};
-    for (int i = 0; i < size; ++i) {
-      for (int j = 0; j < i % 4; ++j) items.push_back(i % 4);
-      starts.push_back(static_cast<int>(items.size()));
-    }
-    return out[0].to_vector<int>() == items && out[1].to_vector<int>() == starts;
+    const tr::Array &items = out[0], &starts = out[1];
+    if (starts.size() != size + 1 || starts.select(-1).item<int64_t>() != items.size()) return false;
+    // Each four objects make the items 1, 2, 2, 3, 3, 3.
+    const auto item = [](const tr::Value& k) { return tr::where(k == 0, 1, tr::where(k < 3, 2, 3)); };
+    return holds_for_all(size + 1, [&](tr::Value i) { return starts[i] == i / 4 * 6 + i % 4 * (i % 4 - 1) / 2; }) &&
+           holds_for_all(items.size(), [&](tr::Value k) { return items[k] == item(k % 6); });
   };
   return work;
 }

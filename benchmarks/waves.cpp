@@ -69,8 +69,8 @@ void measure_wave(Run& run, const WaveCase& wave) {
   const double ours = time_in_turns({{"Treadle", [&] { evolved(steps); }}})[0] / static_cast<double>(steps);
   std::vector<std::pair<std::string, double>> peers;
   if (!wave.has_noise && !is_on("sim")) peers = run.python.race(is_on("cuda") ? "waves.cupy" : "waves.numpy", {psi});
-  for (const auto& [peer, milliseconds] : peers) run.report.add(name, psi.size(), ours, peer, milliseconds);
-  if (peers.empty()) run.report.add(name, psi.size(), ours);
+  for (const auto& [peer, milliseconds] : peers) run.report.add({name, psi.size(), ours, peer, milliseconds});
+  if (peers.empty()) run.report.add({name, psi.size(), ours});
   tr::Device::current().release_memory();
 }
 

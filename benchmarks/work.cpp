@@ -55,15 +55,15 @@ void measure_work(Run& run, const std::string& name, int64_t size, const Work& w
   for (size_t k = 0; k < contenders.size(); ++k) {
     for (tr::Array& output : entries[k].outputs) output = output.to_device(device);
     require(work.is_right(entries[k].outputs), contenders[k].name + "'s " + name);
-    if (k > 0) run.report.add(name, size, times[0], contenders[k].name, times[k]);
+    if (k > 0) run.report.add({name, size, times[0], contenders[k].name, times[k]});
   }
   bool has_row = contenders.size() > 1;
   for (const Peer& peer : work.peers) {
     const double peer_ms = !peer.python.empty() && competes(peer) ? run.python.time(peer.python, work.inputs) : 0;
-    if (peer_ms > 0) run.report.add(name, size, times[0], peer.name, peer_ms);
+    if (peer_ms > 0) run.report.add({name, size, times[0], peer.name, peer_ms});
     has_row |= peer_ms > 0;
   }
-  if (!has_row) run.report.add(name, size, times[0]);
+  if (!has_row) run.report.add({name, size, times[0]});
 }
 
 }  // namespace
@@ -80,6 +80,18 @@ tr::Array random_array(const tr::Shape& shape, tr::DType dtype, uint64_t seed) {
 
 bool are_equal(const tr::Array& a, const tr::Array& b) {
   return a.shape() == b.shape() && tr::sum(a != b).item<int64_t>() == 0;
+}
+
+bool is_near(const tr::Array& a, const tr::Array& b, double tolerance) {
+  return a.shape() == b.shape() && tr::sum(tr::abs(a - b) < tolerance).item<int64_t>() == a.size();
+}
+
+bool holds_for_all(int64_t size, const std::function<tr::Value(tr::Value)>& holds) {
+  return tr::sum(tr::Source(size, [&](tr::Value i) { return holds(i); })).item<int64_t>() == size;
+}
+
+double exact_sum(const tr::Array& reals) {
+  return tr::sum((reals * 0x1p24).astype(tr::int64)).item<double>() * 0x1p-24;
 }
 
 int64_t large_size() {

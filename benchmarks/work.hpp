@@ -20,8 +20,12 @@ T* pointer_to(const tr::Array& array) {
 /// Seeded numbers: reals in [0, 1), or integers of any bits.
 tr::Array random_array(const tr::Shape& shape, tr::DType dtype, uint64_t seed);
 
-/// Whether two arrays have equal elements. It is decided on the device.
+// Checks run on the device, since fetching large results would take longer than timing them.
 bool are_equal(const tr::Array& a, const tr::Array& b);
+bool is_near(const tr::Array& a, const tr::Array& b, double tolerance);
+bool holds_for_all(int64_t size, const std::function<tr::Value(tr::Value)>& holds);
+/// The sum of whole multiples of 2^-24, such as those of `random_array`, made with integers.
+double exact_sum(const tr::Array& reals);
 
 /// A size that is far larger than the caches: 2^28 on a GPU and 2^24 on a CPU, if the device has room.
 int64_t large_size();
