@@ -181,10 +181,9 @@ Value BoundLattice::admits(const Value& radius, const Value& system) const {
   return fits;
 }
 
-void BoundLattice::for_each_image(const Box& box, const Value& reach, const Value& system,
-                                  const std::function<void(const Components&)>& body) const {
+Box BoundLattice::images(const Box& box, const Value& reach, const Value& system) const {
   const int ndim = lattice_.ndim;
-  if (!is_periodic()) return body(Components(ndim, cast(0, int32)));
+  if (!is_periodic()) return {};
   Components farthest, first, last;
   for (int k = 0; k < ndim; ++k) farthest.push_back(greater(-box.low[k], box.high[k]) + reach);
   for (int axis = 0; axis < ndim; ++axis) {
@@ -201,9 +200,14 @@ void BoundLattice::for_each_image(const Box& box, const Value& reach, const Valu
     first.push_back(cast(ceil(low - cells - slack - number(axis, span_field, system)), int32));
     last.push_back(cast(floor(high + cells + slack), int32));
   }
+  return {first, last};
+}
+
+void BoundLattice::for_each_shift(const Box& images, const std::function<void(const Components&)>& body) const {
+  if (!is_periodic()) return body(Components(lattice_.ndim, cast(0, int32)));
   const std::function<void(const Components&)> nest = [&](const Components& outer) {
-    if (outer.size() == ndim) return body(outer);
-    for_(Loop::rolled, first[outer.size()], last[outer.size()] + 1, [&](Value step) {
+    if (outer.size() == lattice_.ndim) return body(outer);
+    for_(Loop::rolled, images.low[outer.size()], images.high[outer.size()] + 1, [&](Value step) {
       Components shift = outer;
       shift.push_back(step);
       nest(shift);

@@ -79,9 +79,10 @@ class BoundLattice {
   /// Whether a radius spans no more than most_images cells.
   Value admits(const Value& radius, const Value& system) const;
 
-  /// Runs `body(shift)`, in rising order, for each shift that may bring a wrapped point within `reach` of the box.
-  void for_each_image(const Box& box, const Value& reach, const Value& system,
-                      const std::function<void(const Components&)>& body) const;
+  /// The least and greatest shifts, as int32, that may bring a wrapped point within `reach` of the box.
+  Box images(const Box& box, const Value& reach, const Value& system) const;
+  /// Runs `body(shift)` for each of those, in rising order.
+  void for_each_shift(const Box& images, const std::function<void(const Components&)>& body) const;
 
   bool is_periodic() const { return lattice_.is_periodic_; }
 

@@ -39,6 +39,9 @@ class Walker {
   virtual Value reach(const Block& block, const RadiusWeights& weights) const = 0;
   /// Whether a query should join the block that `first` began, which would then have this box.
   virtual Value joins(const Point& first, const Point& query, const Box& box) const = 0;
+  /// Whether all lanes of a subgroup must take each walk together, which then gives them the candidates of all.
+  /// A lane that needs none names a negative system.
+  virtual bool walks_in_step() const { return false; }
   /// The sources that this translation may bring near the block.
   virtual Walk walk(const Block& block, const RadiusWeights& weights, const Components& translation) const = 0;
 };

@@ -157,7 +157,7 @@ void sweep_chunked(const Sweep& sweep, const Fold& fold) {
     };
     const auto search = [&](const Value& first, const Block& block, const Value& size) {
       const Value reach = sweep.walker->reach(block, sweep.weights());
-      sweep.cells.for_each_image(block.box, reach, block.system, [&](const Components& shift) {
+      sweep.cells.for_each_shift(sweep.cells.images(block.box, reach, block.system), [&](const Components& shift) {
         const Components translation = sweep.cells.translation(shift, block.system);
         const Walk walk = sweep.walker->walk(block, sweep.weights(), translation);
         Var next = 0, end = 0;

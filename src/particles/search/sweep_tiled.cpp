@@ -3,6 +3,7 @@
 // through the bits of its hits, so that lanes do not wait for each other's pairs at every candidate. A list keeps
 // those masks from its count, and so tests most candidates only once.
 
+#include "algorithms/group.hpp"
 #include "particles/search/sweep.hpp"
 
 namespace treadle::detail::search {
@@ -139,16 +140,32 @@ struct ImageSearch {
   const Judge::Excluded excluded = sweep.excluded(query, shift);
 };
 
-void search_one_query(const Sweep& sweep, const Fold& fold, RowStage* stage, const Point& query, Var& state) {
-  const Block block{{query.x, query.x}, query.radius, query.system};
-  const Value reach = sweep.walker->reach(block, sweep.weights());
+/// The images that any lane of the subgroup wants.
+Box images_of_subgroup(const Box& own, const Value& is_wanted) {
+  Box all;
+  for (size_t k = 0; k < own.low.size(); ++k) {
+    all.low.push_back(subgroup_reduce(where(is_wanted, own.low[k], 0), lesser));
+    all.high.push_back(subgroup_reduce(where(is_wanted, own.high[k], 0), greater));
+  }
+  return all;
+}
+
+void search_one_query(const Sweep& sweep, const Fold& fold, RowStage* stage, const Point& query, const Value& is_wanted,
+                      Var& state) {
+  Block block{{query.x, query.x}, query.radius, query.system};
+  const Box own = sweep.cells.images(block.box, sweep.walker->reach(block, sweep.weights()), query.system);
+  const bool is_in_step = sweep.walker->walks_in_step();
   MaskCursor masks(sweep, fold);
-  sweep.cells.for_each_image(block.box, reach, query.system, [&](const Components& shift) {
+  sweep.cells.for_each_shift(is_in_step ? images_of_subgroup(own, is_wanted) : own, [&](const Components& shift) {
+    Value takes_part = is_wanted;
+    for (size_t k = 0; k < own.low.size() && is_in_step; ++k)
+      takes_part = takes_part & (own.low[k] <= shift[k]) & (shift[k] <= own.high[k]);
+    block.system = where(takes_part, query.system, -1);
     const ImageSearch image{sweep, fold, stage, query, shift};
     const Walk walk = sweep.walker->walk(block, sweep.weights(), image.translation);
     while_(walk.has_more, [&] {
       const Run run = walk.next();
-      for_(Loop::rolled, run.begin, run.end, mask_bits, [&](Value first) {
+      for_(Loop::rolled, run.begin, where(takes_part, run.end, 0), mask_bits, [&](Value first) {
         const auto test = [&] { return image.test(first, minimum(run.end - first, mask_bits)); };
         image.take(first, masks.next(test), state);
       });
@@ -177,16 +194,22 @@ void sweep_tiled(const Sweep& sweep, const Fold& fold) {
   call.launch({fold.name, divide_up(call.size(), threads), threads}, [&] {
     std::optional<RowStage> stage;
     if (depth > 0) stage.emplace(sweep, fold, depth);
+    const Value has_query = index() < call.count();
+    const Point query = sweep.queries[minimum(index(), call.count() - 1)];
+    const Value i = cast(query.index, int64), can_search = has_query & is_sound(query);
     Var start(fold.state);
-    if_(index() < call.count(), [&] {
-      const Point query = sweep.queries[index()];
-      const Value i = cast(query.index, int64);
-      start = fold.start(i);
-      Var state = start;
-      if_(fold.is_given_up ? is_sound(query) & !fold.is_given_up() : is_sound(query),
-          [&] { search_one_query(sweep, fold, stage ? &*stage : nullptr, query, state); });
-      if (fold.finish) fold.finish(i, state);
-    });
+    if_(has_query, [&] { start = fold.start(i); });
+    Var state = start;
+    const Value is_wanted = fold.is_given_up ? can_search & !fold.is_given_up() : can_search;
+    const auto search = [&](const Value& takes_part) {
+      search_one_query(sweep, fold, stage ? &*stage : nullptr, query, takes_part, state);
+    };
+    if (sweep.walker->walks_in_step()) {
+      search(is_wanted);
+    } else {
+      if_(is_wanted, [&] { search(true); });
+    }
+    if (fold.finish) if_(has_query, [&] { fold.finish(i, state); });
     if (stage) stage->write(start);
   });
 }

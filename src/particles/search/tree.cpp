@@ -98,6 +98,7 @@ class TreeWalker final : public Walker {
  public:
   TreeWalker(Call& call, BoundNodes nodes, int64_t first_leaf, int leaf_size, int64_t points)
       : nodes_(nodes),
+        is_in_step_(call.device().capabilities().prefers_tiles),
         first_leaf_(call.integer(first_leaf, int32)),
         leaf_size_(call.integer(leaf_size, int32)),
         points_(call.integer(points, int32)) {}
@@ -113,6 +114,9 @@ class TreeWalker final : public Walker {
     return is_alike;
   }
 
+  /// Lanes that went their own ways would each load other nodes, and wait for each other at every turn.
+  bool walks_in_step() const override { return is_in_step_; }
+
   Walk walk(const Block& block, const RadiusWeights& weights, const Components& translation) const override {
     // The node that is next in depth-first order, or -1.
     const auto at = std::make_shared<Var>(0);
@@ -121,7 +125,8 @@ class TreeWalker final : public Walker {
       Var begin = 0, end = 0;
       while_([&] { return (number >= 0) & (begin == end); },
              [&] {
-               const Value is_near = may_pair(block, nodes_[number], weights, translation);
+               const Value is_near_own = may_pair(block, nodes_[number], weights, translation);
+               const Value is_near = is_in_step_ ? subgroup_any(is_near_own) : is_near_own;
                if_(is_near & (number < first_leaf_()), [&] { number = number * fan_out + 1; }).else_([&] {
                  if_(is_near, [&] {
                    begin = (number - first_leaf_()) * leaf_size_();
@@ -154,6 +159,7 @@ class TreeWalker final : public Walker {
   }
 
   BoundNodes nodes_;
+  bool is_in_step_;
   Call::ScalarArgument first_leaf_, leaf_size_, points_;
 };
 

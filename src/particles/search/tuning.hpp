@@ -13,7 +13,7 @@ struct Tuning {
     /// The points in a leaf of a tree.
     int leaf_size;
   };
-  Schedule tiled{4, 2, 8}, chunked{1, 2, 16};
+  Schedule tiled{4, 2, 16}, chunked{1, 2, 16};
 
   /// Tiled: the work-items of a group, and of one that stages rows.
   int group_size = 128, staging_group_size = 64;
