@@ -47,7 +47,7 @@ void measure_work(Run& run, const std::string& name, int64_t size, const Work& w
     const Entry& entry = entries.emplace_back(work, device);
     contenders.push_back({peer.name, peer.prepare(entry.inputs, entry.outputs)});
     if constexpr (cuda::is_built) {
-      if (peer.field == Field::cuda) contenders.back().finish = cuda::finish;
+      if (peer.field == Field::cuda) contenders.back().finish = [] { cuda::finish(), tr::synchronize(); };
     }
   }
 
