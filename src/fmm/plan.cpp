@@ -133,10 +133,19 @@ struct TriedPlan {
     if (plan->is_checked())
       error = sampled_error(plan->problem, plan->tree, sources, options.targets.value_or(sources), weights, fields);
   }
+  /// Errors fall in step with what all levels are allowed, and the level with the highest order has the least to give.
+  /// No order gains more than one of Laplace's, and the last one may have gained that much more than it had to.
+  bool is_hopeless() const {
+    constexpr double most_gain = 8;
+    const int orders_left = Accuracy::highest_order(plan->problem) - std::ranges::max(plan->orders());
+    return std::min(error, 1.0) > plan->accuracy.tol * std::pow(most_gain, orders_left + 1);
+  }
   void require_tolerance() const {
     if (error <= plan->accuracy.tol) return;
-    fail<ValueError>("{}: tol is {}, but on these points this kernel reaches only {:.1e}; raise tol, or use fmm.direct",
-                     plan->problem.label, plan->accuracy.tol, 1.05 * error);
+    fail<ValueError>(
+        "{}: tol is {}, but on these points the error is {:.1e}, and no order is high enough; raise tol, or use "
+        "fmm.direct",
+        plan->problem.label, plan->accuracy.tol, 1.05 * error);
   }
 
   PlanPointer plan;
@@ -144,7 +153,7 @@ struct TriedPlan {
   double error = 0;
 };
 
-/// Raises the orders until the error is well within the tolerance, or stops falling.
+/// Raises the orders until the error is well within the tolerance, stops falling, or cannot fall far enough.
 TriedPlan refined(PlanPointer first, const Array& sources, const fmm::Options& options, const fmm::Weights& weights,
                   double root_extent) {
   // Near the corners of boxes, one higher order may gain nothing and the next much.
@@ -154,6 +163,7 @@ TriedPlan refined(PlanPointer first, const Array& sources, const fmm::Options& o
   double margin = first->accuracy.margin;
   TriedPlan best(std::move(first), sources, options, weights);
   for (int step = 0, stalls = 0; step < most_steps && stalls < patience && best.error > wanted; ++step) {
+    if (best.is_hopeless()) break;
     // Powers of two let other plans share the operators.
     margin = std::ldexp(margin, -2 - std::ilogb(std::min(best.error / wanted, 32.0)));
     try {

@@ -99,6 +99,17 @@ TEST(SpatialKernels, AFormulaIsEnough) {
   }
 }
 
+TEST(SpatialKernels, AHopelessFieldIsRefusedAfterOneTry) {
+  if (!std::getenv("TREADLE_TEST_ALL") || is_sim() || !device().has_float64) GTEST_SKIP() << "its orders are high";
+  // The targets are 35 decay lengths away. A second try, at the highest order, would gain two digits.
+  std::vector<double> targets = spread_points(Spread::uniform, 2000, 3);
+  for (size_t k = 0; k < targets.size(); k += 3) targets[k] += 4.5;
+  const fmm::Options options{.targets = on_device(targets, {2000, 3}), .tol = 1e-6, .leaf_limit = 600};
+  EXPECT_ERROR(ValueError,
+               fmm::evaluate(yukawa(10), points_of(Spread::uniform, 2000, 3), {weights_of({2000})}, options), "e-01",
+               "no order", "fmm.direct");
+}
+
 TEST(SpatialKernels, ANearFieldTakesExactlyThePairsWithinItsRadius) {
   REQUIRE_EVERY_KERNEL();
   constexpr double radius = 0.05;
