@@ -34,7 +34,7 @@ void Grouping::count_chunks() {
   chunk_size_ = settings().chunk * std::max<int64_t>(ranks / 16, 1);
   const Array table = empty({divide_up(owners_.size(), chunk_size_), ranks}, int64, owners_.device());
   Call call(label_, owners_.shape());
-  const auto owner = pass(call, owners_, "owners"), counts = pass(call, table, "counts");
+  const auto owner = pass_array(call, owners_, "owners"), counts = pass_array(call, table, "counts");
   const auto size = call.integer(chunk_size_), are_few = call.integer(ranks <= distributed_settings().few_ranks, bool_);
   call.launch({"count_owners", table.shape(0)}, [&] {
     const Value chunk = group_index(), first = chunk * size(), end = minimum(first + size(), call.count());
@@ -62,8 +62,8 @@ Array Grouping::scatter_chunks(const Source& column) const {
   const Array table = asarray(starts_.data(), {chunks, ranks}, int64, owners_.device());
   Call call(label_, owners_.shape());
   const Port in = call.source(*column.code(), column.shape());
-  const auto owner = pass(call, owners_, "owners"), next = pass(call, table, "next"),
-             out = pass(call, grouped, "grouped");
+  const auto owner = pass_array(call, owners_, "owners"), next = pass_array(call, table, "next"),
+             out = pass_array(call, grouped, "grouped");
   const auto size = call.integer(chunk_size_),
              length = call.integer(column.size() / std::max<int64_t>(owners_.size(), 1));
   const bool has_rows = column.shape().size() > 1;

@@ -61,7 +61,7 @@ class Splitting {
     Call call(call_.label, chosen.shape());
     const Port key = call.source(*keys_.code(), keys_.shape());
     const KeyCoder coder(call, order_);
-    const auto at = pass(call, chosen, "chosen"), out = pass(call, codes, "codes");
+    const auto at = pass_array(call, chosen, "chosen"), out = pass_array(call, codes, "codes");
     launch_each(call, "sample_keys", [&](const Value& k) { out()[k] = cast(coder(key.at(at()[k])), uint64); });
 
     std::vector<Place> sample;
@@ -103,7 +103,7 @@ class Splitting {
 
     const auto padded = static_cast<int64_t>(std::bit_ceil(starts.size() + 1));
     starts.resize(padded, {UINT64_MAX, own_.count});
-    const auto table = pass(call, asarray(starts.data(), {padded, 2}, uint64, device), "starts");
+    const auto table = pass_array(call, asarray(starts.data(), {padded, 2}, uint64, device), "starts");
     launch_each(call, "search_owners", [&](const Value& i) {
       const Value code = cast(coder(key.at(i)), uint64);
       Var owner(int64), step = table().shape(0) / 2;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "algorithms/indexing/search.hpp"
+#include "array/host_reals.hpp"
 #include "distributed/grouping.hpp"
 #include "particles/sets/each.hpp"
 #include "particles/sets/morton.hpp"
@@ -19,7 +20,7 @@ using particles::Cell;
 class BoundCurve {
  public:
   BoundCurve(Call& call, const Curve& curve, const Array& points)
-      : ndim(static_cast<int>(curve.axes.size())), points_(pass(call, points, "points")) {
+      : ndim(static_cast<int>(curve.axes.size())), points_(pass_array(call, points, "points")) {
     const auto real = [&](double value) { return call.scalar(Scalar(value).astype(points.dtype())); };
     call.mix(ndim);
     side_ = real(curve.side);
@@ -128,8 +129,8 @@ class BoundTree {
  public:
   BoundTree(Call& call, const BoundCurve& curve, const Array& nodes, const Array& boxes, int rank)
       : curve_(curve),
-        nodes_(pass(call, nodes, "nodes")),
-        boxes_(pass(call, boxes, "boxes")),
+        nodes_(pass_array(call, nodes, "nodes")),
+        boxes_(pass_array(call, boxes, "boxes")),
         rank_(call.integer(rank, int32)) {}
 
   /// Meets each other rank that has the coordinates within its reach, in order. Gives how far they could move along
@@ -163,17 +164,13 @@ class BoundTree {
   Call::ScalarArgument rank_;
 };
 
-Array upload_reals(const std::vector<double>& values, DType dtype, Device device) {
-  return dtype == float64 ? asarray(values, device) : asarray(std::vector<float>(values.begin(), values.end()), device);
-}
-
 }  // namespace
 
 PointBounds::PointBounds(Collective& call, std::string_view name, const Array& points, std::string_view claim) {
   std::vector<Cell::Vector> corners;
   if (points.size() > 0) {
     for (const Array& corner : {min(points, {0}), max(points, {0})}) {
-      const std::vector<double> values = as_doubles(corner);
+      const std::vector<double> values = download_reals(corner);
       for (const double value : values) {
         if (!std::isfinite(value)) fail<ValueError>("{}: \"{}\" holds {}, but must be finite", call.label, name, value);
       }
@@ -207,7 +204,7 @@ Array Curve::keys(std::string_view label, const Array& points) const {
   Array keys = empty(points.shape(0), uint64, points.device());
   Call call(label, keys.shape());
   const BoundCurve curve(call, *this, points);
-  const auto out = pass(call, keys, "keys");
+  const auto out = pass_array(call, keys, "keys");
   launch_each(call, "curve_keys", [&](const Value& i) { out()[i] = curve.key(i); });
   return keys;
 }
@@ -223,7 +220,8 @@ Array Territories::owners(const Collective& ranks, const Array& points) const {
   Array owners = empty(points.shape(0), owner_type(ranks.size), points.device());
   Call call(ranks.label, owners.shape());
   const BoundCurve bound(call, curve, points);
-  const auto table = pass(call, asarray(starts, points.device()), "starts"), out = pass(call, owners, "owners");
+  const auto table = pass_array(call, asarray(starts, points.device()), "starts"),
+             out = pass_array(call, owners, "owners");
   const auto rank = call.integer(ranks.rank);
   launch_each(call, "find_territories", [&](const Value& i) {
     const Value key = bound.key(i);
@@ -243,7 +241,8 @@ Territories::Borders Territories::borders(const Collective& ranks, const Array& 
   const int64_t count = points.shape(0), node_count = std::ssize(tree.nodes);
   if (count == 0 || node_count == 0) return {empty(0, int64, device), std::vector<int64_t>(ranks.size)};
   const Array nodes = asarray(tree.nodes.data(), {node_count, 3}, int32, device);
-  const Array boxes = upload_reals(tree.boxes, points.dtype(), device).reshape({node_count, -1, 2});
+  const Array boxes =
+      upload_reals(tree.boxes, std::ssize(tree.boxes), points.dtype(), device).reshape({node_count, -1, 2});
   const Array ends = empty(count, int64, device);
 
   // The walks run twice: with no room for pairs they count them, and then they write them backwards from their ends.
@@ -255,7 +254,8 @@ Territories::Borders Territories::borders(const Collective& ranks, const Array& 
     Call call(ranks.label, ends.shape());
     const BoundCurve bound(call, curve, points);
     const BoundTree others(call, bound, nodes, boxes, ranks.rank);
-    const auto end = pass(call, ends, "ends"), row = pass(call, rows, "rows"), peer = pass(call, peers, "peers");
+    const auto end = pass_array(call, ends, "ends"), row = pass_array(call, rows, "rows"),
+               peer = pass_array(call, peers, "peers");
     call.launch({"find_borders", divide_up(count, int64_t{run} * threads), threads}, [&] {
       const Value writes = row().size() > 0, first = index() * run;
       std::vector<Var> anchor(bound.ndim, Var(points.dtype()));

@@ -6,6 +6,7 @@
 #include <random>
 #include <span>
 
+#include "array/host_reals.hpp"
 #include "fmm/settings.hpp"
 #include "treadle/algorithms/indexing.hpp"
 #include "treadle/algorithms/reduce.hpp"
@@ -58,12 +59,6 @@ Sample draw_targets(const tree::Tree& tree, int64_t count) {
   return {take(tree.targets.user_ids, asarray(numbers, tree.device()), 0), weights};
 }
 
-std::vector<double> host_numbers(const Array& reals) {
-  if (reals.dtype() == float64) return reals.to_vector<double>();
-  const std::vector<float> numbers = reals.to_vector<float>();
-  return {numbers.begin(), numbers.end()};
-}
-
 /// The error of one vector's field, as real numbers, from its values at the sample. The size of the field is known from
 /// all targets, which matters where a few close pairs make up most of it.
 double vector_error(const Array& field, std::span<const double> found, std::span<const double> wanted,
@@ -78,14 +73,14 @@ double vector_error(const Array& field, std::span<const double> found, std::span
   if (!std::isfinite(error)) return INFINITY;
   const double unit = std::max({size, error, field.dtype() == float32 ? 1e-30 : 1e-290});
   const Array scaled = field * Scalar(1 / unit).astype(field.dtype());
-  return error / unit / std::sqrt(host_numbers(sum(scaled * scaled))[0]);
+  return error / unit / std::sqrt(download_reals(sum(scaled * scaled))[0]);
 }
 
 /// The largest among the weight vectors, so that a strong one hides no other. The targets lie along `axis`.
 double field_error(const Problem& problem, const Array& field, const Array& exact, const Sample& sample, int axis) {
   const auto reals = [&](const Array& array) { return array.reshape(array.size()).view(problem.real); };
-  const std::vector<double> found = host_numbers(reals(take(field, sample.targets, axis))),
-                            wanted = host_numbers(reals(exact));
+  const std::vector<double> found = download_reals(reals(take(field, sample.targets, axis))),
+                            wanted = download_reals(reals(exact));
   const int64_t vectors = field.size() / problem.target_count / (axis == -1 ? 1 : problem.dimensions);
   const Array all = reals(field);
   const int64_t length = all.size() / vectors, few = std::ssize(found) / vectors;

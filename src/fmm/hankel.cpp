@@ -3,6 +3,8 @@
 #include <bit>
 #include <numbers>
 
+#include "core/promotion.hpp"
+
 namespace treadle::detail::multipole {
 namespace {
 
@@ -83,9 +85,8 @@ Numbers hankel_table(std::complex<double> k, const Hankel::Fit& fit) {
 
 Hankel::Hankel(Call& call, std::complex<double> k, DType real)
     : fit_(fit_for(k, real)), is_k_real_(k.imag() == 0), may_branch_(call.device().capabilities().prefers_tiles) {
-  const DType dtype = real == float32 ? complex64 : complex128;
   const Key key = Key().add("hankel").add(std::bit_cast<uint64_t>(std::arg(k))).add(fit_.far_terms);
-  table_ = {call, key, dtype, [&] { return hankel_table(k, fit_); }};
+  table_ = {call, key, complex_type(real), [&] { return hankel_table(k, fit_); }};
   radius_ = call.scalar(Scalar(fit_.split / std::abs(k)).astype(real));
   inverse_radius_ = call.scalar(Scalar(std::abs(k) / fit_.split).astype(real));
   call.mix(2 * fit_.far_terms + is_k_real_);

@@ -2,11 +2,12 @@
 
 #include <bit>
 #include <cstring>
-#include <deque>
 
+#include "array/host_reals.hpp"
 #include "array/stored.hpp"
 #include "fmm/settings.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/shelf.hpp"
 
 namespace treadle::detail::multipole {
 namespace {
@@ -48,47 +49,10 @@ Matrices saved(const Key& key, const std::function<Matrices()>& make) {
   return matrices;
 }
 
-/// What plans still use, and what was made last.
-class Shelf {
- public:
-  using Item = std::shared_ptr<const void>;
-
-  /// `make` also gives the item's size in bytes. Two threads may both make an item; either will do.
-  static Item find(Key key, Device device, const std::function<std::pair<Item, int64_t>()>& make) {
-    // It is never destroyed, because a driver may shut down first.
-    static auto* shelf = new Shelf;
-    key.add(reinterpret_cast<uintptr_t>(&device.state()));
-    {
-      const std::lock_guard lock(shelf->lock_);
-      const auto found = shelf->items_.find(key);
-      if (Item item = found == shelf->items_.end() ? nullptr : found->second.lock()) return item;
-    }
-    const auto [item, bytes] = make();
-    shelf->add(key, item, bytes);
-    return item;
-  }
-
- private:
-  void add(const Key& key, const Item& item, int64_t bytes) {
-    constexpr size_t most_items = 256;
-    // These are freed after the lock is released.
-    std::vector<Item> dropped;
-    const std::lock_guard lock(lock_);
-    std::erase_if(items_, [](const auto& entry) { return entry.second.expired(); });
-    items_[key] = item;
-    recent_.emplace_back(item, bytes);
-    for (bytes_ += bytes; bytes_ > multipole_settings().kept_bytes || recent_.size() > most_items;
-         recent_.pop_front()) {
-      dropped.push_back(recent_.front().first);
-      bytes_ -= recent_.front().second;
-    }
-  }
-
-  SpinLock lock_;
-  std::unordered_map<Key, std::weak_ptr<const void>, Key::Hash> items_;
-  std::deque<std::pair<Item, int64_t>> recent_;
-  int64_t bytes_ = 0;
-};
+Shelf& operator_shelf() {
+  static auto* shelf = new Shelf(multipole_settings().kept_bytes, 256);
+  return *shelf;
+}
 
 /// A user's kernel is known by its values at the distances that a level's operators involve.
 Key kernel_key(const Problem& problem, double half_width, int depth) {
@@ -146,9 +110,7 @@ Operators uploaded(const Problem& problem, const Key& key, const Matrices& matri
 }  // namespace
 
 Array to_device(const Problem& problem, const Dense& matrix) {
-  const Shape shape = {matrix.rows, matrix.columns};
-  if (problem.real == float64) return asarray(matrix.elements.data(), shape, float64, problem.device);
-  return asarray(std::vector<float>(matrix.elements.begin(), matrix.elements.end()), problem.device).reshape(shape);
+  return upload_reals(matrix.elements, {matrix.rows, matrix.columns}, problem.real, problem.device);
 }
 
 std::shared_ptr<const Operators> operators_for(const Problem& problem, const Accuracy& accuracy, double half_width,
@@ -162,11 +124,11 @@ std::shared_ptr<const Operators> operators_for(const Problem& problem, const Acc
                 .add(std::bit_cast<uint64_t>(accuracy.allowance(0)));
   for (const int number : {problem.dimensions, problem.derivatives(), depth, order, int{accuracy.is_shared}})
     key.add(number);
-  return std::static_pointer_cast<const Operators>(Shelf::find(key, problem.device, [&] {
+  return operator_shelf().find<Operators>(key, problem.device, [&] {
     const Matrices matrices = saved(key, [&] { return flattened(design_level(problem, accuracy, half_width, depth)); });
     const auto made = std::make_shared<const Operators>(uploaded(problem, key, matrices));
     return std::pair(made, 2 * (made->left.size() + made->spreads.size()) * problem.real.size());
-  }));
+  });
 }
 
 std::shared_ptr<const Array> transfer_for(const Problem& problem, const Operators& parent, double half_width,
@@ -178,10 +140,10 @@ std::shared_ptr<const Array> transfer_for(const Problem& problem, const Operator
     const Dense inner = surface_for(problem, child_order).inner(half, {-half, -half, -half});
     return Matrices{parent.fit.charges(sampler_for(problem).for_fit(outer, inner, half_width))};
   };
-  return std::static_pointer_cast<const Array>(Shelf::find(key, problem.device, [&] {
+  return operator_shelf().find<Array>(key, problem.device, [&] {
     const auto made = std::make_shared<const Array>(to_device(problem, saved(key, make)[0]));
     return std::pair(made, made->size() * problem.real.size());
-  }));
+  });
 }
 
 }  // namespace treadle::detail::multipole

@@ -1,4 +1,5 @@
 #include "fmm/pair_code.hpp"
+#include "array/passing.hpp"
 
 namespace treadle::detail::multipole {
 namespace {
@@ -34,7 +35,7 @@ PairCode::PairCode(Call& call, const PairSum& sum)
 }
 
 Call::ArrayArgument PairCode::argument(const Array& array, const char* name) {
-  return call_.array(*arrays_.emplace_back(stored(array.code())), Pass::view, name);
+  return pass_array(call_, array, name, Pass::view);
 }
 
 PairCode::Side PairCode::side_of(const Clusters& clusters) {

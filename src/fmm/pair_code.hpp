@@ -53,7 +53,6 @@ class PairCode {
   Terms terms_at(const Value& square, const Box& to, const Box& from) const;
 
   Call& call_;
-  std::vector<StoredPointer> arrays_;
   const KernelState& kernel_;
   /// Nodes have only charges and potentials.
   Batch batch_;

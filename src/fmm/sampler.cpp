@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "array/passing.hpp"
 #include "core/fail.hpp"
 #include "fmm/radial.hpp"
 
@@ -11,15 +12,15 @@ Dense Sampler::operator()(const Dense& targets, const Dense& sources) const {
   const Device used = device.capabilities().has_float64 ? device : Device("cpu");
   const int parts = kernel.parts();
   Dense matrix(targets.rows * parts, sources.rows * parts);
-  const auto upload = [&](const Dense& points) {
-    return stored(asarray(points.elements.data(), {points.rows, points.columns}, float64, used).code());
-  };
   const Array result = empty({matrix.rows, matrix.columns}, float64, used);
-  const StoredPointer arrays[] = {upload(targets), upload(transposed(sources)), stored(result.code())};
 
   Call call(label, {});
-  const auto to = call.array(*arrays[0], Pass::view, "targets"), from = call.array(*arrays[1], Pass::view, "sources"),
-             out = call.array(*arrays[2], Pass::view, "matrix");
+  const auto pass_points = [&](const Dense& points, const char* name) {
+    return pass_array(call, asarray(points.elements.data(), {points.rows, points.columns}, float64, used), name,
+                      Pass::view);
+  };
+  const auto to = pass_points(targets, "targets"), from = pass_points(transposed(sources), "sources");
+  const auto out = pass_array(call, result, "matrix", Pass::view);
   const Radial radial(call, kernel, dimensions, float64, 0);
   call.mix(parts);
   call.launch({"sample", targets.rows, used.capabilities().prefers_tiles ? 64 : 1}, [&] {

@@ -31,9 +31,4 @@ void require_real_dtype(const File& file, DType dtype) {
   fail<TypeError>("{}: cannot read it as {}; the dtype must be float64 or float32", file.label(), dtype);
 }
 
-Array upload_reals(const std::vector<double>& values, const Shape& shape, DType dtype, Device device) {
-  if (dtype == float64) return asarray(values.data(), shape, float64, device);
-  return asarray(std::vector<float>(values.begin(), values.end()).data(), shape, float32, device);
-}
-
 }  // namespace treadle::detail

@@ -63,7 +63,5 @@ bool has_xyz_key(std::string_view text);
 
 /// Throws TypeError unless the dtype is float64 or float32.
 void require_real_dtype(const File& file, DType dtype);
-/// Converts on the host, since the device may have no float64.
-Array upload_reals(const std::vector<double>& values, const Shape& shape, DType dtype, Device device);
 
 }  // namespace treadle::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "array/host_reals.hpp"
 #include "core/fail.hpp"
 #include "io/frames.hpp"
 #include "io/npy_host.hpp"

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "array/host_reals.hpp"
 #include "core/fail.hpp"
 #include "io/frames.hpp"
 #include "io/numerals.hpp"

@@ -1,3 +1,4 @@
+#include "array/host_reals.hpp"
 #include "core/fail.hpp"
 #include "io/delimiter.hpp"
 #include "io/frames.hpp"

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "array/host_reals.hpp"
 #include "core/fail.hpp"
 #include "io/frames.hpp"
 #include "io/numerals.hpp"

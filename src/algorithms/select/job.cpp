@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "array/passing.hpp"
 #include "array/settings.hpp"
 #include "core/fail.hpp"
 #include "treadle/algorithms/scan.hpp"
@@ -19,8 +20,6 @@ Port bind_predicate(Call& call, const SelectRequest& request) {
   const DType inputs[] = {request.values->dtype, request.values->dtype};
   return call.bind(*request.predicate, {.inputs = {inputs, request.keep == Keep::first_of_equals ? 2U : 1U}});
 }
-
-Buffer& buffer_of(const Array& array) { return stored(array.code())->storage->buffer; }
 
 }  // namespace
 
@@ -46,7 +45,7 @@ SelectJob::SelectJob(Call& call, const SelectRequest& request, const Code& kept,
   this->kept = bind_output(kept, request.values->dtype);
   if (rejected != nullptr) this->rejected = bind_output(*rejected, request.values->dtype);
   count_ = call.size() == 0 ? zeros({}, int64, call.device()) : empty({}, int64, call.device());
-  count_argument_ = call.scratch(buffer_of(count_), int64, 1, "kept");
+  count_argument_ = pass_private(call, count_, "kept");
   call.mix(request.values->dtype.id());
   call.mix(count_type.id() << 2 | static_cast<int>(keep_));
 }
@@ -83,8 +82,7 @@ void SelectJob::write(const Output& output, const Value& position, const Value& 
 }
 
 SelectJob::TileCounts::TileCounts(Call& call, int64_t tiles)
-    : counts_(empty(tiles, int64, call.device())),
-      argument_(call.scratch(buffer_of(counts_), int64, tiles, "counts")) {}
+    : counts_(empty(tiles, int64, call.device())), argument_(pass_private(call, counts_, "counts")) {}
 
 void SelectJob::TileCounts::accumulate() const { exclusive_scan(counts_); }
 

@@ -104,7 +104,7 @@ class GridWalker final : public Walker {
   GridWalker(Call& call, const Lattice& lattice, const GridShape& shape, const Array& starts)
       : hash_(call, lattice, shape),
         width_(call.scalar(Scalar(shape.width).astype(lattice.real))),
-        starts_(add_private(call, starts, "bucket_starts")) {}
+        starts_(pass_private(call, starts, "bucket_starts")) {}
 
   Value reach(const Block& /*block*/, const RadiusWeights& /*weights*/) const override { return width_(); }
 
@@ -169,7 +169,7 @@ class HashedGrid final : public Structure {
     // The last point of each bucket marks where the next starts, and empty buckets take the mark before them.
     Call call(label, sources.size);
     const auto marks = call.array(*stored(starts_.code()), Pass::pointer, "bucket_starts");
-    const auto keys = add_private(call, sorted.keys, "keys");
+    const auto keys = pass_private(call, sorted.keys, "keys");
     launch_each(call, "mark_buckets", [&](const Value& slot) {
       const auto bucket = [&](const Value& at) { return keys()[at] >> shape_.extra_bits; };
       if_(or_(slot + 1 == call.count(), [&] { return bucket(slot) != bucket(slot + 1); }),
@@ -197,7 +197,7 @@ class HashedGrid final : public Structure {
     Call call(label, unsorted.size);
     const BoundPoints from(call, lattice_, unsorted);
     const GridHash hash(call, lattice_, shape_);
-    const auto to = add_private(call, keys, "keys");
+    const auto to = pass_private(call, keys, "keys");
     launch_each(call, "hash_points", [&](const Value& slot) {
       const Point point = from[slot];
       const Components cell = hash.cells(point.x);

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 
+#include "array/host_reals.hpp"
 #include "core/fail.hpp"
 
 namespace treadle::detail::search {
@@ -67,8 +68,7 @@ Lattice::Lattice(const particles::SearchOptions& options, int ndim, DType real, 
   if (cells_.size() == 1) {
     for (const double number : numbers) numbers_.push_back(Scalar(number).astype(real));
   } else {
-    table_ = real == float64 ? asarray(numbers, device)
-                             : asarray(std::vector<float>(numbers.begin(), numbers.end()), device);
+    table_ = upload_reals(numbers, std::ssize(numbers), real, device);
   }
 }
 
@@ -114,7 +114,7 @@ BoundLattice::BoundLattice(Call& call, const Lattice& lattice) : lattice_(lattic
   call.forbid_contraction();
   call.mix(lattice.ndim << 2 | lattice.is_periodic_ << 1 | lattice.table_.has_value());
   for (const Scalar& number : lattice.numbers_) numbers_.push_back(call.scalar(number));
-  if (lattice.table_) table_ = add_private(call, *lattice.table_, "cells");
+  if (lattice.table_) table_ = pass_private(call, *lattice.table_, "cells");
 }
 
 Value BoundLattice::number(int axis, int field, const Value& system) const {
@@ -227,10 +227,6 @@ Value squared_length(const Components& vector) {
   Value sum = vector[0] * vector[0];
   for (size_t k = 1; k < vector.size(); ++k) sum = sum + vector[k] * vector[k];
   return sum;
-}
-
-Call::ArrayArgument add_private(Call& call, const Array& array, std::string_view name) {
-  return call.scratch(stored(array.code())->storage->buffer, array.dtype(), array.size(), name);
 }
 
 }  // namespace treadle::detail::search

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/call.hpp"
+#include "array/passing.hpp"
 #include "treadle/lang.hpp"
 #include "treadle/particles/neighbors.hpp"
 
@@ -100,8 +100,5 @@ class BoundLattice {
 /// translation negates the result exactly, so that pairs are mutual.
 Components separation(const Components& from, const Components& to, const Components& translation);
 Value squared_length(const Components& vector);
-
-/// Adds a contiguous array that only the search itself writes.
-Call::ArrayArgument add_private(Call& call, const Array& array, std::string_view name);
 
 }  // namespace treadle::detail::search

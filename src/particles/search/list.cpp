@@ -29,7 +29,7 @@ void count_pairs(const SearchState& search, const SearchState::Arranged& queries
   const Array long_rows = zeros(1, uint32, search.lattice.device);
   Call call(label, queries.points.size);
   const Sweep sweep(call, search, queries, selection, &masks);
-  const auto to = add_private(call, counts, "counts"), tally = add_private(call, long_rows, "tally");
+  const auto to = pass_private(call, counts, "counts"), tally = pass_private(call, long_rows, "tally");
   const auto first = call.integer(offset);
   const auto limit = call.integer(most ? *most >> tally_shift : std::numeric_limits<int64_t>::max());
   sweep.run({.name = "count_neighbors",
@@ -81,10 +81,10 @@ class PairArrays {
              const Array& masks, const NeighborList& list) const {
     Call call(label, queries.points.size);
     const Sweep sweep(call, search, queries, selection, &masks);
-    const auto starts = add_private(call, list.starts, "starts");
+    const auto starts = pass_private(call, list.starts, "starts");
     const auto last = call.integer(queries.points.size);
     std::vector<Call::ArrayArgument> outputs;
-    for (const Column& column : columns_) outputs.push_back(add_private(call, column.array, column.name));
+    for (const Column& column : columns_) outputs.push_back(pass_private(call, column.array, column.name));
     call.mix(wanted_);
     const auto add = [&](const Value& at, const Pair& pair) {
       for (size_t k = 0; k < columns_.size(); ++k) {
@@ -213,7 +213,7 @@ particles::NeighborList detail::list_leading(const SearchState& search, int64_t 
   const Array is_leading = empty(all.size, bool_, search.lattice.device);
   Call call(search::label, all.size);
   const search::BoundPoints points(call, search.lattice, all);
-  const auto marks = search::add_private(call, is_leading, "marks");
+  const auto marks = pass_private(call, is_leading, "marks");
   const auto end = call.integer(count, int32);
   search::launch_each(call, "mark_leading", [&](const Value& slot) { marks()[slot] = points[slot].index < end(); });
   return search::list_pairs(search, {all.permuted(search.lattice, flatnonzero(is_leading)), true}, options);

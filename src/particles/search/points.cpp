@@ -129,7 +129,7 @@ Points Points::permuted(const Lattice& lattice, const Array& order) const {
   Points result = allocate_points(lattice, order.size(), radius, radii.has_value(), systems.has_value());
   Call call(label, order.size());
   const BoundPoints to(call, lattice, result), from(call, lattice, *this);
-  const auto origins = add_private(call, order, "order");
+  const auto origins = pass_private(call, order, "order");
   launch_each(call, "permute_points", [&](const Value& slot) { to.store(slot, from[origins()[slot]]); });
   return result;
 }
@@ -138,13 +138,13 @@ BoundPoints::BoundPoints(Call& call, const Lattice& lattice, const Points& point
     : ndim_(lattice.ndim),
       real_(lattice.real),
       is_wide_(lattice.device.capabilities().prefers_tiles),
-      records_(add_private(call, points.records, "records")),
+      records_(pass_private(call, points.records, "records")),
       radius_(call.scalar(Scalar(points.radius).astype(real_))) {
   lattice.settle_device(call);
   call.mix(ndim_ << 3 | points.radii.has_value() << 2 | points.systems.has_value() << 1 | points.turns.has_value());
-  if (points.radii) radii_ = add_private(call, *points.radii, "radii");
-  if (points.systems) systems_ = add_private(call, *points.systems, "systems");
-  if (points.turns) turns_ = add_private(call, *points.turns, "turns");
+  if (points.radii) radii_ = pass_private(call, *points.radii, "radii");
+  if (points.systems) systems_ = pass_private(call, *points.systems, "systems");
+  if (points.turns) turns_ = pass_private(call, *points.turns, "turns");
 }
 
 Point BoundPoints::operator[](const Value& slot) const {

@@ -46,7 +46,7 @@ Sweep::Sweep(Call& call, const SearchState& search, const SearchState::Arranged&
       lattice(search.lattice),
       walker(search.structure->bind(call)) {
   if (masks != nullptr)
-    this->masks = {add_private(call, *masks, "masks"), call.integer(masks->size()), call.integer(queries.points.size)};
+    this->masks = {pass_private(call, *masks, "masks"), call.integer(masks->size()), call.integer(queries.points.size)};
 }
 
 void Sweep::run(const Fold& fold) const {

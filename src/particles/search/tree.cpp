@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "particles/search/structure.hpp"
+#include "particles/sets/morton.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/sort.hpp"
 #include "treadle/array.hpp"
@@ -24,16 +25,6 @@ constexpr int word_bits = 21, key_words = 2;
 /// A block of queries may be this many of their radii wide, and their radii may differ by this factor.
 constexpr double block_spread = 4;
 
-/// Moves bit k of a word to position k · ndim.
-Value spread_bits(Value word, int ndim) {
-  for (int width = 16; width > 0; width /= 2) {
-    uint64_t mask = 0;
-    for (int bit = 0; bit < word_bits; ++bit) mask |= uint64_t{1} << (bit / width * width * ndim + bit % width);
-    word = (word | word << width * (ndim - 1)) & Scalar::of(mask);
-  }
-  return word;
-}
-
 struct Node {
   Box box;
   Value least_radius, largest_radius, first_system, last_system;
@@ -45,8 +36,8 @@ class BoundNodes {
   BoundNodes(Call& call, const Lattice& lattice, const Array& bounds, const std::optional<Array>& systems)
       : ndim_(lattice.ndim),
         is_wide_(lattice.device.capabilities().prefers_tiles),
-        bounds_(add_private(call, bounds, "node_bounds")) {
-    if (systems) systems_ = add_private(call, *systems, "node_systems");
+        bounds_(pass_private(call, bounds, "node_bounds")) {
+    if (systems) systems_ = pass_private(call, *systems, "node_systems");
   }
 
   Node operator[](const Value& number) const {
@@ -195,8 +186,8 @@ class BoxTree final : public Structure {
     for (int word = 0; word < key_words + unsorted.systems.has_value(); ++word) {
       Call call(label, size);
       const BoundPoints from(call, lattice_, unsorted);
-      const auto slots = add_private(call, order, "order"), to = add_private(call, keys, "keys");
-      const auto scale = add_private(call, largest, "largest");
+      const auto slots = pass_private(call, order, "order"), to = pass_private(call, keys, "keys");
+      const auto scale = pass_private(call, largest, "largest");
       const auto number = call.integer(word, int32);
       launch_each(call, "morton_keys", [&](const Value& k) {
         const Point point = from[slots()[k]];

@@ -31,7 +31,7 @@ Chosen choose(std::string_view operation, const Source& indices, int64_t size, D
   }
   Chosen chosen{empty(indices.size(), int64, device), zeros(wants_mask ? size : 0, bool_, device)};
   Call call(operation, indices.shape());
-  const auto rows = pass(call, chosen.rows, "rows"), mask = pass(call, chosen.mask, "mask");
+  const auto rows = pass_array(call, chosen.rows, "rows"), mask = pass_array(call, chosen.mask, "mask");
   const Port given = call.source(*indices.code());
   const Faults faults(call);
   const auto extent = call.integer(size);
@@ -117,7 +117,7 @@ Rearrangement ParticleSet::remove_where(std::string_view operation, const Source
   const Array tags = (*this)["tag"], fates = empty(size_, int32, device_), room = empty(size_, int64, device_);
   detail::Call call(operation, size_);
   const detail::Port tag = call.source(*tags.code()), is_removed = call.source(*mask.code());
-  const auto fate = detail::pass(call, fates, "fates");
+  const auto fate = detail::pass_array(call, fates, "fates");
   const auto fate_of_others = call.integer(options.align ? trails : leads, int32);
   detail::launch_each(call, "decide_fates", [&](const Value& i) {
     fate()[i] = where(is_removed.at(i) != 0, int{leaves}, where(tag.at(i) == Tag::real, int{leads}, fate_of_others()));

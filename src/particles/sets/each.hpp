@@ -1,17 +1,12 @@
 #pragma once
 
-#include "array/call.hpp"
+#include "array/passing.hpp"
 #include "array/settings.hpp"
 #include "core/layout.hpp"
 #include "treadle/lang.hpp"
 
 // Kernels that handle each particle alone. Unlike for_each, they are not traced again in a warm call.
 namespace treadle::detail {
-
-/// Lets a call's kernel read and write an array anywhere, as a contiguous View.
-inline Call::ArrayArgument pass(Call& call, const Array& array, std::string_view name) {
-  return call.array(static_cast<const Stored&>(call.use_code(stored(array.code()))), Pass::pointer, name);
-}
 
 /// Launches `body(i)` for each flat index of the call.
 template <class Body>

@@ -133,9 +133,9 @@ Imaged find_images(std::string_view operation, const Array& points, const std::o
   Imaged found{empty(points.shape(), points.dtype(), device), empty(count, uint32, device),
                asarray({int64_t{-1}}, device)};
   Call call(operation, count);
-  const auto given = pass(call, points, "points"), wrapped = pass(call, found.points, "wrapped");
-  const auto tag = pass(call, tags ? *tags : empty(0, int32, device), "tags");
-  const auto images = pass(call, found.images, "images"), stray = pass(call, found.stray, "stray");
+  const auto given = pass_array(call, points, "points"), wrapped = pass_array(call, found.points, "wrapped");
+  const auto tag = pass_array(call, tags ? *tags : empty(0, int32, device), "tags");
+  const auto images = pass_array(call, found.images, "images"), stray = pass_array(call, found.stray, "stray");
   const auto layer = call.scalar(Scalar(width).astype(points.dtype())), is_box = call.integer(cell.is_box(), bool_);
   std::vector<AxisArguments> axes;
   axes.reserve(cell.ndim());
@@ -162,7 +162,7 @@ void take_images(std::string_view operation, const Array& rows, Quantity quantit
     VectorArgument normal, from_low, from_high;
   };
   Call call(operation, masks.shape());
-  const auto values = pass(call, rows, "values"), mask = pass(call, masks, "masks");
+  const auto values = pass_array(call, rows, "values"), mask = pass_array(call, masks, "masks");
   const auto argument = [&](const Cell::Vector& vector) {
     return VectorArgument(call, vector, cell.ndim(), rows.dtype());
   };

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "array/host_reals.hpp"
 #include "core/fail.hpp"
 #include "particles/sets/choosing.hpp"
 #include "particles/sets/each.hpp"
@@ -16,7 +17,7 @@ constexpr std::string_view sort_label = "sort_in_space";
 /// Along a Morton curve through the smallest cube that holds all points, with the real particles first.
 Array morton_keys(std::string_view name, const Array& points, const Array& tags) {
   const Array lowest = min(points, {0}), highest = max(points, {0});
-  const std::vector<double> low = as_doubles(lowest), high = as_doubles(highest);
+  const std::vector<double> low = download_reals(lowest), high = download_reals(highest);
   const auto ndim = static_cast<int>(low.size());
   double side = 0;
   for (int axis = 0; axis < ndim; ++axis) {
@@ -29,8 +30,8 @@ Array morton_keys(std::string_view name, const Array& points, const Array& tags)
 
   Array keys = empty(tags.size(), uint64, tags.device());
   Call call(sort_label, tags.shape());
-  const auto x = pass(call, points, "points"), corner = pass(call, lowest, "corner");
-  const auto tag = pass(call, tags, "tags"), key = pass(call, keys, "keys");
+  const auto x = pass_array(call, points, "points"), corner = pass_array(call, lowest, "corner");
+  const auto tag = pass_array(call, tags, "tags"), key = pass_array(call, keys, "keys");
   const auto length = call.scalar(Scalar(side).astype(points.dtype()));
   call.mix(ndim);
   launch_each(call, "morton_keys", [&](const Value& i) {
@@ -55,12 +56,6 @@ Value spread_bits(Value bits, int ndim) {
     bits = (bits | (bits << (run * (ndim - 1)))) & kept;
   }
   return bits;
-}
-
-std::vector<double> as_doubles(const Array& reals) {
-  if (reals.dtype() == float64) return reals.to_vector<double>();
-  const std::vector<float> narrow = reals.to_vector<float>();
-  return {narrow.begin(), narrow.end()};
 }
 
 }  // namespace detail
