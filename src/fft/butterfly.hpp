@@ -24,8 +24,6 @@ struct Point {
 };
 using Points = std::vector<Point>;
 
-inline DType part_of(DType complex_type) { return complex_type == complex64 ? float32 : float64; }
-
 /// e^(-2πi k/n), on the host.
 std::complex<long double> root_of_unity(int64_t k, int64_t n);
 

@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "array/expression.hpp"
+#include "fft/job.hpp"
+#include "fft/pass.hpp"
 #include "treadle/array/elementwise.hpp"
 #include "treadle/lang/control.hpp"
 
@@ -32,11 +34,18 @@ Numbers chirp(int64_t n) {
   return numbers;
 }
 
+Numbers conjugates_of(Numbers numbers) {
+  for (auto& number : numbers) number = std::conj(number);
+  return numbers;
+}
+
+Key response_key(int64_t n) { return Key().add("response").add(n); }
+
 /// The transform of the wrapped conj c, divided by the period.
 Numbers chirp_response(int64_t n) {
-  Numbers wrapped = chirp(n);
+  Numbers wrapped = conjugates_of(chirp(n));
   wrapped.resize(chirp_period(n));
-  for (int64_t j = 1; j < n; ++j) wrapped[wrapped.size() - j] = wrapped[j] = std::conj(wrapped[j]);
+  for (int64_t j = 1; j < n; ++j) wrapped[wrapped.size() - j] = wrapped[j];
   Numbers response = transform_on_host(wrapped);
   for (auto& bin : response) bin /= static_cast<long double>(response.size());
   return response;
@@ -64,6 +73,13 @@ class WrappedChirp final : public Code {
   Roots roots_;
 };
 
+/// The first `count` numbers of conj c, wrapped around a period, as the device computes them.
+Array wrapped_chirp(int64_t n, int64_t period, int64_t count, DType dtype, Device device) {
+  Array made = empty(count, dtype, device);
+  evaluate(Source(std::make_shared<WrappedChirp>(n, period, count, dtype, device)), made);
+  return made;
+}
+
 }  // namespace
 
 int64_t chirp_period(int64_t n) {
@@ -74,16 +90,32 @@ int64_t chirp_period(int64_t n) {
   return power;
 }
 
-Array conjugate_chirp(int64_t n, int64_t period, int64_t count, DType dtype, Device device) {
-  Array made = empty(count, dtype, device);
-  evaluate(Source(std::make_shared<WrappedChirp>(n, period, count, dtype, device)), made);
-  return made;
+LongChirps::LongChirps(std::string_view label, int64_t n, DType dtype, Device device) {
+  // The host is quick enough for what would fit the chip if it were dense, and the device would have to compile.
+  if (fits_one_pass(n, false, dtype, device.capabilities())) {
+    conjugate =
+        Array(uploaded(Key().add("conjugate chirp").add(n), dtype, device, [&] { return conjugates_of(chirp(n)); }));
+    response = Array(uploaded(response_key(n), dtype, device, [&] { return chirp_response(n); }));
+    return;
+  }
+  const int64_t period = chirp_period(n);
+  conjugate = Array(remembered(Key().add("long chirp").add(n), dtype, device,
+                               [&] { return wrapped_chirp(n, period, n, dtype, device); }));
+  // Filtering an impulse gives the inverse transform of the response, and needs no kernels but those of a dense line's
+  // convolution. The wrapped chirp is even, so that is also its forward transform.
+  response = Array(remembered(Key().add("long response").add(n), dtype, device, [&] {
+    Array impulse = wrapped_chirp(1, period, period, dtype, device);
+    const Array wrapped = wrapped_chirp(n, period, period, dtype, device);
+    const Job filter{label, period, {0}, dtype, dtype, true, 1 / static_cast<double>(period), wrapped.code().get()};
+    filter.run(*impulse.code(), *impulse.code());
+    return impulse;
+  }));
 }
 
 Chirps::Chirps(Call& call, int64_t length, DType dtype)
     : length_(static_cast<int>(length)),
       chirp_(call, Key().add("chirp").add(length), dtype, [&] { return chirp(length); }),
-      response_(call, Key().add("response").add(length), dtype, [&] { return chirp_response(length); }) {}
+      response_(call, response_key(length), dtype, [&] { return chirp_response(length); }) {}
 
 Hooks Chirps::around(const Hooks& inner) const {
   return {[=, this](const Comb& comb) { return load(inner, comb); },

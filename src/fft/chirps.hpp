@@ -8,8 +8,13 @@ namespace treadle::detail::fourier {
 /// The length of the cyclic convolution.
 int64_t chirp_period(int64_t n);
 
-/// The first `count` numbers of conj c, wrapped around a period. The device computes them, for long lines.
-Array conjugate_chirp(int64_t n, int64_t period, int64_t count, DType dtype, Device device);
+/// The tables for a convolution through device memory.
+struct LongChirps {
+  LongChirps(std::string_view label, int64_t n, DType dtype, Device device);
+
+  /// conj c; and its transform, once it is wrapped around a period, divided by that.
+  Array conjugate, response;
+};
 
 /// Makes the hooks of two transforms on the chip, at that period, from those of one of the length.
 class Chirps {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/layout.hpp"
+#include "core/promotion.hpp"
 #include "fft/settings.hpp"
 
 namespace treadle::detail::fourier {
@@ -64,7 +65,7 @@ double fold(LinePlan& plan) {
 
 bool plan_chunks(LinePlan& plan, const Capabilities& device) {
   const FourierSettings& settings = fourier_settings();
-  plan.lanes = std::clamp(static_cast<int>(device.simd_bytes / part_of(plan.dtype).size()), 2, 16);
+  plan.lanes = std::clamp(static_cast<int>(device.simd_bytes / real_type(plan.dtype).size()), 2, 16);
   // Padding takes the rest of local memory.
   const int64_t room = std::min(settings.largest_chunk_bytes, device.local_memory_bytes / 4 * 3);
   const bool is_dense = !plan.samples_lie_across && !plan.bins_lie_across;

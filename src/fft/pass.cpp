@@ -1,6 +1,7 @@
 #include "fft/pass.hpp"
 
 #include "array/expression.hpp"
+#include "core/promotion.hpp"
 #include "fft/chirps.hpp"
 #include "fft/short_rows.hpp"
 
@@ -70,7 +71,7 @@ class Pass {
     if (plan_.length != digit_.extent) chirps_.emplace(call_, digit_.extent, sweep.dtype);
     if (digit_.rest > 1) rest_.emplace(call_, digit_, plan_, tiling_);
     // The inverse is the conjugate of the transform of the conjugate, so both directions share their kernels.
-    const auto number = [&](double value) { return call_.scalar(Scalar(value).astype(part_of(sweep.dtype))); };
+    const auto number = [&](double value) { return call_.scalar(Scalar(value).astype(real_type(sweep.dtype))); };
     sign_ = number(sweep.is_inverse && !is_turn_ ? -1 : 1);
     real_scale_ = number(sweep.scale), imag_scale_ = number(sweep.is_inverse ? -sweep.scale : sweep.scale);
     call_.mix(Key().add(digit_.extent).add(digit_.stride).add(bin_stride()).add(digit_.rest));
@@ -79,8 +80,8 @@ class Pass {
   }
 
   void launch() {
-    call_.launch(transform_.grid("fft", tiling_.groups()), [&] {
-      tiling_.for_each_tile([&](const Value& tile, const Value& next) {
+    call_.launch(transform_.grid("fft", tiling_.loop().groups()), [&] {
+      tiling_.loop().for_each([&](const Value& tile, const Value& next) {
         transform_(tiling_.present(tile), [&](const Value& line) {
           const Hooks own = hooks({tile, next, line});
           return chirps_ ? chirps_->around(own) : own;
@@ -157,7 +158,7 @@ class Pass {
     for (int q = 0; q < comb.count; ++q) {
       const Value factor = response_.port.at(flats[q]);
       points[q] = (factor.dtype().kind() == Kind::complex ? points[q] * Point::of(cast(factor, sweep_.dtype))
-                                                          : points[q].scaled(cast(factor, part_of(sweep_.dtype))))
+                                                          : points[q].scaled(cast(factor, real_type(sweep_.dtype))))
                       .conjugate();
     }
   }

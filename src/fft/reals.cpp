@@ -1,12 +1,15 @@
-// Transforms of real values. An even number of them are taken in pairs as complex ones, which halves the work.
+// Transforms of real values. An even number of them are taken in pairs as complex ones, which halves the work. An odd
+// number that needs several passes keeps only half of its slowest digit between them.
 
 #include "fft/reals.hpp"
 
 #include "array/expression.hpp"
 #include "core/layout.hpp"
-#include "fft/pass.hpp"
+#include "core/promotion.hpp"
 #include "fft/resized.hpp"
+#include "fft/spelling.hpp"
 #include "treadle/array/elementwise.hpp"
+#include "treadle/lang/control.hpp"
 
 namespace treadle::detail::fourier {
 namespace {
@@ -21,7 +24,7 @@ class Packed final : public Code {
         stride_(row_major_strides(shape)[axis_]) {}
 
   void bind(Call& call, const Binding& binding) const override {
-    const DType part = part_of(dtype);
+    const DType part = real_type(dtype);
     call.mix(Key().add(tag_of(*this)).add(dtype.id()).add(stride_));
     call.want_alignment();
     Binding of_parts = binding;
@@ -33,8 +36,8 @@ class Packed final : public Code {
     const Value first = stride_ == 1 ? 2 * index.flat : 2 * index.flat - divide_by_constant(index.flat, stride_).second;
     Cursor again = cursor;
     if (inputs.empty()) {
-      const Value re = cast(cursor.emit_at(*reals_, first), part_of(dtype));
-      return complex(re, cast(again.emit_at(*reals_, first + stride_), part_of(dtype)));
+      const Value re = cast(cursor.emit_at(*reals_, first), real_type(dtype));
+      return complex(re, cast(again.emit_at(*reals_, first + stride_), real_type(dtype)));
     }
     const Point point = Point::of(inputs[0]);
     cursor.emit_at(*reals_, first, {&point.re, 1});
@@ -59,7 +62,7 @@ CodePointer reused(const CodePointer& code, DType dtype, const Job& half) {
 
 CodePointer packed(const CodePointer& reals, const Job& half) {
   const bool is_dense = row_major_strides(half.shape)[half.axes[0]] == 1;
-  const CodePointer array = is_dense ? reused(unwrap(reals), part_of(half.dtype), half) : nullptr;
+  const CodePointer array = is_dense ? reused(unwrap(reals), real_type(half.dtype), half) : nullptr;
   return array != nullptr ? array : std::make_shared<Packed>(reals, half);
 }
 
@@ -114,6 +117,66 @@ void run_in_one_pass(const Job& half, const Code& from, const Code& to) {
   sweep.launch(from, to);
 }
 
+/// The bins of an odd number of reals, in the place of those bins k of their whole spectrum for which k mod `radix` is
+/// below radix / 2. Each of the others is the conjugate of one of these, so as a source it gives such pairs double the
+/// weight, and the real part of its inverse transform is that of the whole.
+class LowResidues final : public Code {
+ public:
+  LowResidues(CodePointer bins, const Job& half, int64_t n, int64_t radix)
+      : Code(Form::other, half.dtype, half.shape),
+        bins_(std::move(bins)),
+        axis_(half.axes[0]),
+        n_(n),
+        radix_(radix),
+        stride_(row_major_strides(shape)[axis_]) {}
+
+  void bind(Call& call, const Binding& binding) const override {
+    call.mix(Key().add(tag_of(*this)).add(n_).add(radix_).add(stride_));
+    call.use_over(*bins_, binding, with_extent(shape, axis_, n_ / 2 + 1));
+  }
+
+  Value emit(Cursor& cursor, const Index& index, std::span<const Value> inputs) const override {
+    const auto [block, within] = divide_by_constant(index.flat, shape[axis_] * stride_);
+    const auto [position, column] = divide_by_constant(within, stride_);
+    const auto [quotient, residue] = divide_by_constant(position, radix_ / 2 + 1);
+    const Value k = quotient * radix_ + residue, is_low = k <= n_ / 2;
+    const Value flat = (block * (n_ / 2 + 1) + where(is_low, k, n_ - k)) * stride_ + column;
+    if (inputs.empty()) {
+      const Point given = Point::of(cursor.emit_at(*bins_, flat));
+      const Point bin = given.scaled(where(residue == 0, 1, cast(2, given.re.dtype())));
+      return complex(bin.re, where(k == 0, 0, where(is_low, bin.im, -bin.im)));
+    }
+    const Point bin = Point::of(inputs[0]);
+    const Value stored = complex(bin.re, where(is_low, bin.im, -bin.im));
+    if_(is_low | (residue != 0), [&] { cursor.emit_at(*bins_, flat, {&stored, 1}); });
+    return {};
+  }
+
+ private:
+  CodePointer bins_;
+  int axis_;
+  int64_t n_, radix_, stride_;
+};
+
+void run_on_low_residues(const Job& job, const Spelling& whole, const CodePointer& from, const CodePointer& to,
+                         Device device) {
+  using enum Sweep::Kind;
+  const int axis = job.axes[0], position = whole.transformed[0];
+  const int64_t n = job.shape[axis], radix = whole.digits[position].extent;
+  Job half = job;
+  half.shape[axis] = n / radix * (radix / 2 + 1);
+  const Spelling rest = whole.past_slowest(radix / 2 + 1);
+  const CodePointer work = empty(half.shape, job.dtype, device).code();
+  if (job.is_inverse) {
+    rest.run(half, true, LowResidues(converted(from, job.dtype), half, n, radix), *work, *work);
+    const Sweep last{job.label, job.shape, job.dtype, real_type(job.dtype), whole.digits, position, step_back, true};
+    return last.launch(*padded(work, axis, n), *to);
+  }
+  const Sweep first{job.label, job.shape, job.dtype, job.dtype, whole.digits, position, step, false};
+  first.launch(*from, *cut(work, axis, job.shape, half.shape[axis]));
+  rest.run(half, false, *work, *work, LowResidues(to, half, n, radix));
+}
+
 }  // namespace
 
 void run_on_reals(Job job, const CodePointer& from, const CodePointer& to, Device device) {
@@ -121,8 +184,10 @@ void run_on_reals(Job job, const CodePointer& from, const CodePointer& to, Devic
   const int64_t n = job.shape[axis];
   if (element_count(job.shape) == 0) return;
   if (n % 2 == 1 || n == 2) {
-    if (!job.is_inverse) return job.run(*from, *halved(to, axis, job.shape));
-    job.result_type = part_of(job.dtype);
+    const Spelling whole(job, device.capabilities());
+    if (is_split(whole.digits)) return run_on_low_residues(job, whole, from, to, device);
+    if (!job.is_inverse) return job.run(*from, *cut(to, axis, job.shape, n / 2 + 1));
+    job.result_type = real_type(job.dtype);
     return job.run(*mirrored(converted(from, job.dtype), axis, n), *to);
   }
 

@@ -10,7 +10,7 @@ namespace {
 
 class Resized final : public Code {
  public:
-  enum class Rule : uint8_t { pad, mirror, halve };
+  enum class Rule : uint8_t { pad, mirror, cut };
 
   Resized(Rule rule, CodePointer inner, const Shape& own_shape, int axis, int64_t inner_extent)
       : Code(Form::other, inner->dtype, own_shape),
@@ -31,7 +31,7 @@ class Resized final : public Code {
     const auto [position, column] = divide_by_constant(within, stride_);
     const Value start = block * (inner_extent_ * stride_) + column, j = position, is_inside = j < inner_extent_;
     const auto inner_at = [&](const Value& k) { return cursor.emit_at(*inner_, start + k * stride_, inputs); };
-    if (rule_ == Rule::halve) {
+    if (rule_ == Rule::cut) {
       if_(is_inside, [&] { inner_at(j); });
       return {};
     }
@@ -62,8 +62,8 @@ CodePointer mirrored(CodePointer bins, int axis, int64_t n) {
   return std::make_shared<Resized>(Resized::Rule::mirror, std::move(bins), shape, axis, n / 2 + 1);
 }
 
-CodePointer halved(CodePointer sink, int axis, const Shape& shape) {
-  return std::make_shared<Resized>(Resized::Rule::halve, std::move(sink), shape, axis, shape[axis] / 2 + 1);
+CodePointer cut(CodePointer sink, int axis, const Shape& shape, int64_t kept) {
+  return std::make_shared<Resized>(Resized::Rule::cut, std::move(sink), shape, axis, kept);
 }
 
 }  // namespace treadle::detail::fourier

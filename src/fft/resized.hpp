@@ -16,7 +16,7 @@ CodePointer padded(CodePointer source, int axis, int64_t extent);
 /// The whole spectrum of `n` real samples, from a complex source of its first n / 2 + 1 bins.
 CodePointer mirrored(CodePointer bins, int axis, int64_t n);
 
-/// A sink for a whole spectrum of this shape, which passes on only those bins.
-CodePointer halved(CodePointer sink, int axis, const Shape& shape);
+/// A sink of this shape, which passes on only the first `kept` positions along the axis.
+CodePointer cut(CodePointer sink, int axis, const Shape& shape, int64_t kept);
 
 }  // namespace treadle::detail::fourier

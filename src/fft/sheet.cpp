@@ -1,6 +1,7 @@
 #include "fft/sheet.hpp"
 
 #include "core/layout.hpp"
+#include "core/promotion.hpp"
 #include "lang/simd.hpp"
 #include "treadle/lang/group.hpp"
 
@@ -49,7 +50,7 @@ Sheet::Sheet(const LinePlan& plan, int64_t rows, int64_t columns)
     : lanes_(plan.lanes),
       fields_(plan.fields),
       pitch_(rows + 1),
-      parts_(local_array(divide_up(columns, lanes_) * fields_ * pitch_ * 2 * lanes_, part_of(plan.dtype))) {}
+      parts_(local_array(divide_up(columns, lanes_) * fields_ * pitch_ * 2 * lanes_, real_type(plan.dtype))) {}
 
 Strip Sheet::strip(const Value& number, const Operand& field) const {
   return Strip(parts_, lanes_).from((number * fields_ + field) * pitch_);

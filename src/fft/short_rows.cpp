@@ -7,6 +7,7 @@
 
 #include "array/expression.hpp"
 #include "core/layout.hpp"
+#include "core/promotion.hpp"
 #include "fft/settings.hpp"
 #include "fft/sheet.hpp"
 #include "lang/simd.hpp"
@@ -29,7 +30,7 @@ std::optional<LinePlan> plan_rows(int64_t length, DType dtype, const Capabilitie
   if (rough_part(length) > settings.largest_row_prime) return std::nullopt;
 
   LinePlan plan{{length, dtype}};
-  const int64_t lanes = std::min(device.simd_bytes, settings.row_vector_bytes) / part_of(dtype).size();
+  const int64_t lanes = std::min(device.simd_bytes, settings.row_vector_bytes) / real_type(dtype).size();
   plan.lines = plan.lanes = static_cast<int>(std::bit_floor<uint64_t>(std::clamp<int64_t>(lanes, 2, 2 * length)));
   if (4 * plan.tile_bytes() > device.local_memory_bytes) return std::nullopt;
   plan.radices = even_factors(length, settings.largest_row_prime, [&](int64_t radix) {
@@ -43,7 +44,7 @@ View reals_of(const Port& port, bool is_written) {
   const auto arrays = port.call->element_arrays(port.space);
   const auto* found =
       std::ranges::find(arrays, true, is_written ? &Call::ElementArray::is_written : &Call::ElementArray::is_read);
-  return View(found->argument.address(), {port.call->count(port.space)}).reinterpret(part_of(found->array->dtype));
+  return View(found->argument.address(), {port.call->count(port.space)}).reinterpret(real_type(found->array->dtype));
 }
 
 /// A tile has a row in each lane. Stockham's stages take it from one half of local memory to the other, and leave it in
@@ -61,14 +62,14 @@ class ShortRows {
         tiling_(call_, plan, sweep.digits, sweep.position),
         roots_(call_, Key().add("row roots").add(plan.length), plan.dtype,
                [&] { return powers_of_root(plan.length, 1, plan.length); }) {
-    const auto number = [&](double value) { return call_.scalar(Scalar(value).astype(part_of(plan.dtype))); };
+    const auto number = [&](double value) { return call_.scalar(Scalar(value).astype(real_type(plan.dtype))); };
     sign_ = number(sweep.is_inverse ? -1 : 1);
     real_scale_ = number(sweep.scale), imag_scale_ = number(sweep.is_inverse ? -sweep.scale : sweep.scale);
     for (const int64_t radix : plan.radices) call_.mix(Key().add(radix).add(lanes_));
   }
 
   void launch() {
-    call_.launch({"fft_rows", tiling_.groups()}, [&] {
+    call_.launch({"fft_rows", tiling_.loop().groups()}, [&] {
       const View in = reals_of(in_, false), out = reals_of(out_, true);
       const View halves[] = {local_array(width_ * lanes_, in.dtype()), local_array(width_ * lanes_, in.dtype())};
       const auto transform = [&](const Value& tile, const Value& later) {
@@ -80,7 +81,7 @@ class ShortRows {
           run(stages_[k], {halves[k % 2], lanes_}, {halves[1 - k % 2], lanes_}, advance);
         move(halves[stages_.size() % 2], out, first, present, false, advance);
       };
-      tiling_.for_each_tile(transform, divide_up(fourier_settings().row_lead_bytes, plan_.tile_bytes()));
+      tiling_.loop().for_each(transform, divide_up(fourier_settings().row_lead_bytes, plan_.tile_bytes()));
     });
   }
 

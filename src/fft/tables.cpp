@@ -2,27 +2,17 @@
 
 #include <bit>
 
-#include "runtime/recording.hpp"
+#include "runtime/shelf.hpp"
 
 namespace treadle::detail::fourier {
 namespace {
 
-/// Past this, all tables are forgotten, so that a sweep over many lengths cannot fill a device.
-constexpr int64_t most_kept_bytes = 256 << 20;
-
-struct Kept {
-  SpinLock lock;
-  std::unordered_map<Key, Array, Key::Hash> arrays;
-  int64_t bytes = 0;
-};
+/// Past these, the oldest tables are forgotten, so that a sweep over many lengths cannot fill a device.
+constexpr int64_t most_kept_bytes = 256 << 20, most_kept_tables = 4096;
 
 Array upload(const Numbers& numbers, DType dtype, Device device) {
   if (dtype == complex64) return asarray(std::vector<std::complex<float>>(numbers.begin(), numbers.end()), device);
   return asarray(std::vector<std::complex<double>>(numbers.begin(), numbers.end()), device);
-}
-
-StoredPointer uploaded(const Key& key, DType dtype, Device device, const std::function<Numbers()>& make) {
-  return stored(remembered(key, dtype, device, [&] { return upload(make(), dtype, device); }).code());
 }
 
 }  // namespace
@@ -33,24 +23,17 @@ Numbers powers_of_root(int64_t n, int64_t step, int64_t count) {
   return powers;
 }
 
-Array remembered(Key key, DType dtype, Device device, const std::function<Array()>& make) {
-  // It is never destroyed, because a driver may shut down first.
-  static auto* kept = new Kept;
-  key.add(dtype.id()).add(reinterpret_cast<uintptr_t>(&device.state()));
-  {
-    const std::lock_guard lock(kept->lock);
-    if (const auto found = kept->arrays.find(key); found != kept->arrays.end()) return found->second;
-  }
-  const Recording::Scope unrecorded(nullptr);
-  Array made = make();
-  // These are freed after the lock is released.
-  decltype(Kept::arrays) forgotten;
-  const std::lock_guard lock(kept->lock);
-  if (kept->bytes > most_kept_bytes) forgotten.swap(kept->arrays), kept->bytes = 0;
-  // A table that is too large by itself must not push out the others of its own call.
-  kept->bytes += std::min(made.size() * dtype.size(), most_kept_bytes / 4);
-  kept->arrays.emplace(key, made);
-  return made;
+StoredPointer remembered(Key key, DType dtype, Device device, const std::function<Array()>& make) {
+  static auto* shelf = new Shelf(most_kept_bytes, most_kept_tables);
+  return shelf->find<Stored>(key.add(dtype.id()), device, [&] {
+    const StoredPointer made = stored(make().code());
+    // A table that is too large by itself must not push out the others of its own call.
+    return std::pair(made, std::min(made->size * dtype.size(), most_kept_bytes / 4));
+  });
+}
+
+StoredPointer uploaded(const Key& key, DType dtype, Device device, const std::function<Numbers()>& make) {
+  return remembered(key, dtype, device, [&] { return upload(make(), dtype, device); });
 }
 
 Table::Table(Call& call, StoredPointer numbers)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/call.hpp"
+#include "core/promotion.hpp"
 #include "fft/butterfly.hpp"
 
 // Constants that are computed on the host in long double, and kept on the device for later calls.
@@ -12,7 +13,9 @@ using Numbers = std::vector<std::complex<long double>>;
 Numbers powers_of_root(int64_t n, int64_t step, int64_t count);
 
 /// The array that `make` gave for this key on this device, if it is still kept.
-Array remembered(Key key, DType dtype, Device device, const std::function<Array()>& make);
+StoredPointer remembered(Key key, DType dtype, Device device, const std::function<Array()>& make);
+/// The same for numbers from the host.
+StoredPointer uploaded(const Key& key, DType dtype, Device device, const std::function<Numbers()>& make);
 
 /// Numbers as an argument of a call. The key must tell them from all others.
 class Table {
@@ -23,7 +26,7 @@ class Table {
 
   /// While tracing.
   Point operator[](const Value& position) const { return Point::of(argument_()[position]); }
-  View parts() const { return argument_().reinterpret(part_of(numbers_->dtype)); }
+  View parts() const { return argument_().reinterpret(real_type(numbers_->dtype)); }
 
  private:
   StoredPointer numbers_;

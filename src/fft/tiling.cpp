@@ -32,34 +32,35 @@ Digits digits_of_lines(const Digits& digits, int position, bool is_reordered, in
 
 }  // namespace
 
+TileLoop::TileLoop(Call& call, const LinePlan& plan, int64_t tiles, int64_t repeats, int64_t least_tiles)
+    : is_chunked_(plan.lanes > 0), groups_(tiles) {
+  if (!is_chunked_) return;
+  const int64_t fair_share = divide_up(tiles, 4 * int64_t{call.device().capabilities().compute_units});
+  const int64_t per_group =
+      std::max(std::min(fourier_settings().stretch_bytes / (plan.tile_bytes() * repeats), fair_share), least_tiles);
+  groups_ = divide_up(tiles, per_group);
+  tiles_ = call.integer(tiles), per_group_ = call.integer(per_group);
+}
+
+void TileLoop::for_each(const std::function<void(const Value&, const Value&)>& body, int64_t lead) const {
+  if (!is_chunked_) return body(group_index(), group_index());
+  const Value begin = group_index() * per_group_(), end = minimum(begin + per_group_(), tiles_());
+  for_(Loop::rolled, begin, end, [&](Value tile) { body(tile, minimum(tile + lead, end - 1)); });
+}
+
 Tiling::Tiling(Call& call, const LinePlan& plan, const Digits& digits, int position, bool is_reordered)
     : per_tile_(plan.lines),
-      is_chunked_(plan.lanes > 0),
-      index_type_(call.size() < INT32_MAX / 2 && !settings().wide_indices && !is_chunked_ ? int32 : int64),
+      index_type_(call.size() < INT32_MAX / 2 && !settings().wide_indices && plan.lanes == 0 ? int32 : int64),
       digits_(digits_of_lines(digits, position, is_reordered, call.size(),
                               call.size() / plan.length * (plan.untangle != Untangle::never) + call.size())),
       run_(digits_[0].extent) {
   for (const Digit& digit : digits_)
     call.mix(Key().add(digit.stride).add(digit.bin_stride).add(&digit == &digits_.back() ? 0 : digit.extent));
-  if (is_chunked_ && digits_.size() > 1 && 2 * run_ >= plan.lanes) run_ = round_up(run_, per_tile_);
+  if (plan.lanes > 0 && digits_.size() > 1 && 2 * run_ >= plan.lanes) run_ = round_up(run_, per_tile_);
   const int64_t count = call.size() / digits[position].extent / digits_[0].extent * run_;
-  const int64_t tiles = divide_up(count, per_tile_);
-  groups_ = tiles;
   count_ = call.integer(count, index_type_);
-  if (!is_chunked_) return;
-
-  const int64_t fair_share = divide_up(tiles, 4 * int64_t{call.device().capabilities().compute_units});
-  // Less than the last term is not worth another thread.
-  const int64_t per_group = std::max(std::min(fourier_settings().stretch_bytes / plan.tile_bytes(), fair_share),
-                                     divide_up(int64_t{32} << 10, plan.tile_bytes()));
-  groups_ = divide_up(tiles, per_group);
-  tiles_ = call.integer(tiles), per_group_ = call.integer(per_group);
-}
-
-void Tiling::for_each_tile(const std::function<void(const Value&, const Value&)>& body, int64_t lead) const {
-  if (!is_chunked_) return body(group_index(), group_index());
-  const Value begin = group_index() * per_group_(), end = minimum(begin + per_group_(), tiles_());
-  for_(Loop::rolled, begin, end, [&](Value tile) { body(tile, minimum(tile + lead, end - 1)); });
+  // Less than the last is not worth another thread.
+  loop_ = {call, plan, divide_up(count, per_tile_), 1, divide_up(int64_t{32} << 10, plan.tile_bytes())};
 }
 
 Value Tiling::present(const Value& tile) const {

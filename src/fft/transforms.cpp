@@ -8,7 +8,7 @@
 #include "array/expression.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
-#include "fft/butterfly.hpp"
+#include "core/promotion.hpp"
 #include "fft/reals.hpp"
 #include "fft/resized.hpp"
 
@@ -110,7 +110,7 @@ class Request {
  private:
   Shape half_shape() const { return with_extent(job_.shape, job_.axes.back(), job_.shape[job_.axes.back()] / 2 + 1); }
   Shape result_shape() const { return is_real_ && !job_.is_inverse ? half_shape() : job_.shape; }
-  DType result_type() const { return is_real_ && job_.is_inverse ? part_of(job_.dtype) : job_.dtype; }
+  DType result_type() const { return is_real_ && job_.is_inverse ? real_type(job_.dtype) : job_.dtype; }
 
   /// That of the arrays that the call touches.
   Device device_with(const Sink* result) const {

@@ -65,7 +65,7 @@ TEST(FftSweep, LongLines) {
   for (const DType dtype : precisions()) {
     for (const int64_t n : {8192, 16384, 15379, 10007, 34 * 1009, 100000}) check_long_line(n, dtype);
   }
-  for (const int64_t n : {2 * 10007, 200000}) check_long_line(n, float32);
+  for (const int64_t n : {2 * 10007, 200000, 177147, 35 * 1009}) check_long_line(n, float32);
   if (!is_sim()) check_long_line(1 << 20, complex64), check_long_line(1000003, complex64);
 }
 

@@ -42,8 +42,8 @@ void transform_coupled(const Array& first, const Array& second, int axis) {
     };
     return hooks;
   };
-  call.launch(transform.grid("coupled", tiling.groups()), [&] {
-    tiling.for_each_tile([&](const Value& tile, const Value&) {
+  call.launch(transform.grid("coupled", tiling.loop().groups()), [&] {
+    tiling.loop().for_each([&](const Value& tile, const Value&) {
       transform(tiling.present(tile), [&](const Value& line) { return hooks_from(tiling.start(tile, line)); });
     });
   });

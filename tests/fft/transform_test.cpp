@@ -120,6 +120,45 @@ TEST(FftSweep, SplitAxes) {
   check_reals({2, 160}, 1);
 }
 
+TEST(FftSweep, LongOddRealsKeepHalfOfTheirSlowestDigit) {
+  if (!is_thorough()) {
+    REQUIRE_QUICK_COMPILER();
+  }
+  const TinyChip chip;
+  check_reals({2, 81}, 1);
+  const Array x = noise({50, 81}, float32), bins = fft::rfft(x);
+  // Five of the nine values of a digit.
+  const int64_t scratch = peak_bytes_of([] { empty({50, 45}, complex64); });
+  EXPECT_LE(peak_bytes_of([&] { fft::rfft(x, bins); }), scratch);
+  EXPECT_LE(peak_bytes_of([&] { fft::irfft(bins, x, {.n = 81}); }), scratch);
+  if (!is_thorough()) return;
+  check_reals({2, 3, 105, 3}, 2);
+  check_reals({1155}, 0, precisions().back());
+  const Array calls = zeros(bins.size(), int32);
+  fft::rfft(x, [&](Value k, Value) { atomic_add(calls[k], 1); });
+  EXPECT_TRUE(holds(calls, std::vector(bins.size(), 1)));
+}
+
+TEST(FftSweep, ChirpsThatWouldFitADenseLineNeedNoKernels) {
+  REQUIRE_THOROUGH();
+  const Override<int64_t> tile{fourier_settings().largest_tile_bytes, 1024};
+  const Override<int64_t> chunk{fourier_settings().largest_chunk_bytes, 1024};
+  const Array x = noise({29, 3});
+  const auto run = [&] { fft::fft(x, {.axis = 0}); };
+  const int64_t at_first = launches_of(run);
+  EXPECT_GT(at_first, 1);
+  EXPECT_EQ(launches_of(run), at_first);
+  check_both_ways(x.shape(), {0});
+}
+
+TEST(FftSweep, FiltersAPrimeLengthWithoutScratch) {
+  REQUIRE_THOROUGH();
+  const Array x = noise({50, 37}), response = noise(37, complex64, 2);
+  const Exact expected = exact(fft::ifft(fft::fft(x) * response));
+  EXPECT_EQ(peak_bytes_of([&] { fft::filter(x, response, x, 1); }), 0);
+  EXPECT_TRUE(is_accurate(x, expected, 37));
+}
+
 TEST(FftSweep, MoreSplitAxes) {
   REQUIRE_THOROUGH();
   const TinyChip chip;
@@ -130,7 +169,6 @@ TEST(FftSweep, MoreSplitAxes) {
   check_reals({2000}, 0);
   check_reals({160, 3}, 0);
   check_reals({2, 74}, 1);
-  check_reals({2, 81}, 1);
   check_filter({1000}, {0}, {1000});
   check_filter({80, 72}, {0, 1}, {72});
   check_filter({4, 37}, {0, 1}, {4, 37});
