@@ -26,7 +26,7 @@ class Evolution {
         timetable_(mesh_, options, static_cast<bool>(equation.diffusion)),
         model_(mesh_, equation, options.noise, options.start, options.time / static_cast<double>(timetable_.steps)),
         stepper_(model_),
-        sampler_(model_, options, stepper_.scratch()),
+        sampler_(model_, options),
         now_{mesh_.copy_of(psi)},
         backup_(mesh_.new_state()) {
     if (timetable_.estimates) now_.coarse = mesh_.new_state();
@@ -93,7 +93,7 @@ class Evolution {
     const int64_t period = on_level(timetable_.filter_period, level);
     while (first < end) {
       const int64_t next = std::min(next_multiple(first, period), end);
-      stepper_.advance(psi, level, first, next - first);
+      stepper_.advance(stepper_.fields_for(psi), level, first, next - first);
       if (options_.filter && next % period == 0)
         options_.filter(psi.reshape(mesh_.given_shape), time_at(next / period * timetable_.filter_period));
       first = next;

@@ -54,7 +54,8 @@ class Relaxation {
         model_(mesh_, equation, {}, 0, imaginary_step(equation, options)),
         chemical_(model_.chemical_potential.emplace(empty(table_shape(), mesh_.real, mesh_.device))),
         stepper_(model_),
-        psi_(mesh_.copy_of(guess)) {}
+        psi_(mesh_.copy_of(guess)),
+        fields_(stepper_.fields_for(psi_)) {}
 
   pde::GroundState run() {
     stepper_.project(psi_);
@@ -123,7 +124,7 @@ class Relaxation {
 
   /// The norm decays at the rate ⟨H⟩ - μ, which gives the next μ for nothing.
   void take_step() {
-    stepper_.advance(psi_, 0, 0, 1);
+    stepper_.advance(fields_, 0, 0, 1);
     const Array sums = square_sums();
     chemical_.assign(where(target_sums_, chemical_ - log(sums / target_sums_) / (2 * model_.step), 0));
     rescale(sums);
@@ -144,7 +145,7 @@ class Relaxation {
   }
 
   Energies measure() const {
-    const Array& scratch = stepper_.scratch();
+    const Array& scratch = fields_.b;
     const DType wide = complex_type(mesh_.wide);
     energy_densities(model_, psi_, scratch);
     const auto local = download(sums_of(Source(scratch).astype(wide)));
@@ -179,6 +180,7 @@ class Relaxation {
   Array chemical_;
   Stepper stepper_;
   Array psi_;
+  Stepper::Fields fields_;
   /// Σ |ψ|² as it should be, on the host and on the device.
   std::vector<std::complex<double>> targets_;
   Array target_sums_;

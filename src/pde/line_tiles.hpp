@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/layout.hpp"
-#include "fft/line.hpp"
-#include "fft/settings.hpp"
+#include "fft/tiling.hpp"
 #include "pde/terms.hpp"
 #include "treadle/lang.hpp"
 
@@ -17,24 +16,16 @@ using fourier::LinePlan;
 class LineTiles {
  public:
   LineTiles(Call& call, const Mesh& mesh, int axis, const LinePlan& plan, int64_t repeats)
-      : mesh_(mesh), axis_(axis), last_(mesh.ndim() - 1), per_tile_(plan.lines), is_chunked_(plan.lanes > 0) {
+      : mesh_(mesh), axis_(axis), last_(mesh.ndim() - 1), per_tile_(plan.lines) {
     const int64_t lines = mesh.trajectories * (mesh.cells / plan.length);
     const int64_t tiles = axis == last_ ? divide_up(lines, per_tile_) : lines / mesh.grid[last_] * tiles_in_row();
-    const int64_t tile_work = plan.tile_bytes() * repeats, threads = mesh.device.capabilities().compute_units;
-    const int64_t per_group = std::max(
-        std::min(fourier::fourier_settings().stretch_bytes / tile_work, divide_up(tiles, 4 * threads)), int64_t{1});
-    groups = is_chunked_ ? divide_up(tiles, per_group) : tiles;
-    lines_ = call.integer(lines), tiles_ = call.integer(tiles), per_group_ = call.integer(per_group);
+    lines_ = call.integer(lines);
+    loop_ = {call, plan, tiles, repeats, 1};
   }
+
+  const fourier::TileLoop& loop() const { return loop_; }
 
   // While tracing.
-  /// Loops over the group's tiles. `next` is the one to prefetch.
-  void for_each(const std::function<void(const Value& tile, const Value& next)>& body) const {
-    if (!is_chunked_) return body(group_index(), group_index());
-    const Value begin = group_index() * per_group_(), end = minimum(begin + per_group_(), tiles_());
-    for_(Loop::rolled, begin, end, [&](Value tile) { body(tile, minimum(tile + 1, end - 1)); });
-  }
-
   Value present(const Value& tile) const {
     if (axis_ == last_) return cast(minimum(lines_() - tile * per_tile_, per_tile_), int32);
     if (mesh_.grid[last_] % per_tile_ == 0) return cast(per_tile_, int32);
@@ -65,15 +56,13 @@ class LineTiles {
     return site;
   }
 
-  int64_t groups;
-
  private:
   int64_t tiles_in_row() const { return divide_up(mesh_.grid[last_], per_tile_); }
 
   const Mesh& mesh_;
   int axis_, last_, per_tile_;
-  bool is_chunked_;
-  Call::ScalarArgument lines_{}, tiles_{}, per_group_{};
+  Call::ScalarArgument lines_{};
+  fourier::TileLoop loop_;
 };
 
 }  // namespace treadle::detail::waves

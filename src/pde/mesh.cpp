@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
+#include "array/host_reals.hpp"
 #include "core/fail.hpp"
 #include "core/promotion.hpp"
 
@@ -43,17 +45,12 @@ double coordinate(const pde::Interval& interval, int64_t points, int64_t index) 
   return (static_cast<double>(index) - count / 2) * ((high - low) / count) + (low + high) / 2;
 }
 
-template <class Real>
-Array upload_as(const std::vector<std::complex<double>>& numbers, const Shape& shape, DType dtype, Device device) {
-  std::vector<Real> parts;
-  for (const std::complex<double>& number : numbers) {
-    parts.push_back(static_cast<Real>(number.real()));
-    if (dtype.kind() == Kind::complex) parts.push_back(static_cast<Real>(number.imag()));
-  }
-  return asarray(parts.data(), shape, dtype, device);
-}
-
 }  // namespace
+
+Shape joined(Shape leading, const Shape& rest) {
+  for (const int64_t extent : rest) leading.push_back(extent);
+  return leading;
+}
 
 Mesh::Mesh(const char* label, const Array& psi, const pde::Box& box)
     : label(label), box(box), given_shape(psi.shape()), device(psi.device()) {
@@ -90,14 +87,9 @@ double Mesh::cell_volume() const {
   return volume;
 }
 
-Shape Mesh::shape_behind(Shape leading) const {
-  for (const int64_t extent : grid) leading.push_back(extent);
-  return leading;
-}
-
-Axes Mesh::axes_from(int first) const {
-  std::vector<int> axes;
-  for (int axis = first; axis < 2 + ndim(); ++axis) axes.push_back(axis);
+Axes Mesh::grid_axes() const {
+  std::vector<int> axes(ndim());
+  std::iota(axes.begin(), axes.end(), 2);
   return axes;
 }
 
@@ -113,7 +105,12 @@ double wavenumber(const pde::Interval& interval, int64_t points, int64_t bin) {
 }
 
 Array upload(const std::vector<std::complex<double>>& numbers, const Shape& shape, DType dtype, Device device) {
-  return (real_type(dtype) == float32 ? upload_as<float> : upload_as<double>)(numbers, shape, dtype, device);
+  std::vector<double> parts;
+  for (const std::complex<double>& number : std::span(numbers).first(element_count(shape))) {
+    parts.push_back(number.real());
+    if (dtype.kind() == Kind::complex) parts.push_back(number.imag());
+  }
+  return upload_reals(parts, std::ssize(parts), real_type(dtype), device).view(dtype).reshape(shape);
 }
 
 std::vector<std::complex<double>> download(const Array& numbers) {

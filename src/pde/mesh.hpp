@@ -6,6 +6,9 @@
 // The solver of wave equations.
 namespace treadle::detail::waves {
 
+/// The axes of one shape, and then those of another.
+Shape joined(Shape leading, const Shape& rest);
+
 /// The layout of a state, which the solver always holds as (trajectories, components, grid).
 struct Mesh {
   /// Checks that the two fit together. `label` names the operation in errors.
@@ -15,12 +18,9 @@ struct Mesh {
   double length(int axis) const { return box[axis].high - box[axis].low; }
   double spacing(int axis) const { return length(axis) / static_cast<double>(grid[axis]); }
   double cell_volume() const;
-  /// The grid's axes, behind these.
-  Shape shape_behind(Shape leading) const;
-  Shape shape() const { return shape_behind({trajectories, components}); }
-  /// The axes of a state from this one on.
-  Axes axes_from(int first) const;
-  Axes grid_axes() const { return axes_from(2); }
+  Shape shape() const { return joined({trajectories, components}, grid); }
+  /// Those of a state.
+  Axes grid_axes() const;
   Array new_state() const { return empty(shape(), dtype, device); }
   /// A new state with the values of one that the user gave.
   Array copy_of(const Array& psi) const;
@@ -38,7 +38,7 @@ struct Mesh {
 /// The wavenumber of a bin.
 double wavenumber(const pde::Interval& interval, int64_t points, int64_t bin);
 
-/// Uploads numbers in another precision, which needs neither a kernel nor a device with double precision.
+/// As many of the numbers as the shape takes, or their real parts, in either precision.
 Array upload(const std::vector<std::complex<double>>& numbers, const Shape& shape, DType dtype, Device device);
 
 /// The elements of a complex array of either precision.

@@ -42,7 +42,7 @@ pde::Noise completed(pde::Noise noise, const Mesh& mesh) {
 Array checked_potential(const Array& values, const Mesh& mesh) {
   if (values.dtype().kind() > Kind::complex)
     fail<TypeError>("{}: the potential is of {}, not of numbers", mesh.label, values.dtype());
-  const Shape of_each = mesh.shape_behind(mesh.components);
+  const Shape of_each = joined(mesh.components, mesh.grid);
   if (values.shape() != mesh.grid && values.shape() != of_each) {
     fail<ValueError>("{}: the potential has the shape {}, but needs {} or {}", mesh.label, values.shape(), mesh.grid,
                      of_each);

@@ -34,15 +34,11 @@ Array weights_along(int axis, const Mesh& mesh) {
   return upload(weights, along_axis(mesh.grid[axis], axis, mesh.ndim()), mesh.dtype, mesh.device);
 }
 
-Shape with_leading(std::initializer_list<int64_t> leading, const Shape& rest) {
-  Shape shape(leading);
-  for (const int64_t extent : rest) shape.push_back(extent);
-  return shape;
-}
-
+/// NaN is passed on.
 std::vector<double> larger_of(std::vector<double> errors, const std::vector<double>& others) {
   if (errors.size() != others.size()) return {};
-  std::ranges::transform(errors, others, errors.begin(), [](double a, double b) { return std::max(a, b); });
+  std::ranges::transform(errors, others, errors.begin(),
+                         [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); });
   return errors;
 }
 
@@ -65,8 +61,8 @@ double largest_difference(const Array& a, const Array& b, DType wide) {
   return largest;
 }
 
-Sampler::Sampler(const Model& model, const pde::Options& options, Array scratch)
-    : model_(model), mesh_(model.mesh), observables_(options.observables), scratch_(std::move(scratch)) {
+Sampler::Sampler(const Model& model, const pde::Options& options)
+    : model_(model), mesh_(model.mesh), observables_(options.observables) {
   for (const auto& [name, observable] : observables_) add(name, observable, options.samples + 1);
 }
 
@@ -88,10 +84,10 @@ void Sampler::add(const std::string& name, const pde::Observable& observable, in
   }
   pde::Samples& samples = samples_[name];
   samples.trajectories = mesh_.trajectories;
-  samples.mean = empty(with_leading({times}, shape), dtype, mesh_.device);
+  samples.mean = empty(joined({times}, shape), dtype, mesh_.device);
   samples.standard_error = empty(samples.mean.shape(), mesh_.wide, mesh_.device);
   if (observable.per_trajectory)
-    samples.values = empty(with_leading({times, mesh_.trajectories}, shape), dtype, mesh_.device);
+    samples.values = empty(joined({times, mesh_.trajectories}, shape), dtype, mesh_.device);
 
   if (!is_spectral && x_.empty()) x_ = pde::coordinates(mesh_.box, mesh_.grid, mesh_.real, mesh_.device);
   if (!is_spectral || !k_.empty()) return;
@@ -99,12 +95,11 @@ void Sampler::add(const std::string& name, const pde::Observable& observable, in
   for (int axis = 0; axis < mesh_.ndim(); ++axis) weights_.push_back(weights_along(axis, mesh_));
 }
 
-const Array& Sampler::spectrum_of(const Array& psi) const {
-  fft::fftn(psi, scratch_, {.axes = mesh_.grid_axes()});
-  Array weighted = scratch_;
+Array Sampler::spectrum_of(const Array& psi) const {
+  Array spectrum = fft::fftn(psi, {.axes = mesh_.grid_axes()}), weighted = spectrum;
   for (const Array& weights : weights_) weighted = std::move(weighted) * weights;
-  scratch_.assign(std::move(weighted));
-  return scratch_;
+  spectrum.assign(std::move(weighted));
+  return spectrum;
 }
 
 Array Sampler::integrate(const std::string& name, const Array& field, double t) const {
@@ -134,7 +129,7 @@ Array Sampler::integrate(const std::string& name, const Array& field, double t) 
 }
 
 Sampler::Readings Sampler::measure_alone(const Array& psi, double t) const {
-  const Array& spectrum = k_.empty() ? psi : spectrum_of(psi);
+  const Array spectrum = k_.empty() ? psi : spectrum_of(psi);
   Readings readings;
   for (const auto& [name, observable] : observables_) {
     const Array values = integrate(name, observable.domain == pde::Domain::k ? spectrum : psi, t);

@@ -20,8 +20,7 @@ class Sampler {
   };
   using Readings = std::map<std::string, Reading>;
 
-  /// `scratch` is a state that is free whenever it measures.
-  Sampler(const Model& model, const pde::Options& options, Array scratch);
+  Sampler(const Model& model, const pde::Options& options);
 
   /// Compares with the state of the run with doubled steps, if there is one.
   Readings measure(const Array& psi, const std::optional<Array>& coarse, double t) const;
@@ -38,13 +37,12 @@ class Sampler {
  private:
   void add(const std::string& name, const pde::Observable& observable, int64_t times);
   Readings measure_alone(const Array& psi, double t) const;
-  const Array& spectrum_of(const Array& psi) const;
+  Array spectrum_of(const Array& psi) const;
   Array integrate(const std::string& name, const Array& field, double t) const;
 
   const Model& model_;
   const Mesh& mesh_;
   const std::map<std::string, pde::Observable>& observables_;
-  Array scratch_;
   std::vector<Array> x_, k_;
   /// For each axis, what turns a discrete transform into the continuous one.
   std::vector<Array> weights_;

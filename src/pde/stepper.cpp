@@ -9,9 +9,12 @@
 
 namespace treadle::detail::waves {
 
-Stepper::Stepper(const Model& model)
-    : model_(model), linear_(model), schedule_(choose_schedule()), b_(model.mesh.new_state()) {
-  if (schedule_ == Schedule::projected) stage_ = model.mesh.new_state();
+Stepper::Stepper(const Model& model) : model_(model), linear_(model), schedule_(choose_schedule()) {}
+
+Stepper::Fields Stepper::fields_for(const Array& psi) const {
+  const Mesh& mesh = model_.mesh;
+  return {psi, mesh.new_state(),
+          schedule_ == Schedule::projected ? mesh.new_state() : empty(0, mesh.dtype, mesh.device)};
 }
 
 Stepper::Schedule Stepper::choose_schedule() const {
@@ -32,78 +35,81 @@ void Stepper::prepare(int level) {
   levels_[level].propagator = linear_.propagator(model_.step_at(level) / 2, is_normalised);
 }
 
-void Stepper::advance(const Array& psi, int level, int64_t first, int64_t count) {
+void Stepper::advance(const Fields& fields, int level, int64_t first, int64_t count) {
   prepare(level);
   auto& [propagator, plan] = levels_.at(level);
   const auto clock_at = [&](int64_t step) { return Clock{level, Scalar::of(step)}; };
-  if (model_.mesh.ndim() == 0) return step_without_grid(model_, clock_at(first), count, propagator, psi);
+  if (model_.mesh.ndim() == 0) return step_without_grid(model_, clock_at(first), count, propagator, fields.a);
   if (schedule_ == Schedule::resident)
-    return sweep({0, Phase::opening, Phase::midpoint, Phase::closing, count}, psi, clock_at(first));
+    return sweep({0, Phase::opening, Phase::midpoint, Phase::closing, count}, fields, clock_at(first));
 
   const int64_t last = first + count - 1, recorded = wave_settings().recorded_steps;
-  open(psi, clock_at(first));
+  open(fields, clock_at(first));
   if (!plan && count > 2 * recorded) {
-    const auto several = [&](const Array& a, const Scalar& step) {
-      for (int64_t k = 0; k < recorded; ++k) continue_step(a, Clock{level, step} + k, Phase::joining);
+    const auto several = [&](const Array& a, const Array& b, const Array& stage, const Scalar& step) {
+      for (int64_t k = 0; k < recorded; ++k) continue_step({a, b, stage}, Clock{level, step} + k, Phase::joining);
     };
-    plan.emplace(several, psi, Scalar::of(first));
+    plan.emplace(several, fields.a, fields.b, fields.stage, Scalar::of(first));
   }
-  for (; plan && first + recorded <= last; first += recorded) (*plan)(psi, Scalar::of(first));
-  for (; first <= last; ++first) continue_step(psi, clock_at(first), first < last ? Phase::joining : Phase::closing);
+  for (; plan && first + recorded <= last; first += recorded)
+    (*plan)(fields.a, fields.b, fields.stage, Scalar::of(first));
+  for (; first <= last; ++first) continue_step(fields, clock_at(first), first < last ? Phase::joining : Phase::closing);
 }
 
-void Stepper::sweep(const LineSweep& sweep, const Array& a, const Clock& clock) const {
-  launch_sweep(sweep, model_, linear_, clock, levels_.at(clock.level).propagator, a, b_);
+void Stepper::sweep(const LineSweep& sweep, const Fields& fields, const Clock& clock) const {
+  launch_sweep(sweep, model_, linear_, clock, levels_.at(clock.level).propagator, fields.a, fields.b);
 }
 
-void Stepper::apply(Phase phase, int axis, const Array& a, const Clock& clock) const {
-  if (schedule_ == Schedule::plain || schedule_ == Schedule::projected) return apply_phase(phase, model_, clock, a, b_);
+void Stepper::apply(Phase phase, int axis, const Fields& fields, const Clock& clock) const {
+  if (schedule_ == Schedule::plain || schedule_ == Schedule::projected)
+    return apply_phase(phase, model_, clock, fields.a, fields.b);
   LineSweep turn{.axis = axis, .is_spectral = schedule_ == Schedule::spectral};
   (phase == Phase::opening ? turn.first : phase == Phase::closing ? turn.last : turn.middle) = phase;
-  sweep(turn, a, clock);
+  sweep(turn, fields, clock);
 }
 
-void Stepper::open(const Array& a, const Clock& clock) const {
-  apply(Phase::opening, model_.mesh.ndim() - 1, a, clock);
+void Stepper::open(const Fields& fields, const Clock& clock) const {
+  apply(Phase::opening, model_.mesh.ndim() - 1, fields, clock);
 }
 
-void Stepper::continue_step(const Array& a, const Clock& clock, Phase ending) const {
+void Stepper::continue_step(const Fields& fields, const Clock& clock, Phase ending) const {
   const int last = model_.mesh.ndim() - 1;
   const bool is_projected = schedule_ == Schedule::projected;
-  propagate_both(a, clock.level);
-  is_projected ? projected_midpoint(a, clock)
-               : apply(Phase::midpoint, schedule_ == Schedule::fused ? 0 : last, a, clock);
-  propagate_both(a, clock.level);
-  apply(is_projected ? Phase::closing : ending, last, a, clock);
+  propagate_both(fields, clock.level);
+  is_projected ? projected_midpoint(fields, clock)
+               : apply(Phase::midpoint, schedule_ == Schedule::fused ? 0 : last, fields, clock);
+  propagate_both(fields, clock.level);
+  apply(is_projected ? Phase::closing : ending, last, fields, clock);
   if (!is_projected) return;
-  project(a);
-  if (ending == Phase::joining) open(a, clock + 1);
+  project(fields.a);
+  if (ending == Phase::joining) open(fields, clock + 1);
 }
 
-void Stepper::propagate_both(const Array& a, int level) const {
+void Stepper::propagate_both(const Fields& fields, int level) const {
   const Mesh& mesh = model_.mesh;
   const Array& propagator = levels_.at(level).propagator;
   if (schedule_ == Schedule::fused) {
-    if (mesh.ndim() == 3) propagate_along(1, mesh, linear_, propagator, a, b_);
+    if (mesh.ndim() == 3) propagate_along(1, mesh, linear_, propagator, fields.a, fields.b);
     return;
   }
   std::vector<int> axes(mesh.ndim() - (schedule_ == Schedule::spectral));
   std::iota(axes.begin(), axes.end(), 2);
-  for (const Array& field : {a, b_}) fft::filter(field, linear_.response(propagator), field, axes);
+  for (const Array& field : {fields.a, fields.b}) fft::filter(field, linear_.response(propagator), field, axes);
 }
 
 void Stepper::project(const Array& psi) const {
   if (const auto& mask = linear_.mask()) fft::filter(psi, *mask, psi, model_.mesh.grid_axes());
 }
 
-void Stepper::projected_midpoint(const Array& a, const Clock& clock) const {
-  midpoint_change(model_, clock, a, b_, stage_);
-  project(stage_);
-  b_.assign(a + b_ / 6 + stage_ / 3);
-  midpoint_change(model_, clock, a, stage_, stage_);
-  project(stage_);
-  b_.assign(b_ + stage_ / 3);
-  a.assign(a + stage_);
+// D follows, and projects both fields, so the third stage needs no projection of its own.
+void Stepper::projected_midpoint(const Fields& fields, const Clock& clock) const {
+  const auto& [a, b, stage] = fields;
+  midpoint_change(model_, clock, a, b, stage);
+  project(stage);
+  b.assign(a + b / 6 + stage / 3);
+  midpoint_change(model_, clock, a, stage, stage);
+  b.assign(b + stage / 3);
+  a.assign(a + stage);
 }
 
 }  // namespace treadle::detail::waves

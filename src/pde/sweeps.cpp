@@ -41,11 +41,11 @@ class BoundSweep {
   }
 
   void launch() {
-    Grid grid = transform_.grid("rk4ip_sweep", tiles_.groups);
+    Grid grid = transform_.grid("rk4ip_sweep", tiles_.loop().groups());
     // Whole steps do not wait for memory, so they gain more from registers than from company.
     if (takes_whole_steps()) grid.resident_groups -= grid.resident_groups / 3;
     call_.launch(grid, [&] {
-      tiles_.for_each([&](const Value& tile, const Value& next) {
+      tiles_.loop().for_each([&](const Value& tile, const Value& next) {
         const auto run = [&](const Value& step) {
           transform_(tiles_.present(tile), [&](const Value& line) { return hooks(tile, next, line, step); });
         };
@@ -204,8 +204,8 @@ void propagate_along(int axis, const Mesh& mesh, const Linear& linear, const Arr
               for (const size_t k : {0, 1}) prefetch(element(k, next, {j, 1, 1}));
             }};
   };
-  call.launch(transform.grid("rk4ip_cross", tiles.groups), [&] {
-    tiles.for_each([&](const Value& tile, const Value& next) {
+  call.launch(transform.grid("rk4ip_cross", tiles.loop().groups()), [&] {
+    tiles.loop().for_each([&](const Value& tile, const Value& next) {
       transform(tiles.present(tile),
                 [&](const Value& line) { return hooks(tiles.start(tile, line), tiles.start(next, line)); });
     });

@@ -21,10 +21,6 @@ Points add_scaled(const Points& a, const Operand& weight, const Points& b) {
   return sums;
 }
 
-Call::ArrayArgument pass_array(Call& call, const Array& array, std::string_view name) {
-  return call.array(static_cast<const Stored&>(call.use_code(stored(array.code()))), Pass::pointer, name);
-}
-
 Terms::Terms(Call& call, const Model& model, const Clock& clock) : model_(model), mesh_(model.mesh) {
   const auto bind = [&](const TracedLambda& term) {
     call.mix(term.code != nullptr);

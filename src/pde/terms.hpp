@@ -1,5 +1,6 @@
 #pragma once
 
+#include "array/passing.hpp"
 #include "fft/butterfly.hpp"
 #include "pde/noise.hpp"
 
@@ -40,9 +41,6 @@ struct Pair {
 
 /// a + weight · b.
 Points add_scaled(const Points& a, const Operand& weight, const Points& b);
-
-/// Adds a state, or any other contiguous array, to a call.
-Call::ArrayArgument pass_array(Call& call, const Array& array, std::string_view name);
 
 /// A model's terms as part of a call. The grid's shape is compiled in.
 class Terms {

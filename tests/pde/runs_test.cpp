@@ -47,6 +47,16 @@ TEST(Noise, BatchesOfTrajectoriesMerge) {
   EXPECT_NEAR(to_host(whole.standard_error)[1].real(), std::sqrt(squares / 299 / 300), rounding());
 }
 
+TEST(Noise, MergingKeepsAnErrorThatIsNaN) {
+  const Array one = ones(1, has_doubles() ? float64 : float32);
+  const auto with_error = [&](double error) {
+    return pde::Samples{.mean = one, .standard_error = one, .trajectories = 2, .weak_errors = {error}};
+  };
+  EXPECT_EQ(pde::merge(with_error(1), with_error(2)).weak_errors[0], 2);
+  EXPECT_TRUE(std::isnan(pde::merge(with_error(1), with_error(NAN)).weak_errors[0]));
+  EXPECT_TRUE(std::isnan(pde::merge(with_error(NAN), with_error(1)).weak_errors[0]));
+}
+
 TEST(Noise, EstimatesAndRetriesKeepThePath) {
   const auto error_of = [](const pde::Run& run) {
     const Wave state = to_host(run.state);

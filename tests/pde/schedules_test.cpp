@@ -1,6 +1,7 @@
 // Each schedule against the definition of a step, on random states.
 
 #include "reference.hpp"
+#include "support/data.hpp"
 
 namespace treadle::test {
 namespace {
@@ -157,24 +158,28 @@ TEST(Schedules, LongLinesAgreeWithThePlainStep) {
   }
 }
 
-TEST(Schedules, MemoryStaysWithinFiveStates) {
-  Twins twins({25, 3, 16}, 1, 10);
+/// The most memory that a warm run takes, in states.
+double states_for(const Twins& twins, pde::Options options) {
   const Array psi = to_device(random_wave(twins.shape), twins.shape, complex64);
-  const auto states_for = [&](const pde::Options& options) {
-    const Device device = Device::current();
-    pde::evolve(psi, twins.device, options);
-    device.reset_peak_memory();
-    const int64_t before = device.memory_usage().in_use;
-    pde::evolve(psi, twins.device, options);
-    return static_cast<double>(device.memory_usage().peak - before) / (8 * static_cast<double>(psi.size()));
-  };
-  // The pool rounds sizes up.
-  const double plain = states_for({0.01, 2});
-  EXPECT_LT(plain, 3.5);
+  // Python's callbacks get a copy.
+  options.progress = [](const pde::Run& run) { return run.state.copy().evaluate().size() == 0; };
+  pde::evolve(psi, twins.device, options);
+  return static_cast<double>(peak_bytes_of([&] { pde::evolve(psi, twins.device, options); })) /
+         static_cast<double>(peak_bytes_of([&] { empty_like(psi); }));
+}
+
+TEST(Schedules, MemoryStaysWithinFiveStates) {
+  // The tenths are for tables. With 14 steps, a plan is replayed.
+  Twins twins({25, 3, 16}, 1, 10);
+  EXPECT_LT(states_for(twins, {0.01, 2}), 3.1);
   if (!runs_everything()) return;
   twins.device.projector = [](Value k) { return k[0] * k[0] + k[1] * k[1] < 9; };
   const pde::Observable spectrum{[](Value modes, Value, Value) { return abs2(modes[0]); }, pde::Domain::k};
-  EXPECT_LT(states_for({.time = 0.01, .observables = {{"n", spectrum}}, .tol = 1e-3}), 5.05 / 3 * plain);
+  EXPECT_LT(states_for(twins, {.time = 0.01, .steps = 14, .observables = {{"n", spectrum}}, .tol = 1e-3}), 5.1);
+
+  Twins prime(17, 1, 2000);
+  prime.device.projector = [](Value k) { return k[0] * k[0] < 9; };
+  EXPECT_LT(states_for(prime, {.time = 0.01, .steps = 14, .estimate_errors = true}), 5.1);
 }
 
 }  // namespace
