@@ -56,7 +56,7 @@ endif
 all:
 	bash tools/install-packages.sh build
 	$(call configure)
-	$(compile) treadle treadle_command
+	$(compile) all
 
 nvrtc:
 	bash tools/install-packages.sh venv
