@@ -66,7 +66,7 @@ class FiberRing {
 
   void barrier() {
     Item& item = *running_;
-    if (item.stack.is_exceeded()) item.fiber.switch_to(thread_);
+    if (item.stack.is_exceeded()) host::Fiber::leave_for(thread_);
     if (item.next == &item) return;
     previous_ = &item;
     running_ = item.next;
@@ -86,10 +86,10 @@ class FiberRing {
     FiberRing& ring = *active;
     Item& item = *ring.running_;
     ring.kernel_->run(ring.arguments_, item.work);
-    if (item.stack.was_exceeded()) item.fiber.switch_to(ring.thread_);
+    if (item.stack.was_exceeded()) host::Fiber::leave_for(ring.thread_);
     ring.previous_->next = item.next;
     ring.running_ = item.next == &item ? nullptr : item.next;
-    item.fiber.switch_to(ring.running_ ? ring.running_->fiber : ring.thread_);
+    host::Fiber::leave_for(ring.running_ ? ring.running_->fiber : ring.thread_);
   }
 
   [[noreturn]] void report_overflow() {

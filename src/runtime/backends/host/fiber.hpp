@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/backends/host/fiber_notes.hpp"
 #include "runtime/backends/host/memory.hpp"
 
 namespace treadle::detail::host {
@@ -25,6 +26,8 @@ struct Stack {
 /// own memory, so whoever finds one abandons all the fibers and calls `clear`.
 class StackPool {
  public:
+  ~StackPool() { clear(); }
+
   /// Throws MemoryError.
   Stack take() {
     if (free_.empty()) grow();
@@ -47,24 +50,40 @@ class StackPool {
 /// of one that is abandoned, which kernels, built without exceptions, do not allow.
 class Fiber {
  public:
-  /// Makes the next switch to this fiber call `Body`, which must leave by a switch and never return.
+  /// Makes the next switch to this fiber call `Body`, which must end in `leave_for` and never return.
   template <void (*Body)()>
   void prepare(Stack stack) {
+    notes_.prepare(stack.bottom, stack.top - stack.bottom);
     context_ = boost::context::detail::make_fcontext(stack.top, stack.top - stack.bottom, [](Transfer transfer) {
-      arrive(transfer);
+      arrive(nullptr, transfer);
       Body();
     });
   }
 
   /// Suspends the running code as this fiber, and resumes another.
-  void switch_to(const Fiber& next) { arrive(boost::context::detail::jump_fcontext(next.context_, this)); }
+  void switch_to(const Fiber& next) {
+    notes_.suspend(next.notes_);
+    arrive(&notes_, boost::context::detail::jump_fcontext(next.context_, this));
+  }
+
+  /// Ends the running fiber, without unwinding it, and resumes another.
+  [[noreturn]] static void leave_for(const Fiber& next) {
+    FiberNotes::finish(next.notes_);
+    boost::context::detail::jump_fcontext(next.context_, nullptr);
+    __builtin_unreachable();
+  }
 
  private:
   using Transfer = boost::context::detail::transfer_t;
 
-  static void arrive(Transfer from) { static_cast<Fiber*>(from.data)->context_ = from.fctx; }
+  static void arrive(const FiberNotes* resumed, Transfer transfer) {
+    auto* from = static_cast<Fiber*>(transfer.data);
+    FiberNotes::arrive(resumed, from ? &from->notes_ : nullptr);
+    if (from) from->context_ = transfer.fctx;
+  }
 
   boost::context::detail::fcontext_t context_ = nullptr;
+  [[no_unique_address]] FiberNotes notes_;
 };
 
 }  // namespace treadle::detail::host

@@ -40,8 +40,7 @@ template <class Action>
   } catch (...) {
     self.keep_error();
   }
-  host::Fiber().switch_to(self.caller_);
-  __builtin_unreachable();
+  host::Fiber::leave_for(self.caller_);
 }
 
 struct Simulation::Services {
@@ -104,7 +103,7 @@ void Simulation::run() {
   kernel_.running.stack_bytes = host::Stack::bytes;
   kernel_.running.arguments = arguments_.block().begin;
   kernel_.running.argument_bytes = arguments_.block().end - arguments_.block().begin;
-  resume(*next_item(), caller_);
+  caller_.switch_to(turn_to(*next_item()));
   while (std::exchange(is_paused_, false)) {
     try {
       check_interrupt();
@@ -151,8 +150,7 @@ void Simulation::run_items() {
     } while (next && !next->stack.top);
 
     self.stacks_.give_back(stack);
-    host::Fiber finished;
-    next ? self.resume(*next, finished) : finished.switch_to(self.caller_);
+    host::Fiber::leave_for(next ? self.turn_to(*next) : self.caller_);
   });
 }
 
@@ -178,7 +176,8 @@ Item* Simulation::next_item() {
   return group_ ? group_->take_ready() : nullptr;
 }
 
-inline void Simulation::resume(Item& item, host::Fiber& from) {
+/// Makes `item` the running one, and returns the fiber to switch to.
+inline const host::Fiber& Simulation::turn_to(Item& item) {
   if (!item.stack.top) {
     item.stack = stacks_.take();
     item.fiber.prepare<run_items>(item.stack);
@@ -187,7 +186,7 @@ inline void Simulation::resume(Item& item, host::Fiber& from) {
   kernel_.running.stack = reinterpret_cast<uintptr_t>(item.stack.bottom);
   *kernel_.running.site = item.site;
   slice_left_ = slice_accesses;
-  from.switch_to(item.fiber);
+  return item.fiber;
 }
 
 /// Returns when it is the running item's turn again.
@@ -196,7 +195,7 @@ inline void Simulation::suspend() {
   item.site = *kernel_.running.site;
   ++idle_steps_;
   Item& next = *next_item();
-  if (&next != &item) resume(next, item.fiber);
+  if (&next != &item) item.fiber.switch_to(turn_to(next));
 }
 
 /// The running item may be waiting for any other. So the rest of its group gets to run, and then the other groups.

@@ -34,7 +34,7 @@ class Simulation {
   static void run_items();
 
   Item* next_item();
-  void resume(Item& item, host::Fiber& from);
+  const host::Fiber& turn_to(Item& item);
   void suspend();
   void step_aside();
   void note_progress();
