@@ -16,6 +16,10 @@ namespace {
 
 constexpr int load_mode = RTLD_NOW | RTLD_LOCAL;
 
+/// A library may get the addresses of one that another thread has closed. The loader orders the two by a lock that
+/// ThreadSanitizer cannot see, so each open and close also changes this.
+std::atomic<int64_t> open_libraries = 0;
+
 /// The mapping outlives the file's name and keeps its inode, so dlopen cannot mistake a later library for this one.
 void* load_from_file(std::string_view binary, const std::filesystem::path& parent) {
   const ScratchDirectory directory(parent);
@@ -50,10 +54,15 @@ void* load(const KernelText& kernel, std::string_view binary) {
 
 }  // namespace
 
-void Library::Close::operator()(void* handle) const { dlclose(handle); }
+void Library::Close::operator()(void* handle) const {
+  --open_libraries;
+  dlclose(handle);
+}
 
 Library::Library(const KernelText& kernel, std::string_view binary, const tr_services& services)
-    : handle_(load(kernel, binary)), entry_(reinterpret_cast<tr_entry*>(symbol(kernel.entry))) {
+    : handle_(load(kernel, binary)) {
+  ++open_libraries;
+  entry_ = reinterpret_cast<tr_entry*>(symbol(kernel.entry));
   *static_cast<tr_services*>(symbol("tr_host")) = services;
 }
 
