@@ -9,7 +9,7 @@ using testing::ElementsAre;
 const Indices crowd_sizes = {0, 1, 2, 255, 256, 257, 4095, 4097, 16385};
 
 Indices aligned(Indices map, const Crowd& crowd) {
-  std::ranges::stable_partition(map, [&](int64_t i) { return crowd.tag[i] == Tag::real; });
+  std::stable_partition(map.begin(), map.end(), [&](int64_t i) { return crowd.tag[i] == Tag::real; });
   return map;
 }
 
