@@ -24,9 +24,15 @@ void Block::acquire_from_others(QueueState& queue, bool is_written) {
   }
   if (QueueState* last = owner.load(std::memory_order_relaxed)) {
     if (last == &queue) return;
-    written_ = last->stream->record();
-    readers_ = {last};
-    owner.store(nullptr, std::memory_order_relaxed);
+    // In this order, work that comes too late for the marker finds the owner changed when it is confirmed.
+    owner = nullptr;
+    try {
+      written_ = last->stream->record();
+      readers_ = {last};
+    } catch (...) {
+      owner = last;
+      throw;
+    }
   }
   if (!readers_.empty() && std::ranges::find(readers_, &queue) == readers_.end()) {
     queue.stream->wait(*written_);

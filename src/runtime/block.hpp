@@ -20,6 +20,9 @@ struct Block {
   void acquire(QueueState& queue, bool is_written) {
     if (owner.load(std::memory_order_acquire) != &queue) acquire_from_others(queue, is_written);
   }
+  /// Called once that work is enqueued. If another thread's queue has taken the block meanwhile, to work on another
+  /// part of it, then only this makes later users wait for both.
+  void confirm(QueueState& queue, bool is_written) { acquire(queue, is_written); }
   /// Blocks until no work on the memory is in flight.
   void wait_until_idle();
   /// Notes that another library may have work in flight on the memory, on any stream. The next use waits for it.

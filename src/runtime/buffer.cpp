@@ -72,7 +72,9 @@ void Buffer::write(const void* from, int64_t bytes, int64_t offset) {
   check_range("write", *this, bytes, offset);
   if (bytes == 0) return;
   if (Recording* recording = Recording::current()) return recording->upload(*this, from, bytes, offset);
-  acquire(*this, true).run([&](detail::Stream& stream) { stream.upload({block_->memory, offset}, from, bytes); });
+  detail::QueueState& queue = acquire(*this, true);
+  queue.run([&](detail::Stream& stream) { stream.upload({block_->memory, offset}, from, bytes); });
+  block_->confirm(queue, true);
 }
 
 void Buffer::read(void* to, int64_t bytes, int64_t offset) const {

@@ -26,6 +26,12 @@ void check(const Program& program, const Launch& work) {
   }
 }
 
+void confirm(std::span<const LaunchArgument> arguments, QueueState& queue) {
+  for (const LaunchArgument& argument : arguments) {
+    if (argument.block != nullptr) argument.block->confirm(queue, argument.is_written);
+  }
+}
+
 [[gnu::noinline]] void launch_observed(const Program& program, const Launch& work, Stream& stream,
                                        std::span<const LaunchValue> values) {
   const NvtxRange range(work.label);
@@ -66,6 +72,7 @@ void launch(const Program& program, const Launch& work) {
       stream.launch(*program.module, work.groups, work.local_bytes, values);
     }
   });
+  confirm(work.arguments, queue);
   if (program.may_print) queue.has_output = true;
   if (may_fault) queue.faults.note_launch();
   counters.launches.fetch_add(1, std::memory_order_relaxed);
@@ -81,6 +88,7 @@ void transfer(std::span<const LaunchArgument> arguments) {
     values.push_back(value_of(argument));
   }
   Command{.values = values}.run_on(*queue.stream);
+  confirm(arguments, queue);
 }
 
 std::shared_ptr<const Buffer> signal_memory(Device device, int64_t bytes, int64_t uses) {

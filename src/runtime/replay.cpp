@@ -165,6 +165,9 @@ void Replay::run_graph(QueueState& queue) {
   }
   is_stale_.assign(is_stale_.size(), false);
   queue.run([&](Stream& stream) { graph_->launch(stream); });
+  for (int k = 0; k < places_.size(); ++k) {
+    if (script_.regions[k].first_step >= 0) places_[k].block->confirm(queue, script_.regions[k].is_written);
+  }
   if (may_print_) queue.has_output = true;
   if (may_fault_) queue.faults.note_launch();
   counters.launches.fetch_add(launches_, std::memory_order_relaxed);
