@@ -61,7 +61,7 @@ target_link_options(treadle PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodele
 set_target_properties(treadle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # Unoptimised, the simulator is four times slower, which is felt most by those who debug with it.
-if(CMAKE_BUILD_TYPE STREQUAL Debug)
+if(CMAKE_BUILD_TYPE MATCHES "^(Debug|Sanitize)$")
   file(GLOB simulator CONFIGURE_DEPENDS src/runtime/backends/sim/*.cpp src/runtime/backends/host/fiber.cpp)
   set_source_files_properties(${simulator} PROPERTIES COMPILE_OPTIONS -O2)
 endif()

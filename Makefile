@@ -3,6 +3,8 @@
 #   make run      [FILE=atoms.pqr] [DEVICE=cpu]          the example
 #   make python                                          .venv, with the package of this checkout
 #   make test     [ONLY=regex] [ALL=1]                   the tests, on every backend; ALL=1 adds the slow ones
+#   make sanitize [ONLY=regex] [ALL=1]                   the C++ tests under sanitizers, in build trees of their own
+#   make seeds    [SEEDS=10] [FIRST=1] [ONLY=regex]      the tiled kernels on sim, in the orders of many seeds
 #   make bench    [DEVICE=cpu] [JSON=file] [ONLY=regex]  Treadle against its peers
 #   make scaling  [DEVICE=cpu] [RANKS=n] [ONLY=regex]    weak scaling over MPI ranks on this machine
 #   make fuzz     [ONLY=regex] [DURATION=600]            libFuzzer on each parser, for that many seconds
@@ -17,6 +19,8 @@ BUILD := build/release
 JOBS ?= $(shell nproc)
 RANKS ?= $(JOBS)
 PREFIX ?= /usr/local
+SEEDS ?= 10
+FIRST ?= 1
 DURATION ?= 600
 
 # These reach the recipes through the environment, so that neither make nor a shell expands what they hold.
@@ -25,7 +29,7 @@ override DEVICE := $(value DEVICE)
 override JSON := $(value JSON)
 override ONLY := $(value ONLY)
 override PREFIX := $(value PREFIX)
-export FILE DEVICE JSON ONLY PREFIX RANKS DURATION
+export FILE DEVICE JSON ONLY PREFIX RANKS SEEDS FIRST DURATION
 ifneq ($(DEVICE),)
 export TREADLE_DEVICE := $(DEVICE)
 endif
@@ -43,7 +47,7 @@ compile = cmake --build $(BUILD) --parallel $(JOBS) --target
 opencl = $(if $(filter opencl%,$(TREADLE_DEVICE)),opencl)
 
 .DEFAULT_GOAL := all
-.PHONY: all nvrtc run python test bench scaling fuzz lint format wheel install clean
+.PHONY: all nvrtc run python test sanitize seeds bench scaling fuzz lint format wheel install clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -82,6 +86,23 @@ test:
 	$(call configure,TESTS PYTHON)
 	$(compile) all
 	ctest --preset release --parallel $(JOBS) $${ONLY:+--tests-regex "$$ONLY"}
+
+sanitize:
+	bash tools/install-packages.sh build test opencl sanitize
+	for preset in tsan asan; do \
+	  cmake --preset $$preset --log-level=WARNING >/dev/null && cmake --build --preset $$preset --parallel $(JOBS) || exit; \
+	done
+	ctest --preset tsan
+	ctest --preset asan --parallel $(JOBS) $${ONLY:+--tests-regex "$$ONLY"}
+
+seeds:
+	bash tools/install-packages.sh build test
+	$(call configure,TESTS)
+	$(compile) all
+	for seed in $$(seq "$$FIRST" $$((FIRST + SEEDS - 1))); do \
+	  echo "TREADLE_SIM_SEED=$$seed"; \
+	  TREADLE_SIM_SEED=$$seed ctest --preset seeds --parallel $(JOBS) $${ONLY:+--tests-regex "$$ONLY"} || exit; \
+	done
 
 bench:
 	bash tools/install-packages.sh build bench opencl venv python

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing for the given purposes. If none is, it does nothing.
 # With NO_SUDO=1, only root installs them, and others are told what they lack.
-# Usage: install-packages.sh build|wheel|test|opencl|mpi|bench|scaling|fuzz|format|tidy|venv|python...
+# Usage: install-packages.sh build|wheel|test|opencl|mpi|bench|scaling|fuzz|sanitize|format|tidy|venv|python...
 set -euo pipefail
 
 # Looking for the thing itself, not for its package, respects what was installed in other ways.
@@ -49,7 +49,7 @@ for purpose in "$@"; do
       need libfftw3-dev header fftw3.h
       ;;
     scaling) need libfftw3-mpi-dev header fftw3-mpi.h ;;
-    fuzz)
+    fuzz | sanitize)
       need clang program clang++
       need libclang-rt-dev fuzzer_runtime
       need llvm program llvm-symbolizer
