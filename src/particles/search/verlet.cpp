@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "array/host_reals.hpp"
 #include "core/fail.hpp"
 #include "particles/search/visit.hpp"
 #include "treadle/algorithms/reduce.hpp"
@@ -68,7 +69,9 @@ std::optional<Strain> strain_between(const std::vector<Cell>& before, const std:
 Array largest_drift(const Reference& old, const Array& points, const Strain& strain) {
   const auto ndim = static_cast<int>(points.shape(1));
   const bool is_strained = !strain.matrices.empty(), has_many = old.cells.size() > 1;
-  const Array matrices = is_strained ? asarray(strain.matrices, points.device()).astype(points.dtype()) : Array();
+  const Array matrices =
+      is_strained ? upload_reals(strain.matrices, std::ssize(strain.matrices), points.dtype(), points.device())
+                  : Array();
   return sqrt(max(Source(points.shape(0), [&](Value i) {
     Components drift;
     for (int k = 0; k < ndim; ++k) {
