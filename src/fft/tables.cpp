@@ -7,9 +7,6 @@
 namespace treadle::detail::fourier {
 namespace {
 
-/// Past these, the oldest tables are forgotten, so that a sweep over many lengths cannot fill a device.
-constexpr int64_t most_kept_bytes = 256 << 20, most_kept_tables = 4096;
-
 Array upload(const Numbers& numbers, DType dtype, Device device) {
   if (dtype == complex64) return asarray(std::vector<std::complex<float>>(numbers.begin(), numbers.end()), device);
   return asarray(std::vector<std::complex<double>>(numbers.begin(), numbers.end()), device);
@@ -24,11 +21,9 @@ Numbers powers_of_root(int64_t n, int64_t step, int64_t count) {
 }
 
 StoredPointer remembered(Key key, DType dtype, Device device, const std::function<Array()>& make) {
-  static auto* shelf = new Shelf(most_kept_bytes, most_kept_tables);
-  return shelf->find<Stored>(key.add(dtype.id()), device, [&] {
+  return Shelf::of(device).find<Stored>(key.add(dtype.id()), [&] {
     const StoredPointer made = stored(make().code());
-    // A table that is too large by itself must not push out the others of its own call.
-    return std::pair(made, std::min(made->size * dtype.size(), most_kept_bytes / 4));
+    return std::pair(made, made->size * dtype.size());
   });
 }
 

@@ -5,7 +5,6 @@
 
 #include "array/host_reals.hpp"
 #include "array/stored.hpp"
-#include "fmm/settings.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/shelf.hpp"
 
@@ -47,11 +46,6 @@ Matrices saved(const Key& key, const std::function<Matrices()>& make) {
   const std::string bytes = to_bytes(matrices);
   if (bytes.size() >= least_saved_numbers * sizeof(double)) store_cached_binary(key, bytes);
   return matrices;
-}
-
-Shelf& operator_shelf() {
-  static auto* shelf = new Shelf(multipole_settings().kept_bytes, 256);
-  return *shelf;
 }
 
 /// A user's kernel is known by its values at the distances that a level's operators involve.
@@ -124,7 +118,7 @@ std::shared_ptr<const Operators> operators_for(const Problem& problem, const Acc
                 .add(std::bit_cast<uint64_t>(accuracy.allowance(0)));
   for (const int number : {problem.dimensions, problem.derivatives(), depth, order, int{accuracy.is_shared}})
     key.add(number);
-  return operator_shelf().find<Operators>(key, problem.device, [&] {
+  return Shelf::of(problem.device).find<Operators>(key, [&] {
     const Matrices matrices = saved(key, [&] { return flattened(design_level(problem, accuracy, half_width, depth)); });
     const auto made = std::make_shared<const Operators>(uploaded(problem, key, matrices));
     return std::pair(made, 2 * (made->left.size() + made->spreads.size()) * problem.real.size());
@@ -140,7 +134,7 @@ std::shared_ptr<const Array> transfer_for(const Problem& problem, const Operator
     const Dense inner = surface_for(problem, child_order).inner(half, {-half, -half, -half});
     return Matrices{parent.fit.charges(sampler_for(problem).for_fit(outer, inner, half_width))};
   };
-  return operator_shelf().find<Array>(key, problem.device, [&] {
+  return Shelf::of(problem.device).find<Array>(key, [&] {
     const auto made = std::make_shared<const Array>(to_device(problem, saved(key, make)[0]));
     return std::pair(made, made->size() * problem.real.size());
   });

@@ -23,8 +23,6 @@ struct MultipoleSettings {
 
   /// What the two temporaries of M2L may take together for each point, and in any case.
   int64_t scratch_per_point = 200, least_scratch = 32 << 20;
-  /// Operators that no plan uses are kept on their devices up to this many bytes.
-  int64_t kept_bytes = 512 << 20;
 };
 
 inline MultipoleSettings& multipole_settings() {

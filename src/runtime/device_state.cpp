@@ -39,6 +39,7 @@ QueueState& DeviceState::take_queue() {
 
 void DeviceState::release_memory() {
   require_usable();
+  shelf.clear();
   default_queue.drop_signal_memory();
   for (QueueState* queue : other_queues()) queue->drop_signal_memory();
   pool.shrink_cache_to(0);

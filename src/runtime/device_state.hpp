@@ -8,6 +8,7 @@
 #include "runtime/pool.hpp"
 #include "runtime/program.hpp"
 #include "runtime/queue_state.hpp"
+#include "runtime/shelf.hpp"
 
 namespace treadle::detail {
 
@@ -40,6 +41,7 @@ class DeviceState {
   ProgramCache programs;
   Pool pool;
   WaitingOwners owners;
+  Shelf shelf;
 
  private:
   std::vector<QueueState*> other_queues();

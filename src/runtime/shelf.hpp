@@ -1,44 +1,43 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <unordered_map>
 
-#include "core/spin_lock.hpp"
-#include "runtime/recording.hpp"
+#include "runtime/fork_safe_mutex.hpp"
 #include "treadle/core/detail/key.hpp"
+#include "treadle/runtime/device.hpp"
 
 namespace treadle::detail {
 
-/// Keeps constants on their devices for later calls: all that are still in use, and those that were made last.
-/// A shelf must never be destroyed, because a driver may shut down first.
+/// Keeps a device's constants for later calls: all that are still in use, and those that were made last.
 class Shelf {
  public:
-  /// Past either limit, the oldest items are let go. The first may change.
-  Shelf(const int64_t& most_bytes, size_t most_items) : most_bytes_(most_bytes), most_items_(most_items) {}
+  /// Past either limit the oldest items are let go, so that a sweep over many problems cannot fill a device.
+  static constexpr int64_t most_bytes = 512 << 20, most_items = 4096;
+
+  static Shelf& of(Device device);
 
   /// `make` gives a pointer to the item, and its size in bytes. Two threads may both make an item; either will do.
   template <class Item, class Make>
-  std::shared_ptr<const Item> find(Key key, Device device, const Make& make) {
-    key.add(reinterpret_cast<uintptr_t>(&device.state()));
-    if (Pointer found = look_up(key)) return std::static_pointer_cast<const Item>(std::move(found));
-    const Recording::Scope unrecorded(nullptr);
-    const std::pair<std::shared_ptr<const Item>, int64_t> made = make();
-    add(key, made.first, made.second);
-    return made.first;
+  std::shared_ptr<const Item> find(const Key& key, const Make& make) {
+    const Pointer found = look_up(key);
+    return std::static_pointer_cast<const Item>(found ? found : add(key, std::cref(make)));
   }
+  /// Lets go of all that nothing else holds.
+  void clear();
 
  private:
   using Pointer = std::shared_ptr<const void>;
+  using Sized = std::pair<Pointer, int64_t>;
 
   Pointer look_up(const Key& key);
-  void add(const Key& key, const Pointer& item, int64_t bytes);
+  Pointer add(const Key& key, const std::function<Sized()>& make);
 
-  const int64_t& most_bytes_;
-  size_t most_items_;
-  SpinLock lock_;
+  ForkSafeMutex mutex_;
   std::unordered_map<Key, std::weak_ptr<const void>, Key::Hash> items_;
-  std::deque<std::pair<Pointer, int64_t>> recent_;
+  std::deque<Sized> recent_;
   int64_t bytes_ = 0;
 };
 

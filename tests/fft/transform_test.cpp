@@ -261,6 +261,18 @@ TEST(FftSweep, AnImpulseResponseRolls) {
   }
 }
 
+TEST(FftTables, GoWhenMemoryIsReleased) {
+  const Device current = Device::current();
+  const Array x = noise({3, 256}, complex64);
+  current.release_memory();
+  const int64_t before = current.memory_usage().in_use;
+  const auto spectrum = fft::fft(x).to_vector<std::complex<float>>();
+  EXPECT_GT(current.memory_usage().in_use, before);
+  current.release_memory();
+  EXPECT_EQ(current.memory_usage().in_use, before);
+  EXPECT_EQ(fft::fft(x).to_vector<std::complex<float>>(), spectrum);
+}
+
 TEST(FftSweep, RealValuesComeBack) {
   REQUIRE_THOROUGH();
   for (const Shape& shape : {Shape{512, 510}, Shape{6, 35}}) {

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "fmm/settings.hpp"
 #include "runtime/device_state.hpp"
 #include "support/data.hpp"
 
@@ -47,7 +46,7 @@ class Rationing {
 
 /// The message of the MemoryError that a call throws with so few allocations, or nothing if they are enough.
 std::optional<std::string> error_with(int allocations, const Attempt& attempt) {
-  // The queue's own memory is then among the allocations.
+  // The queue's own memory and the device's constants are then among the allocations.
   Device::current().release_memory();
   const Rationing rationing(allocations);
   try {
@@ -236,8 +235,6 @@ class ExhaustedMultipoles : public testing::Test {
   static constexpr int count = 200;
   const Array points = clustered_points(), charges = array_of(random_numbers<double>(count, -1, 1, 2));
   const fmm::Options options{.tol = 1e-2, .leaf_limit = 20};
-  /// Each plan then makes its own operators.
-  const Override<int64_t> forgetful{detail::multipole::multipole_settings().kept_bytes, 0};
 };
 
 TEST_F(ExhaustedMultipoles, DuringTheSetUp) {

@@ -75,7 +75,7 @@ class Device {
   MemoryUsage memory_usage() const;
   /// Lowers the peak to what is in use now.
   void reset_peak_memory() const;
-  /// Gives the pool's cached memory back to the system.
+  /// Gives the pool's cached memory, and that of constants which nothing uses, back to the system.
   void release_memory() const;
   /// Makes the pool throw MemoryError rather than hold more than `bytes`. A negative limit removes it.
   void limit_memory(int64_t bytes) const;
