@@ -35,7 +35,7 @@ class Problem {
         mesh_("evolve", start_, equation_.box),
         timetable_(mesh_, options_, true),
         model_(mesh_, equation_, options_.noise, 0, options_.time / static_cast<double>(options_.steps)),
-        sampler_(model_, options_, mesh_.new_state()),
+        sampler_(model_, options_),
         checkpoint_(model_, options_, timetable_, sampler_, mesh_.copy_of(start_)) {}
 
   bool resumes_from(const std::string& file) {
