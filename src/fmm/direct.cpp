@@ -43,17 +43,15 @@ fmm::Fields sum_directly(const Problem& problem, const Array& sources, const Arr
 
     const Array sums = zeros({pieces * m, batch.target_channels(), batch.lanes}, problem.real, problem.device);
     const Array zero = for_pieces(pieces, int32, [](int64_t) { return 0; });
+    const Array target_count = for_pieces(1, int32, [&](int64_t) { return m; });
+    const Array source_counts = for_pieces(pieces, int32, [&](int64_t k) { return start(k + 1) - start(k); });
     add_pairs({.kernel = problem.kernel,
                .batch = batch,
-               .targets = {by_axis(targets), zero, for_pieces(1, int32, [&](int64_t) { return m; }), m, {}, sums},
-               .sources = {by_axis(sources),
-                           for_pieces(pieces, int32, start),
-                           for_pieces(pieces, int32, [&](int64_t k) { return start(k + 1) - start(k); }),
-                           n,
-                           {},
-                           packed},
+               .targets = Clusters{by_axis(targets), zero, target_count, m, {}, sums},
+               .sources = Clusters{by_axis(sources), for_pieces(pieces, int32, start), source_counts, n, {}, packed},
                .boxes = zero,
-               .lists = {for_pieces(pieces + 1, int64, std::identity()), for_pieces(pieces, int32, std::identity())},
+               .lists = tree::Rows{for_pieces(pieces + 1, int64, std::identity()),
+                                   for_pieces(pieces, int32, std::identity())},
                .near = problem.near ? &*problem.near : nullptr,
                .row_stride = m});
     return pieces == 1 ? sums : sum(sums.reshape({pieces, -1}), 0);

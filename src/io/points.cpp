@@ -87,7 +87,8 @@ HostPoints table_points(LineReader& lines, const PointsOptions& options) {
                           describe_column(headings, axes[0])));
   }
   const auto charges = charge_column(file, headings, options), radii = radius_column(file, headings, options);
-  TableReader::Request request{{{axes}, {}, {}}, options.dtype, true, name_column(headings)};
+  const auto names = name_column(headings);
+  TableReader::Request request{{{axes}, {}, {}}, options.dtype, true, names};
   if (charges) request.groups[1].columns = {*charges};
   if (radii) request.groups[2].columns = {*radii};
   reader.read(request);
