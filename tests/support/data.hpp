@@ -81,7 +81,6 @@ testing::AssertionResult begins(const Array& array, const std::vector<T>& expect
 /// The most device memory that `action` takes at once, beyond what was in use before.
 inline int64_t peak_bytes_of(const std::function<void()>& action) {
   const Device current = Device::current();
-  current.release_memory();
   current.reset_peak_memory();
   const int64_t before = current.memory_usage().in_use;
   action();
