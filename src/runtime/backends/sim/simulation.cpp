@@ -28,6 +28,12 @@ uint64_t value_at(uintptr_t address, uintptr_t bytes) {
               fmt::format("a work-item has {} KiB; use smaller private arrays", host::Stack::bytes >> 10)};
 }
 
+/// The kernel may read its work only on the item's own stack, from which AddressSanitizer could move it.
+[[gnu::no_sanitize_address]] void call_kernel(const Kernel& kernel, const Arguments& arguments, Group& group,
+                                              int item) {
+  kernel.run(arguments.table(), {group.index(), group.index() + 1, item, item + 1, group.local_memory().data()});
+}
+
 }  // namespace
 
 /// Runs `action` on an item's fiber. No exception can pass through the kernel's frames, so on any the fiber is left.
@@ -140,9 +146,7 @@ void Simulation::run_items() {
       next->stack = stack;
       *self.kernel_.running.site = 0;
       self.slice_left_ = slice_accesses;
-      const int64_t group = self.group_->index();
-      self.kernel_.run(self.arguments_.table(),
-                       {group, group + 1, next->index, next->index + 1, self.group_->local_memory().data()});
+      call_kernel(self.kernel_, self.arguments_, *self.group_, next->index);
       if (stack.was_exceeded()) report_overflow();
       self.group_->finish(*next);
       self.note_progress();
