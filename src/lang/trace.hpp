@@ -100,7 +100,7 @@ class Trace {
   std::optional<Value> own_index;
   DType declared_result;
 
-  /// The Functions traced so far for this trace; null while one is being traced.
+  /// The Functions traced so far for this trace.
   struct Instance {
     std::shared_ptr<const Callable> function;
     std::shared_ptr<const Routine> routine;
@@ -132,12 +132,12 @@ class Trace {
   bool results_agree_ = true, leaves_without_result_ = false;
 };
 
-/// Traces `body`, which adds the parameters and returns the result, if any. It runs a second time if its results
-/// differ in type.
 struct TracedRoutine {
   std::shared_ptr<const Routine> routine;
   std::vector<Value> imports;
 };
+/// Traces `body`, which adds the parameters and returns the result, if any. It runs a second time if its results
+/// differ in type.
 TracedRoutine trace_routine(const std::string& name, Trace* parent, Location where,
                             const std::function<Value(Trace&)>& body);
 
