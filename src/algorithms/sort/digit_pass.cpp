@@ -27,11 +27,8 @@ struct DigitPass {
         to(call, move.to),
         ahead(call.integer(int64_t{tiling.size()} * job.device.capabilities().compute_units *
                            radix_tuning().prefetch_distance / 100)),
-        zero(call.integer(0, uint32)),
-        may_reorder(tiling.is_large && tiling.digit_bits == 8 && move.columns.size() == 1 && coder.sees_all_bits() &&
-                    radix_tuning().unordered_rounds > 0) {
+        zero(call.integer(0, uint32)) {
     tiling.mix_into(call);
-    call.mix(may_reorder ? radix_tuning().unordered_rounds : 0);
     for (const ColumnMove& moved : move.columns) {
       Column& column = columns.emplace_back(Column{{}, {}, moved.dtype, moved.delivered});
       call.mix(moved.dtype.id() << 2 | (moved.from != nullptr) << 1 | (moved.to != nullptr));
@@ -53,8 +50,6 @@ struct DigitPass {
   BoundLines from, to;
   /// The compiler cannot know that `zero` is 0, so what is computed with it is computed as it is written.
   Call::ScalarArgument ahead, zero;
-  /// Whether nothing but their bits tells keys apart, so that the order of equal ones does not show.
-  bool may_reorder;
   SmallVector<Column, SortJob::most_carried + 1> columns;
 };
 
@@ -87,11 +82,12 @@ class Tile {
     lay_out_runs();
     barrier();
 
+    // A tile has fewer than 2^16 places, so two share a register.
     std::vector<Value> places;
-    if (pass_.may_reorder) {
-      place_lone_keys(keys);
-    } else {
-      places = place_in_order(keys);
+    for (int k = 0; k < tiling_.items; ++k) {
+      const Value place = rank(keys[k]);
+      if (key_column.to.code != nullptr) ranked_as(key_column.dtype)[place] = keys[k];
+      places.push_back(k % 2 == 0 ? place : places[k - 1] | place << 16);
     }
     const Value start_in_line = targets_.start_in_line(place_);
     // The vote shows the compiler that subgroups stay whole, without which it keeps no value in a uniform register.
@@ -193,62 +189,14 @@ class Tile {
     });
   }
 
-  /// Returns the places. A tile has fewer than 2^16, so each odd one shares a register with the one before.
-  std::vector<Value> place_in_order(std::span<const Var> keys) const {
-    const DigitPass::Column& column = pass_.columns[0];
-    std::vector<Value> places;
-    for (const Var& key : keys) {
-      const Value place = rank(key);
-      if (column.to.code != nullptr) ranked_as(column.dtype)[place] = key;
-      places.push_back(places.size() % 2 == 0 ? place : places.back() | place << 16);
-    }
-    return places;
-  }
-
-  /// Where the order of some rounds does not matter, one atomic addition ranks a key, instead of eight ballots.
-  void place_lone_keys(std::span<const Var> keys) const {
-    for (int first = 0; first < tiling_.items; first += radix_tuning().unordered_rounds) {
-      const auto rounds = keys.subspan(first, std::min(radix_tuning().unordered_rounds, tiling_.items - first));
-      if_(suit_any_order(rounds.front(), rounds.back()), [&] { place_in_any_order(rounds); }).else_([&] {
-        place_in_order(rounds);
-      });
-    }
-  }
-
-  void place_in_any_order(std::span<const Var> keys) const {
-    constexpr size_t in_flight = 4;
-    std::vector<Value> places;
-    for (size_t k = 0; k < keys.size(); ++k) {
-      while (places.size() < std::min(k + in_flight, keys.size()))
-        places.push_back(atomic_add(counter(digit_again(keys[places.size()])), 1));
-      ranked_as(keys[k].dtype())[places[k]] = keys[k];
-    }
-    subgroup_barrier();
-  }
-
-  /// A pass need only keep the order of the digits below its own. The keys arrive sorted by those, so if the ends of a
-  /// stretch agree in them, all its keys do. In a long line, that is the rule in all passes but the last.
-  Value suit_any_order(const Value& front, const Value& back) const {
-    const Value lower = (cast(1, pass_.coder.code_type()) << place_.digit * tiling_.digit_bits) - 1;
-    const Value shared = pass_.coder(front) & lower;
-    const Value agree = shared == shuffle(pass_.coder(back) & lower, subgroup_size() - 1);
-    // Additions to one counter take turns, so many equal digits are better left to the ballots.
-    const Value digit = digit_again(front), is_varied = popcount(ballot(digit == shuffle(digit, 0))) <= 4;
-    return subgroup_all(agree & is_varied & pass_.coder.is_one_to_one(shared, lower) & (valid_ == tiling_.size()));
-  }
-
-  /// Keeping the digits from the count would take more registers than there are.
-  Value digit_again(const Value& key) const {
+  /// Keys are ranked in the order of subgroup, round and lane, which is that of the input.
+  Value rank(const Value& key) const {
+    // Keeping the digits from the count would take more registers than there are.
     const DType bits = integer_type(false, key.dtype().size());
     const Value again = key.dtype().kind() <= Kind::unsigned_integer
                             ? key
                             : bit_cast(bit_cast(key, bits) ^ cast(pass_.zero(), bits), key.dtype());
-    return pass_.digit_of(again, place_.digit + pass_.zero());
-  }
-
-  /// Keys are ranked in the order of subgroup, round and lane, which is that of the input.
-  Value rank(const Value& key) const {
-    const Value digit = digit_again(key);
+    const Value digit = pass_.digit_of(again, place_.digit + pass_.zero());
     if (subgroup_size() == 1) {
       const Value place = counter(digit);
       counter(digit) = place + 1;

@@ -59,11 +59,6 @@ Value KeyCoder::code_of_real(const Value& key) const {
                where(comes_early, middle - magnitude, middle + magnitude));
 }
 
-/// The code of both zeros ends in clear bits, and that of all NaNs in set ones.
-Value KeyCoder::is_one_to_one(const Value& low, const Value& mask) const {
-  return order_.dtype.kind() == Kind::real ? (low != 0) & (low != mask) : Value(true);
-}
-
 Value KeyCoder::last_key() const {
   const DType dtype = order_.dtype;
   if (dtype.kind() == Kind::real) return constant(dtype, std::numeric_limits<float>::quiet_NaN(), Location());

@@ -25,14 +25,11 @@ class KeyCoder {
   KeyCoder(Call& call, const KeyOrder& order);
 
   DType code_type() const { return order_.code_type(); }
-  bool sees_all_bits() const { return !mask_; }
 
   // While tracing.
   Value operator()(const Value& key) const;
   /// A key whose code has all bits set, which pads a tile.
   Value last_key() const;
-  /// Whether a code with these `low` bits under a `mask` belongs to only one key, given that all bits are seen.
-  Value is_one_to_one(const Value& low, const Value& mask) const;
 
  private:
   Value code_of_real(const Value& key) const;

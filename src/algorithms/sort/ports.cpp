@@ -7,12 +7,14 @@ namespace {
 
 constexpr uint32_t sign_bit = uint32_t{1} << 31;
 
+bool all_bits_count(const KeyOrder& order) { return order.bits == (order.dtype == bool_ ? 1 : 8 * order.dtype.size()); }
+
 }  // namespace
 
 SortPorts::SortPorts(Call& call, const SortJob& job)
     : order(job.order),
       coder(call, job.order),
-      may_go_bare(job.carried.empty() && order.code_type() == uint32 && coder.sees_all_bits()),
+      may_go_bare(job.carried.empty() && order.code_type() == uint32 && all_bits_count(order)),
       keys_(call.source(job.keys)),
       is_segmented_(job.offsets != nullptr) {
   const auto add = [&](Takes takes, DType dtype, const Code* values, const Code& output) {

@@ -18,8 +18,6 @@ struct RadixTuning {
   int least_large_tiles = 3;
   /// A group draws the keys of a later tile into the cache. This many tiles lie between for each 100 multiprocessors.
   int prefetch_distance = 40;
-  /// For keys without values, a subgroup decides for this many rounds at a time whether their order matters.
-  int unordered_rounds = 11;
   /// Lines this long need 64-bit counts.
   int64_t least_wide_length = int64_t{1} << 30;
 

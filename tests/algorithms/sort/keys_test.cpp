@@ -41,24 +41,6 @@ TEST(Sort, TakesBothSidesOfTheEdgesOfLargeTiles) {
   for (const int64_t size : {tile - 1, tile, tile + 1, 3 * tile}) check_sort(awkward_keys<uint32_t>(size));
 }
 
-/// Long stretches of these keys share their low digits, so each pass ranks some in any order, and others in theirs.
-TEST(Sort, MayReorderOnlyKeysThatLowerDigitsDoNotTellApart) {
-  if (!device().prefers_tiles) GTEST_SKIP() << "the device has no tiles";
-  REQUIRE_QUICK_TILES();
-  const Override large(detail::radix_tuning().least_large_tiles, 0);
-  std::mt19937 generator(3);
-  const uint32_t endings[] = {0, 0xffffffff, 0x5a5a5a5a, 0x5a5aa5a5};
-  for (const uint32_t low : {0xffffffU, 0xffU}) {
-    std::vector<uint32_t> bits(50021);
-    for (uint32_t& key : bits) key = (generator() & ~low) | (endings[generator() % 4] & low);
-    check_sort(bits);
-    // Among these are both zeros and several NaNs, whose order must hold.
-    std::vector<float> reals(bits.size());
-    std::memcpy(reals.data(), bits.data(), 4 * bits.size());
-    check_sort(reals);
-  }
-}
-
 template <class T>
 class SortOf : public testing::Test {};
 using KeyTypes = testing::Types<int8_t, uint16_t, int32_t, int64_t, uint64_t, float, double>;
