@@ -64,8 +64,10 @@ TEST(NeighborList, RefusesBadValues) {
   EXPECT_TRUE(lists(cloud.search().list(), brute_force(cloud)));
 
   const Array points = cloud.points();
-  for (const double radius : {-1.0, std::nan(""), 1e39})
+  for (const double radius : {-1.0, std::nan(""), HUGE_VAL})
     EXPECT_ERROR(ValueError, NeighborSearch(points, radius), "radius is", "finite and not negative");
+  for (const double radius : {1e-25, 3e20, 1e39})
+    EXPECT_ERROR(ValueError, NeighborSearch(points, radius), "float32", "1e-18 to 1e18", "unit of length");
   EXPECT_ERROR(ValueError, NeighborSearch(points, 1000, cloud.options()), "1000", "480 cells", "axis 0");
 }
 

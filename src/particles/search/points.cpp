@@ -14,6 +14,20 @@ namespace {
 /// Slots are int32, and loops over them step past the end.
 constexpr int64_t most_points = (int64_t{1} << 31) - 129;
 
+/// Pairs are judged by the square of the radius, so one that is not 0 must lie within ten to plus or minus this power.
+int radius_decades(DType real) { return real == float32 ? 18 : 150; }
+
+void check_fixed_radius(const Lattice& lattice, double radius) {
+  if (!(radius >= 0) || std::isinf(radius))
+    fail<ValueError>("{}: radius is {}, but must be finite and not negative", label, radius);
+  const int decades = radius_decades(lattice.real);
+  if (radius != 0 && std::abs(std::log10(radius)) > decades) {
+    fail<ValueError>("{0}: radius is {1}, but in {2} it must be 0 or from 1e-{3} to 1e{3}; change the unit of length",
+                     label, radius, lattice.real, decades);
+  }
+  lattice.check_radius(radius);
+}
+
 bool holds_reals(const Array& array) { return array.dtype().kind() == Kind::real || array.dtype().is_integer(); }
 
 void check_one_for_each(const Array& array, const char* name, const Array& points) {
@@ -35,10 +49,8 @@ void check_arguments(const Lattice& lattice, const Array& points, const particle
   if (radius.each) {
     if (!holds_reals(*radius.each)) fail<TypeError>("{}: radius is {}, but must be real", label, radius.each->dtype());
     check_one_for_each(*radius.each, "radius", points);
-  } else if (radius.fixed >= 0 && std::isfinite(Scalar(radius.fixed).astype(lattice.real).as<double>())) {
-    lattice.check_radius(radius.fixed);
   } else {
-    fail<ValueError>("{}: radius is {}, but must be finite and not negative", label, radius.fixed);
+    check_fixed_radius(lattice, radius.fixed);
   }
   if (!systems) return;
   if (!systems->dtype().is_integer())
@@ -92,6 +104,8 @@ Points Points::place(const Lattice& lattice, const Array& points, const particle
   const Faults not_finite = complaint("point {} has a NaN or infinite coordinate on axis {}; remove or repair it");
   const Faults too_far = complaint("point {0} is too many cells from 0 for its precision; move it or use float64");
   const Faults bad_radius = complaint("the radius of point {0} is negative, NaN or infinite; repair it");
+  const Faults bad_scale =
+      complaint("the radius of point {0} is neither 0 nor from 1e-{1} to 1e{1}; change the unit of length");
   const Faults too_wide = complaint("the radius of point {} spans over {} cells; check the units of both");
   const Faults bad_system = complaint("systems holds {}, but each must be at least 0 and below {}");
 
@@ -113,6 +127,9 @@ Points Points::place(const Lattice& lattice, const Array& points, const particle
     }
     if (radius.each) {
       require(isfinite(point.radius) & (point.radius >= 0), bad_radius, i, 0);
+      const int decades = radius_decades(lattice.real);
+      const Value fits = (point.radius >= std::pow(10.0, -decades)) & (point.radius <= std::pow(10.0, decades));
+      require(fits | (point.radius == 0), bad_scale, i, decades);
       require(cells.admits(point.radius, point.system), too_wide, i, Lattice::most_images);
     }
     const BoundLattice::Wrapped wrapped = cells.wrap(point.x, point.system);

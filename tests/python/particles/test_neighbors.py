@@ -158,6 +158,9 @@ def test_open_space_has_zero_shifts():
     ("error", "message", "arguments"),
     [
         (ValueError, "radius is -1", {"radius": -1}),
+        (ValueError, "from 1e-150 to 1e150", {"radius": 1e-170}),
+        (ValueError, "point 3 is neither 0 nor from 1e-150", {"radius": [0, 1, 1e-150, 1e-170, 1]}),
+        (ValueError, "point 4 is neither 0 nor", {"radius": [1, 1, 1, 1, 1e160]}),
         (TypeError, "radius is None", {"radius": None}),
         (ValueError, r"points has the shape \(3,\)", {"points": [1.0, 2.0, 3.0]}),
         (ValueError, "point 1 has a NaN", {"points": [[0, 0, 0], [1, np.nan, 1]]}),
