@@ -11,7 +11,7 @@ from .. import _core
 from .._core import Kind
 from .._intrinsics import HostCallError
 from . import hosts, types
-from .arithmetic import apply
+from .arithmetic import apply, choose
 from .conversion import cast, dtype_of, fixed_integer, is_sequence, on_device, parts_of, raw_as
 from .memory import Memory, Passed, Place, Private, as_memory, is_long_table, table_of, to_number
 from .state import builder, current
@@ -124,7 +124,8 @@ def private_table(parts: tuple[Thing, ...], type: types.Type) -> Memory:
 
 def _look_up(sequence: Thing, index: Value) -> Thing:
     if is_long_table(sequence):
-        return item(table_of(sequence), index)
+        table = table_of(sequence)
+        return item(table, _wrapped_index(index, lambda: table.extent_along(0)))
     parts = parts_of(sequence)
     if parts and all(map(is_sequence, parts)) and len({len(parts_of(part)) for part in parts}) == 1:
         columns = (_look_up(column, index) for column in zip(*map(parts_of, parts), strict=True))
@@ -133,7 +134,7 @@ def _look_up(sequence: Thing, index: Value) -> Thing:
     if not parts or not all(map(is_number, parts)):
         return parts[fixed_integer(index, "an index into anything but numbers")]
     type = functools.reduce(types.joined, map(type_of, parts))._replace(is_checked=False)
-    position = _checked_index(index, lambda: len(parts))
+    position = _wrapped_index(index, lambda: len(parts))
     return Value(private_table(parts, type).place_at((position,)).ref.value, type)
 
 
@@ -157,6 +158,14 @@ def _checked_index(index: Thing, extent: Any) -> Thing:
     if isinstance(index, int) and isinstance(count := extent(), int) and not -count <= index < count:
         raise IndexError(f"the index {index} is out of range for {count} elements")
     return index if isinstance(index, int) and index >= 0 else hosts.compute(_from_front, index, extent())
+
+
+def _wrapped_index(index: Value, extent: Any) -> Thing:
+    """In a tuple or list, every negative index counts from the back."""
+    position = _checked_index(index, extent)
+    if not index.type.low < 0 <= index.type.high:
+        return position
+    return apply("add", choose(apply("less", index, 0), extent(), 0), cast(index, types.INT64))
 
 
 def _from_front(index: int, extent: int) -> int:

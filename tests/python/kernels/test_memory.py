@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from kernels.support import needs_float64, run_once
+from kernels.support import assert_agree, needs_float64, run_once
 
 import treadle as tr
 
@@ -83,6 +83,20 @@ def test_private_arrays_and_tables():
         median(x, expected, i)
     tr.kernel(lambda x, out: median(x, out, tr.index())).over(40)(tr.asarray(x), out)
     np.testing.assert_array_equal(out, expected)
+
+
+@pytest.mark.every_device
+def test_computed_indices_count_from_the_back_of_tuples_and_lists():
+    long_table, rows = list(range(0, 600, 3)), [(1, 2), (3, 4), (5, 6)]
+
+    def cyclic(k):
+        v, total = (k, 10, 20), 0
+        for axis in range(3):
+            total += (axis + 1) * v[axis - 1]
+        return total
+
+    functions = [lambda k: (7, 8, 9)[k], lambda k: rows[k][1], lambda k: long_table[k], cyclic]
+    assert_agree(functions, np.arange(-3, 3, dtype=np.int8))
 
 
 @pytest.mark.every_device
