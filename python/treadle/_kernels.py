@@ -1,9 +1,10 @@
 """Whole kernels and ufuncs, of Python functions or of C text."""
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from types import MethodType
-from typing import Any, TypeVar, overload
+from typing import Any, SupportsIndex, TypeVar, overload
 
 from . import _core, _snapshots
 from ._array import Array
@@ -38,6 +39,12 @@ class _Wrapper:
         bound = object.__new__(type(self))
         vars(bound).update(vars(self), _code=MethodType(self._code, instance))
         return bound
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """One that has taken its function's place in a module is pickled by that name."""
+        name = getattr(self, "__qualname__", "")
+        is_global = getattr(sys.modules.get(self.__module__), name, None) is self
+        return name if is_global else super().__reduce_ex__(protocol)
 
     def __repr__(self) -> str:
         return f"<treadle.{type(self).__name__} {self.__name__}>"

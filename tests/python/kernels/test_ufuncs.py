@@ -1,5 +1,7 @@
 """Ufuncs, annotations and Snippets."""
 
+import pickle
+
 import numpy as np
 import pytest
 from kernels.support import run_cell, run_once
@@ -20,6 +22,11 @@ def test_broadcasting_keywords_and_out():
     assert soften(r, shape=np.square, out=out) is out
     np.testing.assert_allclose(out, np.tile(r * r / np.sqrt(r * r + 0.25), 2), rtol=1e-6)
     assert soften(tr.zeros((0, 2))).shape == (0, 2)
+
+
+def test_a_ufunc_can_go_to_other_processes():
+    assert pickle.loads(pickle.dumps(soften)) is soften
+    assert pickle.loads(pickle.dumps(tr.ufunc(abs)))(-2) == 2
 
 
 def test_numbers_alone_run_on_the_host():
