@@ -45,6 +45,9 @@ class Laplace(Kernel):
     def __init__(self) -> None:
         self._handle = _core.FmmKernel.laplace()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), ()
+
     def __repr__(self) -> str:
         return "Laplace()"
 
@@ -62,6 +65,9 @@ class Helmholtz(Kernel):
     def k(self) -> complex:
         """The wavenumber."""
         return self._k
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.k,)
 
     def __repr__(self) -> str:
         return f"Helmholtz({self.k if self.k.imag else self.k.real})"

@@ -1,6 +1,7 @@
 """The Python front, against NumPy and SciPy. The C++ tests sweep kernels, tolerances and spreads."""
 
 import os
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -96,6 +97,12 @@ def test_a_function_is_a_kernel():
     assert (kernel.is_complex, kernel.source_components, kernel.target_components) == (False, 1, 1)
     fields = fmm.evaluate(kernel, POINTS, CHARGES, **SMALL)
     assert error(fields.potential, by_pairs(yukawa, POINTS, CHARGES, POINTS)) < 1e-3
+
+
+def test_the_named_kernels_can_go_to_other_processes():
+    laplace, helmholtz = pickle.loads(pickle.dumps((fmm.Laplace(), fmm.Helmholtz(2 + 1j))))
+    assert (repr(laplace), helmholtz.k, helmholtz.is_complex) == ("Laplace()", 2 + 1j, True)
+    assert_allclose(fmm.direct(laplace, [[0.0, 0, 0], [0, 0, 2]], [1.0, 1.0]).potential, coulomb(2))
 
 
 def test_no_points():
