@@ -1,5 +1,8 @@
 #include "pde/linear.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include "core/promotion.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/array.hpp"
@@ -92,7 +95,17 @@ Array Linear::propagator(double time, bool normalises) const {
     return evaluate(treadle::map([&](Value rate) { return cast(exp(rate * factor), mesh_.dtype); }, {rates()}));
   }
   Rates factors;
-  for (const Complex& rate : axis_rates_) factors.push_back(std::exp(rate * span));
+  for (const Complex& rate : axis_rates_) factors.push_back(rate * span);
+  // The first axis takes all growth. Else the factor of one axis might overflow where that of another underflows.
+  for (auto row = factors.begin(); mesh_.ndim() > 1 && row != factors.end(); row += row_length()) {
+    for (int axis = 1; axis < mesh_.ndim(); ++axis) {
+      const std::span line(row + offset_of(axis), mesh_.grid[axis]);
+      const double growth = std::ranges::max(line, {}, [](Complex exponent) { return exponent.real(); }).real();
+      for (Complex& exponent : line) exponent -= growth;
+      for (Complex& exponent : std::span(row, mesh_.grid[0])) exponent += growth;
+    }
+  }
+  for (Complex& factor : factors) factor = std::exp(factor);
   for (auto factor = factors.begin(); normalises && mesh_.ndim() > 0 && factor != factors.end();) {
     for (const int64_t extent : mesh_.grid)
       factor = std::for_each_n(factor, extent, [&](Complex& one) { one /= static_cast<double>(extent); });

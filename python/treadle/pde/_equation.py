@@ -135,7 +135,7 @@ class Equation:
         equation, terms = self._entries("ground_state", state, parameters)
         wanted = [] if populations is None else np.ravel(populations).tolist()
         with terms:
-            found = _core.pde_ground_state(state, equation, time, _count("steps", steps), wanted, tol)
+            found = _core.pde_ground_state(state, equation, float(time), _count("steps", steps), wanted, tol)
         return GroundState(*found)
 
     def _solve(self, state: Array, equation: dict[str, Any], options: dict[str, Any]) -> tuple[Any, ...]:
@@ -158,8 +158,10 @@ class Equation:
         return entries, terms
 
 
+#: The keywords of the one-call forms, which a term's parameter of the same name would never get.
 _OPTIONS = {
-    method.__name__: inspect.getfullargspec(method).kwonlyargs for method in (Equation.evolve, Equation.ground_state)
+    method.__name__: [*(one.name for one in fields(Equation)), *inspect.getfullargspec(method).kwonlyargs]
+    for method in (Equation.evolve, Equation.ground_state)
 }
 
 

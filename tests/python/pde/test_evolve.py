@@ -53,6 +53,15 @@ def test_parameters_change_without_a_compile():
     np.testing.assert_allclose(fast.state, np.asarray(slow.state) ** 2, atol=1e-4)
 
 
+@pytest.mark.every_device
+def test_a_stiff_filter_that_is_centred_on_a_high_mode():
+    """At k = 0 it damps by more than single precision can hold."""
+    wave = np.broadcast_to(np.exp(2j * np.pi * 3 * np.arange(8) / 8), (8, 8))
+    psi, box = (wave + 1).astype(np.complex64), (2 * np.pi, 2 * np.pi)
+    run = pde.evolve(psi, box, time=1, steps=1, linear=lambda k: 0.5 - k[0] ** 2 - 25 * (k[1] - 3) ** 2)
+    np.testing.assert_allclose(run.state, np.exp(0.5) * wave, rtol=1e-6)
+
+
 def test_every_kind_of_term():
     """With an array for V and no drift, the equation is a small matrix."""
     rng = np.random.default_rng(1)
@@ -225,6 +234,7 @@ def test_coarse_noise_warns():
         ({"drift": lambda psi, x, t: None}, TypeError, "must return"),
         ({"step": 1}, TypeError, "'step' is neither an option nor a parameter"),
         ({"potential": lambda x, t, start=0: start, "start": 1}, TypeError, "'start', which is the name of an option"),
+        ({"potential": lambda x, t, box=1: box}, TypeError, "'box', which is the name of an option"),
         ({"potential": lambda x, t: x**2}, TypeError, r"write psi\[0\] or x\[0\]"),
         ({"noise": pde.Noise(-1)}, TypeError, "seed: -1"),
         ({"noise": 1}, TypeError, "must be a Noise"),
