@@ -21,7 +21,8 @@ Work power_spectrum_work(int64_t size) {
   Work work{.inputs = {x}, .outputs = {tr::zeros(shape, tr::float32)}};
   work.ours = [=](const Arrays& in, Arrays& out) { power(out[0], in[0], 0.5F); };
   work.is_right = [=](const Arrays& out) {
-    return tr::norm(out[0] - expected).item<double>() < 1e-5 * tr::norm(expected).item<double>();
+    return tr::linalg::vector_norm(out[0] - expected).item<double>() <
+           1e-5 * tr::linalg::vector_norm(expected).item<double>();
   };
   const auto direct = [](const Arrays& in, const Arrays& out) -> std::function<void()> {
     const tr::Sink squares([to = out[0]](tr::Value i, tr::Value z) { to[i] = tr::abs2(z); });

@@ -33,7 +33,8 @@ tr::Array random_signal(tr::Shape shape, tr::DType dtype, uint64_t seed) {
 std::function<bool(const Arrays&)> agrees_with(const tr::Array& expected) {
   const double tolerance = expected.dtype() == tr::complex64 ? 3e-6 : 1e-14;
   return [=](const Arrays& out) {
-    return tr::norm(out[0] - expected).item<double>() < tolerance * tr::norm(expected).item<double>();
+    return tr::linalg::vector_norm(out[0] - expected).item<double>() <
+           tolerance * tr::linalg::vector_norm(expected).item<double>();
   };
 }
 

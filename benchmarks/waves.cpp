@@ -62,7 +62,8 @@ void measure_wave(Run& run, const WaveCase& wave) {
   };
 
   const tr::Array expected = step_by_arrays(step_by_arrays(psi, equation.box, wave.grid), equation.box, wave.grid);
-  const double error = tr::norm(evolved(2) - expected).item<double>() / tr::norm(expected).item<double>();
+  const double error =
+      tr::linalg::vector_norm(evolved(2) - expected).item<double>() / tr::linalg::vector_norm(expected).item<double>();
   require(error < (is_single ? 1e-5 : 1e-13), name);
 
   const int64_t steps = tr::Device::current().capabilities().prefers_tiles ? 64 : 16;

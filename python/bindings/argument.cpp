@@ -81,6 +81,9 @@ void bind_arguments(nb::module_& module) {
       .def_static("times", &Operator::times)
       .def_static("minimum", &Operator::minimum)
       .def_static("maximum", &Operator::maximum)
+      .def_static("bitwise_and", &Operator::bitwise_and)
+      .def_static("bitwise_or", &Operator::bitwise_or)
+      .def_static("bitwise_xor", &Operator::bitwise_xor)
       .def_static(
           "of_snippet",
           [](const Snippet& snippet, const Arguments& arguments, const Source& neutral) {

@@ -27,7 +27,7 @@ void bind_reductions(nb::module_& module) {
   module.def(
       "norm",
       [](Source values, double p, const Axes& axes, bool keeps_dims) {
-        return norm(std::move(values), p, keeps_dims ? keepdims(axes) : axes);
+        return linalg::vector_norm(std::move(values), p, keeps_dims ? keepdims(axes) : axes);
       },
       unlocked, gives_scalars);
 }

@@ -16,6 +16,11 @@ std::string without_blanks(std::string text) {
   return text;
 }
 
+bool is_bitwise(Operation operation) {
+  return operation == Operation::bitwise_and || operation == Operation::bitwise_or ||
+         operation == Operation::bitwise_xor;
+}
+
 CodePointer neutral_code(const Source& neutral) {
   if (neutral.size() != 1)
     fail<ValueError>("Operator: the neutral value has the shape {}; it must have one element", neutral.shape());
@@ -66,7 +71,10 @@ Value BoundOperator::neutral() const {
   }
   if (op_.combine_) return neutral_argument_();
   switch (op_.built_in_) {
-    case Operation::add: return cast(0, dtype);
+    case Operation::add:
+    case Operation::bitwise_or:
+    case Operation::bitwise_xor: return cast(0, dtype);
+    case Operation::bitwise_and: return cast(-1, dtype);
     case Operation::multiply: return cast(1, dtype);
     // Conversion saturates, which gives each integer type's limits.
     case Operation::minimum: return cast(infinity, dtype);
@@ -81,8 +89,8 @@ CodePointer BoundOperator::widened(Source values, const Operator& op, const Sink
 
 DType BoundOperator::working_type(DType values, const Operator& op, const Sink& sink) {
   const Code& target = *sink.code();
-  const bool is_wider =
-      !op.combine_ && target.form == Code::Form::stored && target.dtype != values && widens(values, target.dtype);
+  if (op.combine_ || is_bitwise(op.built_in_)) return values;
+  const bool is_wider = target.form == Code::Form::stored && target.dtype != values && widens(values, target.dtype);
   return is_wider ? target.dtype : values;
 }
 

@@ -14,7 +14,7 @@ class BoundOperator {
  public:
   BoundOperator(Call& call, const Operator& op, DType dtype);
 
-  /// The values, in the type of an array that takes the results of a built-in operator, if that type is wider.
+  /// The values, in the type of an array that takes the results of built-in arithmetic, if that type is wider.
   static CodePointer widened(Source values, const Operator& op, const Sink& sink);
   static DType working_type(DType values, const Operator& op, const Sink& sink);
   static bool is_built_in(const Operator& op) { return !op.combine_; }

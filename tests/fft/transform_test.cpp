@@ -293,7 +293,7 @@ TEST(FftSweep, AnImpulseIsFlatAndAToneIsOneBin) {
   const Source tone(n, [&](Value j) { return polar(1, cast(j * bin % n, float64) * (2 * std::numbers::pi / n)); });
   const Array spectrum = fft::fft(tone.astype(complex64), {.norm = fft::Norm::forward});
   spectrum.at({bin}).assign(spectrum.at({bin}) - 1);
-  EXPECT_LE(norm(spectrum).item<double>(), 26 * 0x1p-23);
+  EXPECT_LE(linalg::vector_norm(spectrum).item<double>(), 26 * 0x1p-23);
 }
 
 }  // namespace

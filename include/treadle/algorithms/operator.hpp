@@ -28,6 +28,10 @@ class Operator {
   static Operator times() { return Operator(detail::Operation::multiply); }
   static Operator minimum() { return Operator(detail::Operation::minimum); }
   static Operator maximum() { return Operator(detail::Operation::maximum); }
+  /// These three are commutative too. They take booleans, integers and vectors of integers, and work in that type.
+  static Operator bitwise_and() { return Operator(detail::Operation::bitwise_and); }
+  static Operator bitwise_or() { return Operator(detail::Operation::bitwise_or); }
+  static Operator bitwise_xor() { return Operator(detail::Operation::bitwise_xor); }
 
   /// The same operator with the promise that `a` and `b` may be swapped, which makes reductions faster.
   [[nodiscard]] Operator commutative() const {

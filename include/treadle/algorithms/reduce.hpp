@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "treadle/algorithms/operator.hpp"
 #include "treadle/array/elementwise.hpp"
 #include "treadle/core/axes.hpp"
@@ -24,11 +26,6 @@ Array sum(Source values, const Axes& axes = {});
 Array prod(Source values, const Axes& axes = {});
 /// The arithmetic mean. Booleans and integers give float64. No values give NaN.
 Array mean(Source values, const Axes& axes = {});
-/// (Σ|x|^p)^(1/p), as NumPy's `vector_norm`. A `p` of 0 counts the values that are not zero, and the infinities give
-/// the largest and smallest |x|. The result is real, and float64 for booleans and integers.
-Array norm(Source values, double p = 2, const Axes& axes = {});
-/// Axes come after `p`.
-Array norm(Source values, std::initializer_list<int> axes) = delete;
 
 /// The extremes. They pass NaN on, and throw ValueError if there are no values. Complex numbers go by their real parts
 /// first.
@@ -48,6 +45,14 @@ Array dot(Source a, Source b);
 /// The sum of the products of all values, with `a` conjugated. The sizes must be equal.
 Array vdot(Source a, Source b);
 
+namespace linalg {
+/// (Σ|x|^ord)^(1/ord). An `ord` of 0 counts the values that are not zero, and the infinities give the largest and
+/// smallest |x|. The result is real, and float64 for booleans and integers.
+Array vector_norm(Source values, double ord = 2, const Axes& axes = {});
+/// Axes come after `ord`.
+Array vector_norm(Source values, std::initializer_list<int> axes) = delete;
+}  // namespace linalg
+
 /// Combines, for each k, the values from `offsets[k]` up to `offsets[k + 1]`, counted in row-major order. An empty
 /// segment gives the neutral value. Offsets that fall or lie outside the values raise IndexError at the next
 /// synchronisation.
@@ -56,6 +61,9 @@ void segmented_reduce(Source values, Source offsets, const Operator& op, const S
 
 /// One key and total for each run. Both arrays have the input's length; their elements from `count` on are unspecified.
 struct ReducedRuns {
+  /// Waits for the count, and gives views of the runs' keys and totals.
+  std::pair<Array, Array> trimmed() const;
+
   Array keys, totals;
   /// An int64 of no axes.
   Array count;

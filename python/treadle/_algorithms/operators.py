@@ -52,8 +52,8 @@ class _BuiltIn(NamedTuple):
     """A commutative operator that has a neutral value of its own."""
 
     combine: Callable[[Any, Any], Any]
-    #: The library's own form, which also widens to the type of an output.
-    native: _core.Operator | None
+    #: The library's own form. All but the bitwise ones also widen to the type of an output.
+    native: _core.Operator
     #: None for the ends of a type's range, and -1 for all bits set.
     neutral: int | None
     #: Whether combining a value twice is the same as combining it once.
@@ -65,10 +65,8 @@ def to_operator(op: OperatorLike, neutral: Input = None, values: Array | _core.S
     if (built_in := _built_ins().get(id(op))) is not None:
         if isinstance(values, _core.Source) and is_tuple(values.dtype):
             raise TypeError(f"{op!r} cannot combine tuples; give a function of two, and a tuple of neutral values")
-        if built_in.native and (neutral is None or (type(neutral) in (int, float) and neutral == built_in.neutral)):
+        if neutral is None or (type(neutral) in (int, float) and neutral == built_in.neutral):
             return built_in.native
-        if neutral is None:
-            neutral = np.array(built_in.neutral).astype(int if values is None else values.dtype)[()]
         return _core.Operator.of_function(built_in.combine, _to_neutral(neutral, values)).commutative()
     if isinstance(op, Operator):
         if neutral is not None:
@@ -118,9 +116,9 @@ def _built_ins() -> dict[int, _BuiltIn]:
         (operator.mul, "multiply", _BuiltIn(lambda a, b: a * b, _core.Operator.times(), 1, False)),
         (min, "minimum", _BuiltIn(lambda a, b: np.minimum(a, b), _core.Operator.minimum(), None, True)),
         (max, "maximum", _BuiltIn(lambda a, b: np.maximum(a, b), _core.Operator.maximum(), None, True)),
-        (operator.and_, "bitwise_and", _BuiltIn(lambda a, b: a & b, None, -1, True)),
-        (operator.or_, "bitwise_or", _BuiltIn(lambda a, b: a | b, None, 0, True)),
-        (operator.xor, "bitwise_xor", _BuiltIn(lambda a, b: a ^ b, None, 0, False)),
+        (operator.and_, "bitwise_and", _BuiltIn(lambda a, b: a & b, _core.Operator.bitwise_and(), -1, True)),
+        (operator.or_, "bitwise_or", _BuiltIn(lambda a, b: a | b, _core.Operator.bitwise_or(), 0, True)),
+        (operator.xor, "bitwise_xor", _BuiltIn(lambda a, b: a ^ b, _core.Operator.bitwise_xor(), 0, False)),
     ]
     return {
         id(function): built_in

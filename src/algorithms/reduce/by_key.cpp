@@ -105,6 +105,11 @@ Array reduce_runs(const Code& keys, const Code& values, const Operator& op, cons
 }  // namespace
 }  // namespace detail
 
+std::pair<Array, Array> ReducedRuns::trimmed() const {
+  const Slice runs{0, count.item<int64_t>()};
+  return {keys.slice(runs), totals.slice(runs)};
+}
+
 ReducedRuns reduce_by_key(Source keys, Source values, const Operator& op) {
   const detail::CodePointer key_code = std::move(keys).code();
   const detail::CodePointer value_code = detail::spread_over(*key_code, std::move(values).code());

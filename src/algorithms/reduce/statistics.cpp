@@ -67,27 +67,27 @@ Array mean(Source values, const Axes& axes) {
   return plan.run(Operator::plus(), &divide);
 }
 
-Array norm(Source values, double p, const Axes& axes) {
+Array linalg::vector_norm(Source values, double ord, const Axes& axes) {
   ReducePlan plan = plan_of_floats("norm", std::move(values), axes);
   const DType real = detail::real_type(plan.values().dtype);
   const auto between = [&](Formula before, const Operator& op, const Formula& after) {
     return reduce_between(std::move(plan), std::move(before), op, after);
   };
-  if (p == 0) return between({is_nonzero, int64}, Operator::plus(), {same, real});
-  if (p == 1) return between({magnitude, real}, Operator::plus(), {same, real});
-  if (p == 2) {
+  if (ord == 0) return between({is_nonzero, int64}, Operator::plus(), {same, real});
+  if (ord == 1) return between({magnitude, real}, Operator::plus(), {same, real});
+  if (ord == 2) {
     return between({[](Terms x, const Value&) { return abs2(x[0]); }, real}, Operator::plus(),
                    {[](Terms x, const Value&) { return sqrt(x[0]); }, real});
   }
-  if (std::isinf(p)) {
-    if (p < 0) plan.require_values();
+  if (std::isinf(ord)) {
+    if (ord < 0) plan.require_values();
     // No values have a largest magnitude of 0.
-    return between({magnitude, real}, p > 0 ? Operator::maximum() : Operator::minimum(),
+    return between({magnitude, real}, ord > 0 ? Operator::maximum() : Operator::minimum(),
                    {[](Terms x, const Value&) { return maximum(x[0], 0); }, real});
   }
   const auto power = [](Terms x, const Value&) { return pow(abs(x[0]), x[1]); };
-  return between({power, real, {Scalar(p).astype(real)}}, Operator::plus(),
-                 {power, real, {Scalar(1 / p).astype(real)}});
+  return between({power, real, {Scalar(ord).astype(real)}}, Operator::plus(),
+                 {power, real, {Scalar(1 / ord).astype(real)}});
 }
 
 Array any(Source values, const Axes& axes) { return reduce_truth("any", std::move(values), Operator::maximum(), axes); }

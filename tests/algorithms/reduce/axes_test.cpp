@@ -74,10 +74,10 @@ constexpr bool max_takes = requires(Array x, Axis axis) {
 static_assert(max_takes<int> && max_takes<int64_t> && !max_takes<float> && !max_takes<double> && !max_takes<bool>);
 
 template <class Values>
-constexpr bool norm_takes_axes_for_p = requires(Values x) {
-  norm(x, {1});
+constexpr bool norm_takes_axes_for_ord = requires(Values x) {
+  linalg::vector_norm(x, {1});
 };
-static_assert(!norm_takes_axes_for_p<Array>);
+static_assert(!norm_takes_axes_for_ord<Array>);
 
 TEST(ReduceAxes, ASourceWithoutArraysRunsWhereItsResultsGo) {
   REQUIRE_QUICK_COMPILER();

@@ -88,7 +88,7 @@ TEST(NamedReductions, MeansAndProductsHaveNumPysTypes) {
   EXPECT_TRUE(holds<std::complex<float>>(mean(asarray<std::complex<float>>({{1, 2}, {3, -6}})), {{2, -2}}));
   REQUIRE_FLOAT64();
   EXPECT_TRUE(holds<double>(mean(bytes, 0), {50.5, 51, 52}));
-  EXPECT_TRUE(holds<double>(norm(bytes, 1, 1), {300, 7}));
+  EXPECT_TRUE(holds<double>(linalg::vector_norm(bytes, 1, 1), {300, 7}));
 }
 
 TEST(NamedReductions, TruthCountsNanAndImaginaryParts) {
@@ -106,7 +106,9 @@ TEST(NamedReductions, NormsTakeAnyPower) {
   // Their magnitudes are 5, 0, 12 and 1, 2, 2.
   const Array z = shaped<std::complex<float>>({{3, -4}, {0, 0}, {0, 12}, {-1, 0}, {0, 2}, {-2, 0}}, {2, 3});
   const auto expect_norms = [&](double p, float first, float second) {
-    EXPECT_THAT(norm(z, p, 1).to_vector<float>(), ElementsAre(FloatNear(first, 1e-5), FloatNear(second, 1e-5))) << p;
+    EXPECT_THAT(linalg::vector_norm(z, p, 1).to_vector<float>(),
+                ElementsAre(FloatNear(first, 1e-5), FloatNear(second, 1e-5)))
+        << p;
   };
   expect_norms(2, 13, 3);
   expect_norms(1, 17, 5);
@@ -115,7 +117,7 @@ TEST(NamedReductions, NormsTakeAnyPower) {
   expect_norms(-1, 0, 0.5);
   expect_norms(infinity, 12, 2);
   expect_norms(-infinity, 0, 1);
-  EXPECT_FLOAT_EQ(norm(asarray({-3.0F, 4.0F})).item<float>(), 5);
+  EXPECT_FLOAT_EQ(linalg::vector_norm(asarray({-3.0F, 4.0F})).item<float>(), 5);
 }
 
 TEST(NamedReductions, NormsThatTakeNoPowersHaveTheWholeRange) {
@@ -123,7 +125,9 @@ TEST(NamedReductions, NormsThatTakeNoPowersHaveTheWholeRange) {
   const Array z =
       shaped<std::complex<float>>({{3e37F, -4e37F}, {0, 0}, {0, 0}, {3e-30F, 4e-30F}, {0, 0}, {0, 0}}, {2, 3});
   for (const double p : {1.0, infinity}) {
-    EXPECT_THAT(norm(z, p, 1).to_vector<float>(), ElementsAre(FloatNear(5e37, 1e32), FloatNear(5e-30, 1e-35))) << p;
+    EXPECT_THAT(linalg::vector_norm(z, p, 1).to_vector<float>(),
+                ElementsAre(FloatNear(5e37, 1e32), FloatNear(5e-30, 1e-35)))
+        << p;
   }
 }
 
@@ -139,14 +143,14 @@ TEST(NamedReductions, NoValuesFollowNumPy) {
   const Array x = zeros({2, 0}, float32);
   EXPECT_TRUE(holds<float>(prod(x, 1), {1, 1}));
   EXPECT_THAT(mean(x, 1).to_vector<float>(), ElementsAre(IsNan(), IsNan()));
-  EXPECT_TRUE(holds<float>(norm(x, infinity, 1), {0, 0}));
+  EXPECT_TRUE(holds<float>(linalg::vector_norm(x, infinity, 1), {0, 0}));
   EXPECT_TRUE(holds<bool>(any(x, 1), {false, false}));
   EXPECT_TRUE(holds<bool>(all(x, 1), {true, true}));
   EXPECT_THAT(min(x, 0).shape(), ElementsAre(0));
   EXPECT_THAT(argmax(x, 0).shape(), ElementsAre(0));
   EXPECT_ERROR(ValueError, min(x, 1), "min", "(2, 0)");
   EXPECT_ERROR(ValueError, argmax(x), "argmax", "(2, 0)");
-  EXPECT_ERROR(ValueError, norm(x, -infinity, 1), "norm", "(2, 0)");
+  EXPECT_ERROR(ValueError, linalg::vector_norm(x, -infinity, 1), "norm", "(2, 0)");
 }
 
 TEST(NamedReductions, RefuseWhatHasNoAnswer) {

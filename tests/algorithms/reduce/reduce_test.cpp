@@ -293,6 +293,31 @@ TEST(Reduce, TakesOperatorsWithArguments) {
   }
 }
 
+/// The last value alone changes two of the bits.
+template <class T, class Combine>
+void check_bitwise(const Operator& op, Combine combine, T neutral) {
+  const auto usual = static_cast<T>(neutral ^ 0x34), last = static_cast<T>(neutral ^ 0x41);
+  std::vector<T> values(usual_limit(), usual);
+  values.back() = last;
+  const Array x = asarray(values);
+  for_each_size(usual_limit(), [&](int64_t n) {
+    EXPECT_EQ(reduce(x.slice({x.size() - n, {}}), op).template item<T>(),
+              std::accumulate(values.end() - n, values.end(), neutral, combine));
+  });
+}
+
+TEST(Reduce, CombinesBits) {
+  check_bitwise<uint32_t>(Operator::bitwise_and(), std::bit_and(), UINT32_MAX);
+  REQUIRE_QUICK_COMPILER();
+  check_bitwise<int8_t>(Operator::bitwise_or(), std::bit_or(), 0);
+  check_bitwise<int64_t>(Operator::bitwise_xor(), std::bit_xor(), 0);
+  EXPECT_TRUE(reduce(asarray({true, true, true}), Operator::bitwise_and()).item<bool>());
+  const Array real = empty({}, float32);
+  reduce(asarray<uint8_t>({6, 3}), Operator::bitwise_xor(), real);
+  EXPECT_EQ(real.item<float>(), 5);
+  EXPECT_ERROR(TypeError, reduce(real, Operator::bitwise_or()), "float32");
+}
+
 TEST(Reduce, ABuiltInOperatorWorksInTheTypeOfAWiderOutput) {
   REQUIRE_QUICK_COMPILER();
   const Array total = empty({}, int32);

@@ -134,8 +134,9 @@ TEST(ReduceByKey, KeepsTheOrderAtEverySize) {
     }
     const ReducedRuns runs = reduce_by_key(first(device_keys, n), first(x, n), op);
     EXPECT_EQ(runs.totals.size(), n);
-    EXPECT_TRUE(holds(first(runs.keys, runs.count.item<int64_t>()), run_keys));
-    EXPECT_TRUE(holds(first(runs.totals, runs.count.item<int64_t>()), totals));
+    const auto [found_keys, found_totals] = runs.trimmed();
+    EXPECT_TRUE(holds(found_keys, run_keys));
+    EXPECT_TRUE(holds(found_totals, totals));
   });
 }
 
@@ -143,7 +144,7 @@ TEST(ReduceByKey, CarriesOneRunThroughEveryTile) {
   REQUIRE_QUICK_COMPILER();
   const int64_t size = usual_limit();
   const ReducedRuns runs = reduce_by_key(zeros(size, int32), full(size, 1, float32));
-  EXPECT_TRUE(holds<float>(first(runs.totals, runs.count.item<int64_t>()), {static_cast<float>(size)}));
+  EXPECT_TRUE(holds<float>(runs.trimmed().second, {static_cast<float>(size)}));
 }
 
 TEST(ReduceByKey, ComparesEveryPartOfAKeyAndBroadcastsTheValues) {
@@ -151,7 +152,7 @@ TEST(ReduceByKey, ComparesEveryPartOfAKeyAndBroadcastsTheValues) {
   const float nan = std::numeric_limits<float>::quiet_NaN();
   const ReducedRuns runs =
       reduce_by_key(zip({asarray({1, 1, 1, 2, 2, 2}), asarray({0.0F, -0.0F, 5.0F, 5.0F, nan, nan})}), 1);
-  EXPECT_TRUE(holds<int>(first(runs.totals, runs.count.item<int64_t>()), {2, 1, 1, 1, 1}));
+  EXPECT_TRUE(holds<int>(runs.trimmed().second, {2, 1, 1, 1, 1}));
 }
 
 TEST(ReduceByKey, WorksInPlaceAndLeavesTheRest) {
