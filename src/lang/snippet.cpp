@@ -16,7 +16,7 @@ SnippetState::SnippetState(DType result, Declaration declaration, std::string co
       loops(body->mentions("for") || body->mentions("while")) {
   if (result && result.kind() == Kind::array)
     fail<TypeError>("{}: C cannot return the fixed array {}", this->label, result);
-  key.add(body->key()).add(result.id());
+  key.add(body->key()).add(result.id()).add(this->label);
   for (const Declared& declared : declaration.parameters()) {
     const bool is_mentioned =
         body->mentions(declared.name) && std::find(hidden.begin(), hidden.end(), declared.name) == hidden.end();

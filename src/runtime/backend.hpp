@@ -40,6 +40,9 @@ inline constexpr size_t inline_launch_values = 128;
 class Module {
  public:
   virtual ~Module() = default;
+
+  /// What the errors of its launches call it. Except on sim, kernels with the same code share the first one's.
+  std::string name;
 };
 
 /// A point in a stream's work, with the time at which it was reached.

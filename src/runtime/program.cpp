@@ -41,7 +41,8 @@ bool may_print(const KernelText& kernel) {
 }
 
 /// Adds to a code_key the names that a loaded module reports in its errors.
-Key module_key(const KernelText& kernel, Key code) {
+Key module_key(const KernelText& kernel, Dialect dialect, std::string_view label, Key code) {
+  if (dialect == Dialect::sim) code.add(label);
   for (const auto& parameter : kernel.parameters) code.add(parameter.name);
   for (const std::string& site : kernel.sites) code.add(site);
   return code;
@@ -108,12 +109,13 @@ const Program& build_program(Device device, const KernelText& kernel, std::strin
   DeviceState& state = device.state();
   state.require_usable();
   const Key code = code_key(kernel);
-  const Key key = module_key(kernel, code);
+  const Key key = module_key(kernel, state.backend->dialect, label, code);
   if (const Program* program = state.programs.find(key)) return *program;
 
   check_limits(state, kernel, label);
   dump_source(kernel, state.backend->dialect, code, label);
   auto module = load_or_compile(state, kernel, code, label);
+  module->name = label;
   start_observers();
   std::vector<int64_t> scalar_bytes;
   for (const KernelText::Parameter& parameter : kernel.parameters) scalar_bytes.push_back(parameter.bytes);

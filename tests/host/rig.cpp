@@ -57,7 +57,9 @@ KernelText Rig::print(const TestKernel& kernel) const {
 std::unique_ptr<Module> Rig::build(const TestKernel& kernel) const {
   const KernelText text = print(kernel);
   try {
-    return backend->load(text, backend->compile(text));
+    auto module = backend->load(text, backend->compile(text));
+    module->name = text.entry;
+    return module;
   } catch (const CompilerLog& log) {
     throw CompileError(log.text);
   }

@@ -152,6 +152,15 @@ TEST_F(Sim, CatchesAMissingOrDivergentBarrier) {
   EXPECT_EQ(x.to_vector<int>()[3], 60);
 }
 
+TEST_F(Sim, NamesEachKernelThoughTheirCodeIsTheSame) {
+  const Array x = filled(64, 0);
+  for (const std::string name : {"shift", "move on"}) {
+    EXPECT_ERROR(DeviceError, run(Kernel([](View y) { y[index() + 1] = 7; }, name), x), "in kernel " + name + ",");
+    const Elementwise statements("int* y", "y[i + 1] = 7", {.name = name});
+    EXPECT_ERROR(DeviceError, (statements(x), synchronize()), "in kernel " + name + ",");
+  }
+}
+
 TEST_F(Sim, CatchesAStoreOutOfBounds) {
   const Kernel traced = [](View x, Value by) { x(0, index() + by) = 7; };
   const int line = __LINE__ - 1;

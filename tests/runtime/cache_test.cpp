@@ -86,7 +86,11 @@ TEST_F(Cache, TellsKernelsApartByFlagsButNotByLabel) {
   const Device device = Device::current();
   detail::KernelText text = kernel_text("out[i] = k;", detail::dialect_of(device));
   const detail::Program* first = &build_program(device, text, "one");
-  EXPECT_EQ(&build_program(device, text, "two"), first);
+  // The simulator loads the same binary again, so that its errors can name each kernel.
+  const int64_t compiles = statistics().compiles;
+  const bool is_shared = detail::dialect_of(device) != detail::Dialect::sim;
+  EXPECT_EQ(&build_program(device, text, "two") == first, is_shared);
+  EXPECT_EQ(statistics().compiles, compiles);
   text.fast_math = true;
   EXPECT_NE(&build_program(device, text, "one"), first);
 }

@@ -148,7 +148,6 @@ void* local_variable(int slot, unsigned long bytes, unsigned long alignment) {
 
 Kernel::Kernel(const KernelText& text, std::string_view binary)
     : Library(text, binary, {.barrier = barrier, .pause = pause, .local_variable = local_variable}),
-      name(text.entry),
       group_size(text.group_size),
       needs_fibers(text.synchronizes && text.group_size > 1),
       is_brief(text.is_brief) {}

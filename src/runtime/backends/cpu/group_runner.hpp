@@ -11,7 +11,6 @@ inline constexpr int64_t local_memory_bytes = 1 << 20;
 struct Kernel final : host::Library {
   Kernel(const KernelText& text, std::string_view binary);
 
-  std::string name;
   int group_size;
   bool needs_fibers, is_brief;
 };

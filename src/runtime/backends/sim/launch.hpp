@@ -16,7 +16,6 @@ using Random = std::minstd_rand;
 struct Kernel final : host::Library {
   Kernel(const KernelText& text, std::string_view binary, const tr_services& services)
       : Library(text, binary, services),
-        name(text.entry),
         parameters(text.parameters),
         sites(text.sites),
         group_size(text.group_size),
@@ -28,7 +27,6 @@ struct Kernel final : host::Library {
     return number > 0 && number < std::ssize(sites) ? " at " + sites[number] : std::string();
   }
 
-  std::string name;
   std::vector<KernelText::Parameter> parameters;
   std::vector<std::string> sites;
   int group_size;
