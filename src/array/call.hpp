@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <shared_mutex>
 #include <unordered_map>
 
 #include "array/stored.hpp"
@@ -67,7 +66,6 @@ class KernelTable {
  private:
   using Kernels = std::unordered_map<Key, CompiledKernel, Key::Hash>;
 
-  std::shared_mutex mutex_;
   Kernels kernels_;
   /// Entries never move or change, so recent ones can be found without the lock.
   std::array<std::atomic<const Kernels::value_type*>, 64> recent_{};

@@ -6,6 +6,7 @@
 #include "array/no_launch.hpp"
 #include "array/recording.hpp"
 #include "core/names.hpp"
+#include "core/spin_lock.hpp"
 #include "lang/grid.hpp"
 #include "runtime/bundle.hpp"
 #include "runtime/launch.hpp"
@@ -33,7 +34,7 @@ const CompiledKernel* KernelTable::find(const Key& key) {
   auto& recent = recent_[key.high % recent_.size()];
   if (const auto* entry = recent.load(std::memory_order_acquire); entry != nullptr && entry->first == key)
     return &entry->second;
-  const std::shared_lock lock(mutex_);
+  const std::lock_guard lock(SpinLock::of(this));
   const auto found = kernels_.find(key);
   if (found == kernels_.end()) return nullptr;
   recent.store(&*found, std::memory_order_release);
@@ -41,7 +42,7 @@ const CompiledKernel* KernelTable::find(const Key& key) {
 }
 
 const CompiledKernel& KernelTable::insert(const Key& key, CompiledKernel kernel) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(SpinLock::of(this));
   return kernels_.try_emplace(key, std::move(kernel)).first->second;
 }
 

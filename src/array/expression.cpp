@@ -2,6 +2,7 @@
 
 #include "array/fusion.hpp"
 #include "array/recording.hpp"
+#include "core/spin_lock.hpp"
 #include "runtime/interrupt.hpp"
 #include "treadle/array/source.hpp"
 
@@ -29,7 +30,7 @@ Value Lazy::emit(Cursor& cursor, const Index& index, std::span<const Value> inpu
 CodePointer Lazy::current() const {
   if (recording_ != Recording::current_serial()) [[unlikely]]
     return evaluate();
-  const std::lock_guard lock(expression_lock_);
+  const std::lock_guard lock(SpinLock::of(this));
   return expression_;
 }
 
@@ -44,7 +45,7 @@ StoredPointer Lazy::evaluate() const {
         is_stray ? stand_in(dtype, shape, row_major_strides(shape), 0, device) : empty(shape, dtype, device);
     if (!is_stray) result.assign(Source(expression_));
     CodePointer code = result.code();
-    const std::lock_guard lock(expression_lock_);
+    const std::lock_guard lock(SpinLock::of(this));
     expression_.swap(code);
     is_evaluated_.store(true, std::memory_order_release);
   }

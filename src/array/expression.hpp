@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/stored.hpp"
+#include "runtime/fork_safe_mutex.hpp"
 
 namespace treadle::detail {
 
@@ -75,8 +76,7 @@ class Lazy final : public Code {
  private:
   /// The serial number of the recording that made it, or 0. It is never fused into the work of another.
   const uint64_t recording_;
-  mutable std::mutex evaluation_mutex_;
-  mutable SpinLock expression_lock_;
+  mutable ForkResetMutex evaluation_mutex_;
   mutable CodePointer expression_;
   mutable std::atomic<bool> is_evaluated_ = false;
 };

@@ -10,6 +10,7 @@
 #include "array/portal.hpp"
 #include "array/settings.hpp"
 #include "core/layout.hpp"
+#include "core/spin_lock.hpp"
 #include "lang/access.hpp"
 #include "lang/grid.hpp"
 #include "runtime/launch.hpp"
@@ -31,20 +32,19 @@ class KernelState {
   /// The most work-items that an automatic group may have in calls with this key.
   int64_t group_limit(const Key& key) {
     if (!has_limits_) return std::numeric_limits<int64_t>::max();
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(SpinLock::of(this));
     const auto found = group_limits_.find(key);
     return found == group_limits_.end() ? std::numeric_limits<int64_t>::max() : found->second;
   }
 
   void limit_group(const Key& key, int64_t items) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(SpinLock::of(this));
     group_limits_[key] = items;
     has_limits_ = true;
   }
 
  private:
   std::atomic<bool> has_limits_ = false;
-  std::mutex mutex_;
   std::unordered_map<Key, int64_t, Key::Hash> group_limits_;
 };
 

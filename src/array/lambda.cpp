@@ -5,7 +5,9 @@
 #include "array/range.hpp"
 #include "array/settings.hpp"
 #include "core/layout.hpp"
+#include "core/spin_lock.hpp"
 #include "lang/access.hpp"
+#include "runtime/fork_safe_mutex.hpp"
 
 namespace treadle {
 namespace detail {
@@ -240,19 +242,21 @@ class Consumer final : public Code {
 
  private:
   CodePointer traced_for(std::span<const DType> types) const {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard<std::mutex> tracing(mutex_);
     for (const auto& known : traced_) {
       if (std::equal(types.begin(), types.end(), known->types.begin(), known->types.end())) return known;
     }
-    return traced_.emplace_back(std::make_shared<const TypedConsumer>(
-        lambda_, role_, std::vector(types.begin(), types.end()), takes_index_, range_));
+    const auto traced = std::make_shared<const TypedConsumer>(lambda_, role_, std::vector(types.begin(), types.end()),
+                                                              takes_index_, range_);
+    const std::lock_guard delays_forks(SpinLock::of(this));
+    return traced_.emplace_back(traced);
   }
 
   Callable lambda_;
   const char* role_;
   bool takes_index_;
   std::optional<Range> range_;
-  mutable std::mutex mutex_;
+  mutable ForkResetMutex mutex_;
   mutable std::vector<std::shared_ptr<const TypedConsumer>> traced_;
 };
 

@@ -1,11 +1,13 @@
 #include "array/stored.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 
 #include "array/call.hpp"
 #include "array/expression.hpp"
 #include "core/layout.hpp"
+#include "core/spin_lock.hpp"
 #include "lang/access.hpp"
 
 namespace treadle::detail {
@@ -29,7 +31,7 @@ Band band_of(const Stored& array, int64_t period) {
 }  // namespace
 
 void Storage::add_reader(const std::shared_ptr<const Lazy>& reader) {
-  const std::lock_guard lock(lock_);
+  const std::lock_guard lock(SpinLock::of(this));
   // Most readers are temporaries that are gone by now. Sweeping the rest before the list grows keeps it short.
   while (!readers_.empty() && readers_.back().expired()) readers_.pop_back();
   if (readers_.size() == readers_.capacity()) {
@@ -42,17 +44,20 @@ void Storage::add_reader(const std::shared_ptr<const Lazy>& reader) {
 
 void Storage::evaluate_listed_readers() {
   // A reader leaves the list only once it is computed, so a failure here loses nothing.
-  for (std::shared_ptr<const Lazy> reader;; reader->evaluate()) {
-    const std::lock_guard lock(lock_);
-    for (; !readers_.empty(); readers_.pop_back()) {
-      reader = readers_.back().lock();
-      if (reader && !reader->is_evaluated()) break;
-    }
-    if (readers_.empty()) {
-      has_readers_.store(false, std::memory_order_release);
-      return;
-    }
+  for (auto reader = newest_reader(nullptr); reader; reader = newest_reader(reader)) {
+    if (!reader->is_evaluated()) reader->evaluate();
   }
+}
+
+std::shared_ptr<const Lazy> Storage::newest_reader(const std::shared_ptr<const Lazy>& computed) {
+  const std::lock_guard lock(SpinLock::of(this));
+  for (; !readers_.empty(); readers_.pop_back()) {
+    const std::weak_ptr<const Lazy>& newest = readers_.back();
+    if (!newest.owner_before(computed) && !computed.owner_before(newest)) continue;
+    if (std::shared_ptr<const Lazy> reader = newest.lock()) return reader;
+  }
+  has_readers_.store(false, std::memory_order_release);
+  return nullptr;
 }
 
 Stored::Stored(std::shared_ptr<Storage> storage, int64_t offset, DType dtype, const Shape& shape, Strides strides,

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
 #include "array/code.hpp"
-#include "core/spin_lock.hpp"
 
 namespace treadle::detail {
 
@@ -28,8 +26,9 @@ class Storage {
 
  private:
   void evaluate_listed_readers();
+  /// Takes readers off the end of the list while they are gone or are `computed`, and gives the next, if any.
+  std::shared_ptr<const Lazy> newest_reader(const std::shared_ptr<const Lazy>& computed);
 
-  SpinLock lock_;
   std::vector<std::weak_ptr<const Lazy>> readers_;
   std::atomic<bool> has_readers_ = false;
 };

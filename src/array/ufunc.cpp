@@ -6,7 +6,9 @@
 #include "array/formula.hpp"
 #include "array/fusion.hpp"
 #include "array/lambda.hpp"
+#include "core/spin_lock.hpp"
 #include "lang/snippet.hpp"
+#include "runtime/fork_safe_mutex.hpp"
 
 namespace treadle {
 namespace detail {
@@ -17,7 +19,7 @@ class UfuncState {
       : lambda(std::move(lambda)), name(std::move(name)), declared(std::move(declared)) {}
 
   const TracedLambda& traced_for(std::span<const DType> types) const {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard<std::mutex> tracing(mutex_);
     for (const auto& [known, traced] : instances_) {
       if (std::ranges::equal(types, known)) return traced;
     }
@@ -25,6 +27,7 @@ class UfuncState {
     if (!traced.code->dtype) misuse(lambda.where, "{} must return a value", name);
     // A lazy array must not fail long after it is made, so binding refuses writes to captured arrays now.
     Call(name, {}).bind(*traced.code, {.in_space = false});
+    const std::lock_guard delays_forks(SpinLock::of(this));
     return instances_.emplace_back(std::vector(types.begin(), types.end()), std::move(traced)).second;
   }
 
@@ -34,7 +37,7 @@ class UfuncState {
   const std::vector<DType> declared;
 
  private:
-  mutable std::mutex mutex_;
+  mutable ForkResetMutex mutex_;
   mutable std::list<std::pair<std::vector<DType>, TracedLambda>> instances_;
 };
 

@@ -8,11 +8,13 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/names.hpp"
+#include "core/spin_lock.hpp"
 #include "treadle/core/detail/key.hpp"
 
 namespace treadle {
 
 using detail::fail;
+using detail::SpinLock;
 using detail::TypeInfo;
 
 constinit const TypeInfo detail::number_types[13] = {
@@ -56,7 +58,7 @@ struct Registry {
 
   /// The type of that name, made from the rest if it is new. Without a `c_name`, the name serves in snippets too.
   DType intern(const std::string& name, TypeInfo info, std::vector<Field> fields = {}, const std::string& c_name = "") {
-    const std::lock_guard lock(mutex);
+    const std::lock_guard lock(SpinLock::of(this));
     auto [place, is_new] =
         by_name.try_emplace(name, Composite{name, c_name.empty() ? name : c_name, std::move(fields), info});
     Composite& type = place->second;
@@ -68,7 +70,6 @@ struct Registry {
     return DType(&type.info);
   }
 
-  std::mutex mutex;
   std::map<std::string, Composite, std::less<>> by_name;
   std::map<std::type_index, DType> by_host_type;
 };
@@ -169,7 +170,7 @@ DType DType::record(std::string_view name, std::vector<Field> fields) {
 DType DType::find(std::string_view name) {
   if (const DType type = find_built_in(name)) return type;
   Registry& registry = Registry::instance();
-  const std::lock_guard lock(registry.mutex);
+  const std::lock_guard lock(SpinLock::of(&registry));
   const auto found = registry.by_name.find(name);
   return found == registry.by_name.end() ? DType() : DType(&found->second.info);
 }
@@ -195,18 +196,17 @@ DType detail::bind_struct(const std::type_info& type, size_t size, std::string_v
   }
   const DType dtype = DType::record(name, std::move(fields));
   Registry& registry = Registry::instance();
-  const std::lock_guard lock(registry.mutex);
+  const std::lock_guard lock(SpinLock::of(&registry));
   return registry.by_host_type[type] = dtype;
 }
 
 DType detail::bound_struct(const std::type_info& type) {
   Registry& registry = Registry::instance();
-  const std::lock_guard lock(registry.mutex);
-  const auto found = registry.by_host_type.find(type);
-  if (found == registry.by_host_type.end()) {
-    fail<TypeError>("the C++ type '{}' has no dtype; describe it with register_struct first", type.name());
+  {
+    const std::lock_guard lock(SpinLock::of(&registry));
+    if (const auto found = registry.by_host_type.find(type); found != registry.by_host_type.end()) return found->second;
   }
-  return found->second;
+  fail<TypeError>("the C++ type '{}' has no dtype; describe it with register_struct first", type.name());
 }
 
 }  // namespace treadle

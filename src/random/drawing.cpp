@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/layout.hpp"
+#include "core/spin_lock.hpp"
 #include "lang/access.hpp"
 #include "treadle/lang.hpp"
 
@@ -21,18 +22,21 @@ Words part_at(const Words& list, int parts, int length, const Value& position) {
 
 /// A routine of its own keeps the engine's constants from becoming arguments of the lambda that calls it.
 std::shared_ptr<const Routine> element_routine(const DrawForm& form, std::span<const Value> arguments) {
-  static std::mutex mutex;
   static auto& routines = *new std::map<std::tuple<Engine, Family, uintptr_t>, std::shared_ptr<const Routine>>;
-  const std::lock_guard lock(mutex);
-  std::shared_ptr<const Routine>& routine = routines[{form.engine, form.family, form.dtype.id()}];
-  if (routine) return routine;
+  const std::tuple key(form.engine, form.family, form.dtype.id());
+  {
+    const std::lock_guard lock(SpinLock::of(&routines));
+    if (const auto found = routines.find(key); found != routines.end()) return found->second;
+  }
   const auto body = [&](Trace& trace) {
     Words parameters;
     for (const Value& argument : arguments) parameters.push_back(trace.parameter(argument.dtype()));
     const Value flat = trace.parameter(uint64, Space::none, "i");
     return Drawing(form, parameters).element(flat);
   };
-  return routine = trace_routine("random", nullptr, Location(), body).routine;
+  const std::shared_ptr<const Routine> routine = trace_routine("random", nullptr, Location(), body).routine;
+  const std::lock_guard lock(SpinLock::of(&routines));
+  return routines.try_emplace(key, routine).first->second;
 }
 
 }  // namespace

@@ -3,23 +3,14 @@
 #include <pthread.h>
 
 #include <utility>
-#include <vector>
+
+#include "core/spin_lock.hpp"
 
 namespace treadle::detail {
 namespace {
 
 std::mutex list_mutex;
 ForkSafeMutex* newest_mutex = nullptr;
-
-/// Guarded by `list_mutex`.
-std::vector<std::mutex*>& mutexes_to_reset() {
-  static auto* const mutexes = new std::vector<std::mutex*>;
-  return *mutexes;
-}
-
-void reset_all() {
-  for (std::mutex* mutex : mutexes_to_reset()) new (mutex) std::mutex;
-}
 
 }  // namespace
 
@@ -39,17 +30,14 @@ void ForkSafeMutex::unlock_all() {
   list_mutex.unlock();
 }
 
-ForkResetMutex::ForkResetMutex() {
-  // Any ForkSafeMutex makes `fork` wait for the list.
-  [[maybe_unused]] static const auto* const guard = new ForkSafeMutex;
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, reset_all);
-  const std::lock_guard lock(list_mutex);
-  mutexes_to_reset().push_back(this);
-}
+int ForkResetMutex::process_generation_ = 0;
+const int ForkResetMutex::registered_ = pthread_atfork(nullptr, nullptr, [] { ++process_generation_; });
 
-ForkResetMutex::~ForkResetMutex() {
-  const std::lock_guard lock(list_mutex);
-  std::erase(mutexes_to_reset(), this);
+void ForkResetMutex::reset() {
+  const std::lock_guard lock(SpinLock::of(this));
+  if (generation_ == process_generation_) return;
+  new (&mutex_) std::mutex;
+  generation_ = process_generation_;
 }
 
 }  // namespace treadle::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 namespace treadle::detail {
@@ -18,12 +19,23 @@ class ForkSafeMutex : public std::mutex {
 };
 
 /// A mutex that is held for too long for `fork` to wait. A child finds it free, and its holder's work half done.
-class ForkResetMutex : public std::mutex {
+/// It costs nothing to make: the first use after a fork frees it.
+class ForkResetMutex {
  public:
-  ForkResetMutex();
-  ForkResetMutex(const ForkResetMutex&) = delete;
-  ForkResetMutex& operator=(const ForkResetMutex&) = delete;
-  ~ForkResetMutex();
+  operator std::mutex&() {
+    if (generation_.load(std::memory_order_acquire) != process_generation_) [[unlikely]]
+      reset();
+    return mutex_;
+  }
+
+ private:
+  void reset();
+
+  /// How many forks lie between the first process and this one.
+  static int process_generation_;
+  static const int registered_;
+  std::atomic<int> generation_ = process_generation_;
+  std::mutex mutex_;
 };
 
 }  // namespace treadle::detail

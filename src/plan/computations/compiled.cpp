@@ -2,6 +2,7 @@
 
 #include "array/recording.hpp"
 #include "core/layout.hpp"
+#include "core/spin_lock.hpp"
 #include "plan/computations/tree.hpp"
 
 #include "treadle/plan/plan.hpp"
@@ -151,19 +152,18 @@ class CompiledState {
     const Pattern pattern = pattern_of(arguments);
     if (pattern.empty()) return usual.plan;
     {
-      const std::lock_guard lock(mutex_);
+      const std::lock_guard lock(SpinLock::of(this));
       if (const auto found = others_.find(pattern); found != others_.end()) return found->second;
     }
     // The body may be Python code, which must not run under a lock.
     Plan plan = record_other(arguments);
     std::map<Pattern, Plan> forgotten;
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(SpinLock::of(this));
     if (others_.size() >= most_patterns) forgotten.swap(others_);
     others_.emplace(pattern, plan);
     return plan;
   }
 
-  std::mutex mutex_;
   std::map<Pattern, Plan> others_;
 };
 
