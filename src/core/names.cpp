@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+
 namespace treadle::detail {
 
 bool is_among(std::string_view word, std::string_view list) {
@@ -14,10 +16,7 @@ bool is_among(std::string_view word, std::string_view list) {
 }
 
 bool is_identifier(std::string_view text) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  const auto is_part = [&](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
-  };
+  const auto is_part = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
   return !text.empty() && !is_digit(text[0]) && std::all_of(text.begin(), text.end(), is_part);
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/text.hpp"
+
 namespace treadle::detail {
 
 struct FileCloser {
@@ -56,8 +58,5 @@ class OutputFile : public File {
   /// There is no draft for a pipe or device, which must not be replaced.
   std::filesystem::path target_, draft_;
 };
-
-/// A file's text as a message can show it: in quotes, short, and printable.
-std::string excerpt(std::string_view text);
 
 }  // namespace treadle::detail

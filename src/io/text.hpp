@@ -48,8 +48,6 @@ class LineReader {
 
 /// The last is the end-of-file mark of DOS.
 inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\x1a'; }
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-inline bool is_letter(char c) { return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'); }
 
 /// Removes no-break spaces too.
 std::string_view trim(std::string_view text);

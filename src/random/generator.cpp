@@ -6,6 +6,7 @@
 #include "array/call.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "core/text.hpp"
 #include "lang/access.hpp"
 #include "random/draws.hpp"
 #include "treadle/algorithms/indexing.hpp"
@@ -29,14 +30,6 @@ uint32_t crc32_of(std::string_view text) {
     for (int bit = 0; bit < 8; ++bit) sum = sum >> 1 ^ (sum % 2 * 0xEDB88320);
   }
   return ~sum;
-}
-
-/// The start of a text, without the bytes that would garble a message.
-std::string excerpt_of(std::string_view text) {
-  std::string start(text.substr(0, 120));
-  std::ranges::replace_if(
-      start, [](uint8_t letter) { return letter < ' ' || letter > '~'; }, '?');
-  return start;
 }
 
 /// Puts the state back if the action throws.
@@ -125,7 +118,7 @@ Generator Generator::restore(std::string_view text) {
   std::string name, engine;
   int version = 0;
   if (!(fields >> name) || name != format_name) {
-    fail<ValueError>("restore: \"{}\" is not the state of a Generator", excerpt_of(text));
+    fail<ValueError>("restore: {} is not the state of a Generator", detail::excerpt(text));
   }
   if (fields >> version && version > format_version) {
     fail<ValueError>("restore: the state has version {}, but this Treadle reads only up to {}; use a newer one",
@@ -138,7 +131,7 @@ Generator Generator::restore(std::string_view text) {
     state.engine = static_cast<Engine>(known - detail::engine_names.begin());
     if (generator.save() == text) return generator;
   }
-  fail<ValueError>("restore: the state \"{}\" is damaged or cut short; use another copy", excerpt_of(text));
+  fail<ValueError>("restore: the state {} is damaged or cut short; use another copy", detail::excerpt(text));
 }
 
 }  // namespace treadle::random

@@ -90,7 +90,7 @@ TEST(Generator, RefusesDamagedStates) {
   EXPECT_ERROR(ValueError, Generator::restore("treadle.random 1 philox4x32 1 2 3"), "damaged");
   EXPECT_ERROR(ValueError, Generator::restore(text + " 0"), "damaged");
   EXPECT_ERROR(ValueError, Generator::restore("treadle.random 2 anything"), "version 2", "newer");
-  EXPECT_ERROR(ValueError, Generator::restore("\x93NUMPY"), "?NUMPY", "not the state");
+  EXPECT_ERROR(ValueError, Generator::restore("\x93NUMPY"), "\\x93NUMPY", "not the state");
 }
 
 TEST(Generator, SeedsItselfAndNeverWraps) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/text.hpp"
 
 namespace treadle::detail::c {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 constexpr size_t max_nesting = 200, max_quoted_bytes = 240;
 constexpr std::string_view long_symbols = "<<= >>= ... -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= ##";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word_part(char c) { return is_digit(c) || is_identifier({&c, 1}); }
 bool is_utf8_tail(char c) { return (c & 0xc0) == 0x80; }
 
