@@ -244,7 +244,7 @@ TR_FUNCTION constexpr auto tr_choose(Condition condition, Choice choice) {
 // A lane of an argument. A scalar takes the type of the first vector's lanes, so `fmax(v, 0.0)` stays float.
 template <class First, class... Rest, class T>
 TR_FUNCTION auto tr_lane_like(T argument, int lane) {
-  if constexpr (tr_width < T >> 0)
+  if constexpr (tr_width<T> != 0)
     return argument.s[lane];
   else if constexpr (tr_width<First> > 0)
     return (decltype(tr_lane_of(First(), 0)))argument;

@@ -101,6 +101,7 @@ class ProgramPrinter {
     if (dialect() == Dialect::sim) text += fmt::format("#define TR_SIM\n#define TR_LANES {}\n", traits_.subgroup_size);
     include(is_opencl(dialect()), "opencl");
     include(dialect() == Dialect::cuda, "cuda");
+    include(!is_host(dialect()), "loops");
     include(is_host(dialect()), "host_interface");
     include(is_host(dialect()), "host");
     include(dialect() == Dialect::sim, "sim");
