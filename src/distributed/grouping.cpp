@@ -5,10 +5,13 @@
 
 #include <bit>
 
+#include "array/passing.hpp"
+#include "array/settings.hpp"
+#include "core/layout.hpp"
 #include "distributed/route.hpp"
 #include "distributed/settings.hpp"
-#include "particles/sets/each.hpp"
 #include "treadle/algorithms/histogram.hpp"
+#include "treadle/lang.hpp"
 
 namespace treadle::detail {
 

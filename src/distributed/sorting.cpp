@@ -9,9 +9,10 @@
 #include <bit>
 
 #include "algorithms/sort/key.hpp"
+#include "array/each.hpp"
+#include "array/passing.hpp"
 #include "distributed/grouping.hpp"
 #include "distributed/settings.hpp"
-#include "particles/sets/each.hpp"
 #include "treadle/distributed/algorithms.hpp"
 
 namespace treadle {

@@ -4,9 +4,10 @@
 #include <cmath>
 
 #include "algorithms/indexing/search.hpp"
+#include "array/each.hpp"
 #include "array/host_reals.hpp"
+#include "array/passing.hpp"
 #include "distributed/grouping.hpp"
-#include "particles/sets/each.hpp"
 #include "particles/sets/morton.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/scan.hpp"

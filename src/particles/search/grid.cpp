@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "array/each.hpp"
 #include "core/promotion.hpp"
 #include "particles/search/structure.hpp"
 #include "treadle/algorithms/scan.hpp"
@@ -170,7 +171,7 @@ class HashedGrid final : public Structure {
     Call call(label, sources.size);
     const auto marks = call.array(*stored(starts_.code()), Pass::pointer, "bucket_starts");
     const auto keys = pass_private(call, sorted.keys, "keys");
-    launch_each(call, "mark_buckets", [&](const Value& slot) {
+    launch_each(call, "mark_buckets", tuning().group_size, [&](const Value& slot) {
       const auto bucket = [&](const Value& at) { return keys()[at] >> shape_.extra_bits; };
       if_(or_(slot + 1 == call.count(), [&] { return bucket(slot) != bucket(slot + 1); }),
           [&] { marks()[bucket(slot) + 1] = slot + 1; });
@@ -198,7 +199,7 @@ class HashedGrid final : public Structure {
     const BoundPoints from(call, lattice_, unsorted);
     const GridHash hash(call, lattice_, shape_);
     const auto to = pass_private(call, keys, "keys");
-    launch_each(call, "hash_points", [&](const Value& slot) {
+    launch_each(call, "hash_points", tuning().group_size, [&](const Value& slot) {
       const Point point = from[slot];
       const Components cell = hash.cells(point.x);
       // Knuth's multiplicative hash.

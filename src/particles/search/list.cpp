@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "array/each.hpp"
 #include "core/fail.hpp"
 #include "particles/search/sweep.hpp"
 #include "treadle/algorithms/indexing.hpp"
@@ -215,7 +216,8 @@ particles::NeighborList detail::list_leading(const SearchState& search, int64_t 
   const search::BoundPoints points(call, search.lattice, all);
   const auto marks = pass_private(call, is_leading, "marks");
   const auto end = call.integer(count, int32);
-  search::launch_each(call, "mark_leading", [&](const Value& slot) { marks()[slot] = points[slot].index < end(); });
+  launch_each(call, "mark_leading", search::tuning().group_size,
+              [&](const Value& slot) { marks()[slot] = points[slot].index < end(); });
   return search::list_pairs(search, {all.permuted(search.lattice, flatnonzero(is_leading)), true}, options);
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "algorithms/faults.hpp"
+#include "array/each.hpp"
 #include "core/fail.hpp"
 #include "core/promotion.hpp"
 #include "treadle/array/manipulation.hpp"
@@ -109,7 +110,7 @@ Points Points::place(const Lattice& lattice, const Array& points, const particle
   const Faults too_wide = complaint("the radius of point {} spans over {} cells; check the units of both");
   const Faults bad_system = complaint("systems holds {}, but each must be at least 0 and below {}");
 
-  launch_each(call, "place_points", [&](const Value& i) {
+  launch_each(call, "place_points", tuning().group_size, [&](const Value& i) {
     Point point{.index = cast(i, int32), .radius = radius_of.at(i), .system = cast(0, int32)};
     Value is_valid = cast(true, bool_);
     const auto require = [&](const Value& holds, const Faults& faults, const Value& value, const Value& bound) {
@@ -147,7 +148,8 @@ Points Points::permuted(const Lattice& lattice, const Array& order) const {
   Call call(label, order.size());
   const BoundPoints to(call, lattice, result), from(call, lattice, *this);
   const auto origins = pass_private(call, order, "order");
-  launch_each(call, "permute_points", [&](const Value& slot) { to.store(slot, from[origins()[slot]]); });
+  launch_each(call, "permute_points", tuning().group_size,
+              [&](const Value& slot) { to.store(slot, from[origins()[slot]]); });
   return result;
 }
 

@@ -66,20 +66,4 @@ inline const Tuning::Schedule& schedule_for(Device device) {
   return device.capabilities().prefers_tiles ? tuning().tiled : tuning().chunked;
 }
 
-/// Launches a kernel that runs `body(k)` for each index of the call, in any order.
-template <class Body>
-void launch_each(Call& call, const char* name, const Body& body) {
-  const Capabilities& device = call.device().capabilities();
-  if (device.prefers_tiles) {
-    const int threads = std::min(tuning().group_size, device.max_group_size);
-    return call.launch({name, divide_up(call.size(), threads), threads},
-                       [&] { if_(index() < call.count(), [&] { body(index()); }); });
-  }
-  const auto chunk = call.integer(call.is_heavy() ? settings().heavy_chunk : settings().chunk);
-  call.launch({name, divide_up(call.size(), call.is_heavy() ? settings().heavy_chunk : settings().chunk)}, [&] {
-    const Value begin = group_index() * chunk();
-    for_(begin, minimum(begin + chunk(), call.count()), body);
-  });
-}
-
 }  // namespace treadle::detail::search

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "array/each.hpp"
 #include "particles/search/structure.hpp"
 #include "particles/sets/morton.hpp"
 #include "treadle/algorithms/reduce.hpp"
@@ -189,7 +190,7 @@ class BoxTree final : public Structure {
       const auto slots = pass_private(call, order, "order"), to = pass_private(call, keys, "keys");
       const auto scale = pass_private(call, largest, "largest");
       const auto number = call.integer(word, int32);
-      launch_each(call, "morton_keys", [&](const Value& k) {
+      launch_each(call, "morton_keys", tuning().group_size, [&](const Value& k) {
         const Point point = from[slots()[k]];
         const Value half_range = cast(1, int64) << (key_words * word_bits - 1);
         Value key = cast(0, uint64);
@@ -211,7 +212,7 @@ class BoxTree final : public Structure {
     const BoundNodes nodes(call, lattice_, bounds_, systems_);
     const auto first = call.integer(first_node), size = call.integer(points.size), each = call.integer(leaf_size_);
     const auto are_leaves = call.integer(first_node == first_leaf_, bool_);
-    launch_each(call, "bound_nodes", [&](const Value& k) {
+    launch_each(call, "bound_nodes", tuning().group_size, [&](const Value& k) {
       const Value number = first() + k;
       if_(are_leaves(), [&] {
         nodes.join(number, k * each(), minimum((k + 1) * each(), size()), [&](const Value& slot) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "array/each.hpp"
 #include "array/host_reals.hpp"
 #include "core/fail.hpp"
 #include "particles/search/visit.hpp"
@@ -172,7 +173,7 @@ void VerletList::visit(const Source& setup, const PairFunction& pair, const Sink
   const detail::Port shifts = lattice.is_periodic() && near.shifts ? read(*near.shifts) : detail::Port();
   const Fold fold = code.bind(call, code.setup, 0, store);
   call.note_loops();
-  launch_each(call, "visit_listed", [&](const Value& i) {
+  launch_each(call, "visit_listed", tuning().group_size, [&](const Value& i) {
     const Point query = judge.queries[i];
     Var state = fold.start(i);
     for_(starts.at(i), starts.at(i + 1), [&](Value at) {

@@ -4,8 +4,9 @@
 
 #include "algorithms/faults.hpp"
 #include "algorithms/indexing/positions.hpp"
+#include "array/each.hpp"
+#include "array/passing.hpp"
 #include "core/fail.hpp"
-#include "particles/sets/each.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/select.hpp"
 #include "treadle/array/arithmetic.hpp"

@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "particles/sets/each.hpp"
+#include "array/each.hpp"
+#include "array/passing.hpp"
 #include "treadle/particles/set.hpp"
 
 namespace treadle::detail {

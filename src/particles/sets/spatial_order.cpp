@@ -1,9 +1,10 @@
 #include <cmath>
 
+#include "array/each.hpp"
 #include "array/host_reals.hpp"
+#include "array/passing.hpp"
 #include "core/fail.hpp"
 #include "particles/sets/choosing.hpp"
-#include "particles/sets/each.hpp"
 #include "particles/sets/morton.hpp"
 #include "treadle/algorithms/reduce.hpp"
 #include "treadle/algorithms/sort.hpp"
