@@ -112,6 +112,20 @@ void measure_at_equal_error(Run& run, const std::string& spread_name, Spread spr
   run.report.add({name, size, warm_ms([&] { evaluate(tol); }), peer, peer_ms, note});
 }
 
+/// Both have a built plan, and ours must be at least as accurate.
+void measure_beside_jax(Run& run, const std::string& name, Spread spread, int64_t size) {
+  if (!is_on("cuda") || !run.report.wants(name)) return;
+  const Cloud cloud(size, spread, 3);
+  const auto theirs = run.python.race("multipole.jaxfmm", {cloud.points, cloud.charges, cloud.exact});
+  if (theirs.empty()) return;
+  const double peer_ms = theirs[0].second, peer_error = theirs[1].second;
+  const tr::fmm::Plan plan(tr::fmm::Laplace(), cloud.points, {.tol = peer_error});
+  const double error = cloud.error_of(plan({cloud.charges}));
+  require(error <= peer_error, name);
+  const std::string note = fmt::format("errors {:.1e} and the peer's {:.1e}", error, peer_error);
+  run.report.add({name, size, warm_ms([&] { plan({cloud.charges}); }), "jaxFMM", peer_ms, note});
+}
+
 void measure_multipoles(Run& run) {
   if (!tr::Device::current().capabilities().has_float64) return;
   const int64_t million = is_on("sim") ? 2'000 : 1'000'000;
@@ -124,6 +138,7 @@ void measure_multipoles(Run& run) {
       measure_built_plan(run, fmt::format("FMM leaves of {}, {}", limit, name), spread, million, limit);
     for (const int64_t size : {million / 16, 3 * million, 10 * million})
       measure_built_plan(run, "FMM scaling, " + name, spread, size);
+    measure_beside_jax(run, "FMM beside jaxFMM, " + name, spread, million);
     for (const int dimensions : {3, 2}) {
       for (const int digits : {3, 6}) measure_at_equal_error(run, name, spread, dimensions, digits, million);
     }

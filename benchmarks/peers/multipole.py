@@ -1,10 +1,12 @@
 """Fast multipole methods for Laplace's kernel. fmm2dpy 0.0.5 needs NumPy 1, and so an environment of its own."""
 
+import functools
 import math
+import os
 import statistics
 import time
 
-from peers import Array, load
+from peers import Array, Contender, load, time_in_turns
 
 
 def flatiron(points: Array, charges: Array, exact: Array, eps: Array) -> dict[str, float]:
@@ -21,6 +23,21 @@ def flatiron(points: Array, charges: Array, exact: Array, eps: Array) -> dict[st
         times.append(time.perf_counter() - start)
     error = np.linalg.norm(constant * result.pot[: exact.size] - exact) / np.linalg.norm(exact)
     return {"ms": 1e3 * statistics.median(times), "error": float(error)}
+
+
+def jaxfmm(points: Array, charges: Array, exact: Array) -> dict[str, float]:
+    """The time of a built plan, and then its error at the first points.
+
+    The order is one for six digits. jaxFMM's own search for it compiles a check that takes XLA many minutes.
+    """
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    np, jax = load("numpy"), load("jax")
+    jax.config.update("jax_enable_x64", True)
+    plan = load("jaxfmm").plan(points, err_tol=1e-6, engine="kifmm", p=7, N_max=512, verify=False)
+    weights = jax.device_put(charges)
+    error = np.linalg.norm(np.asarray(plan(weights))[: exact.size] - exact) / np.linalg.norm(exact)
+    times = time_in_turns({"ms": Contender(functools.partial(plan, weights), jax.block_until_ready)})
+    return {**times, "error": float(error)}
 
 
 def first_plan(points: Array) -> float:
