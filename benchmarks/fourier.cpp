@@ -159,7 +159,7 @@ void measure_fourier(Run& run) {
            {100, 100, 100}});
   for (const int64_t small : {1 << 20, 1 << 16}) measure("fft c64", small, forward_transform<Single, Single>, {{1024}});
   measure("fft filter c64", size, filtering, {{1024}, cube});
-  measure("fft real f32", size, forward_transform<float, Single>, {{100}, {1024}, cube});
+  measure("fft real f32", size, forward_transform<float, Single>, {{100}, {1000}, {1024}, {8192}, {32768}, cube});
   if (!tr::Device::current().capabilities().has_float64) return;
   measure("fft c128", size / 2, forward_transform<Double, Double>, {{100}, {1024}, {4096}, cube});
   measure("fft real f64", size / 2, forward_transform<double, Double>, {{1024}, cube});

@@ -84,6 +84,7 @@ void measure_waves(Run& run) {
            {"two components", 1, 2, {side, side, side}},
            {"with noise", 1, 1, {side, side, side}, tr::complex64, true},
            {"not a power of two", 1, 1, {odd, odd, odd}},
+           {"not a power of two, complex128", 1, 1, {100, 100, odd * 2}, tr::complex128},
            {"a plane", 1, 1, {1024, 1024}},
            {"a small plane", 1, 1, {256, 256}},
            {"trajectories", lines, 1, 1024},

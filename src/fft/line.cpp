@@ -106,8 +106,12 @@ bool plan_tiles(LinePlan& plan, const Capabilities& device) {
   const auto point_bytes = static_cast<int>(plan.dtype.size());
   if (plan.tile_bytes() > settings.largest_tile_bytes) return false;
 
+  const int most_bytes = plan.fields > 1 ? settings.joint_butterfly_bytes : settings.butterfly_bytes;
+  int64_t most_points = std::max(most_bytes / point_bytes / plan.fields, 4);
+  const int64_t mirrored = settings.mirrored_radix;
+  if (plan.untangle == Untangle::before_store && plan.length <= mirrored * mirrored * mirrored)
+    most_points = std::min(most_points, mirrored);
   // Work-items share even a short dense line, or none would read next to another.
-  const int64_t most_points = std::max(settings.butterfly_bytes / point_bytes / plan.fields, 4);
   const bool is_shared = !plan.samples_lie_across && plan.length > 4;
   plan.radices = radices_for(plan.length, std::min(most_points, is_shared ? plan.length / 2 : plan.length));
   const int64_t points = plan.radices[0];

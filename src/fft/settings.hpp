@@ -6,8 +6,10 @@ namespace treadle::detail::fourier {
 
 /// Tuning constants. Tests and tuning runs may change them while no other thread uses the library.
 struct FourierSettings {
-  /// The bytes of the largest butterfly on a GPU.
-  int butterfly_bytes = 256;
+  /// The bytes of the largest butterfly on a GPU, and of those of several fields together.
+  int butterfly_bytes = 256, joint_butterfly_bytes = 320;
+  /// The end of a real transform holds each bin beside its mirror, so it takes smaller ones if three stages will do.
+  int mirrored_radix = 16;
   /// A GPU's group takes more lines until it has this many work-items.
   int least_group_size = 128;
   /// The neighbouring bytes that a group takes from strided lines: at best; at least, if the tile would otherwise
