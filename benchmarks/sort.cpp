@@ -79,6 +79,10 @@ void measure_sort(Run& run) {
   run.measure("sort u64", usual_sizes(),
               [](int64_t size) { return sort<uint64_t>(random_array(size, tr::uint64, 5)); });
   run.measure("sort f32", large, [](int64_t size) { return sort<float>(random_array(size, tr::float32, 5) - 0.5F); });
+  run.measure("sort f64", large, [](int64_t size) { return sort<double>(random_array(size, tr::int64, 5) * 0x1p-63); });
+  run.measure("sort u64, 1000 of each", large, [](int64_t size) {
+    return sort<uint64_t>(random_array(size, tr::uint64, 5) % (size / 1000) * 0x9e3779b97f4a7c15);
+  });
   run.measure("argsort f32", large, argsort);
 
   const std::pair<std::string, std::function<tr::Array(int64_t)>> kinds[] = {

@@ -15,6 +15,7 @@ Work sort_keys(const Key* keys, Key* sorted, int64_t size) {
 template Work sort_keys(const uint32_t*, uint32_t*, int64_t);
 template Work sort_keys(const uint64_t*, uint64_t*, int64_t);
 template Work sort_keys(const float*, float*, int64_t);
+template Work sort_keys(const double*, double*, int64_t);
 
 Work sort_pairs(const uint32_t* keys, const uint32_t* values, uint32_t* sorted_keys, uint32_t* sorted_values,
                 int64_t size) {

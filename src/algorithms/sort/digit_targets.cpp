@@ -2,6 +2,7 @@
 
 #include "algorithms/group.hpp"
 #include "algorithms/ranking.hpp"
+#include "algorithms/sort/digit_choice.hpp"
 #include "lang/access.hpp"
 
 namespace treadle::detail {
@@ -39,30 +40,14 @@ TilePlace DigitTargets::place_of(const Value& number) const {
   return {tile, cast(line, int64), tile - line * per_line_()};
 }
 
-/// Digits that are the same in all keys need no pass. The first and last pass must still run, for their Sources and
-/// Sinks, and the others can drop out only in pairs, as they move the keys back and forth. Those get -1.
-Value DigitTargets::digit_to_take() const {
-  const Value constants = cast(words_()[DigitCounts::constant_digits], uint32);
-  Var taken = pass_();
-  if_(constants != 0, [&] {
-    const Value idle = maximum(minimum(cast(popcount(constants), int32), passes_() - 2), 0) & ~1;
-    const Value turn = where(pass_() == 0, 0, where(pass_() > idle, pass_() - idle, -1));
-    Var dropped = 0;
-    taken = -1;
-    for_(Loop::rolled, passes_(), [&](Value digit) {
-      if_(((constants >> digit & 1) != 0) & (dropped < idle), [&] { dropped += 1; }).else_([&] {
-        taken = where(digit - dropped == turn, digit, taken);
-      });
-    });
-  });
-  return taken;
-}
-
 /// Tiles go out by ticket, so any tile that a group waits for is running.
 TilePlace DigitTargets::take_tile() const {
   const Value taken = from_first_item(DType::vector(int32, 2), [&] {
     const Value tile = looks_back_ ? atomic_add(words_()[pass_()], 1) : group_index();
-    return make(DType::vector(int32, 2), {cast(tile, int32), looks_back_ ? digit_to_take() : pass_()});
+    const Value digit = looks_back_
+                            ? digit_of_pass(tiling_, cast(words_()[DigitCounts::findings], uint32), pass_(), passes_())
+                            : pass_();
+    return make(DType::vector(int32, 2), {cast(tile, int32), digit});
   });
   if_(taken[1] < 0, [] { return_(); });
   TilePlace place = place_of(taken[0]);

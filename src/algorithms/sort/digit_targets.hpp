@@ -27,7 +27,6 @@ class DigitTargets {
   Value target_of(const TilePlace& tile, const Value& digit, const Value& length, const Value& start_in_line) const;
 
  private:
-  Value digit_to_take() const;
   Ref status(const Value& tile, const Value& digit) const;
   Value flag(int from_top) const;
   /// Toggles the flag that says that a word was written, in odd passes.

@@ -39,6 +39,8 @@ DigitTiling::DigitTiling(const SortJob& job) {
   if (!is_large) fit(tuning.small);
   per_line = divide_up(job.lines.length, size());
   count = per_line * job.lines.count();
+  // Sketches cost a launch and some counting, which short lines and narrow keys would not win back.
+  sketches = is_large && job.lines.count() == 1 && digit_bits == 8 && passes >= 6 ? 2 : 0;
 }
 
 /// Nearly all runs of random keys fit, though they may start anywhere in a sector.
@@ -48,7 +50,7 @@ int DigitTiling::piece_size() const {
 
 void DigitTiling::mix_into(Call& call) const {
   call.mix(items << 16 | widest << 8 | sector_items);
-  call.mix(word.id() << 4 | digit_bits);
+  call.mix(word.id() << 8 | sketches << 4 | digit_bits);
 }
 
 }  // namespace treadle::detail

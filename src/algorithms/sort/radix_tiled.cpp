@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "algorithms/sort/digit_pass.hpp"
+#include "algorithms/sort/digit_choice.hpp"
 #include "core/layout.hpp"
 #include "treadle/algorithms/scan.hpp"
 #include "treadle/lang.hpp"
@@ -10,7 +10,7 @@
 namespace treadle::detail {
 namespace {
 
-/// Adds the totals of each line, pass and digit to the words, and stores the keys in `staged` if that is not null.
+/// Adds the totals of each line, row and bin to the words, and stores the keys in `staged` if that is not null.
 void count_all_digits(const SortJob& job, const DigitTiling& tiling, const Code* staged, const Buffer& words) {
   const Capabilities& device = job.device.capabilities();
   Call call(job.label, job.keys.shape);
@@ -20,18 +20,19 @@ void count_all_digits(const SortJob& job, const DigitTiling& tiling, const Code*
   const auto totals = call.scratch(words, tiling.word, words.size() / tiling.word.size(), "counts");
 
   // With long stretches, lanes count in copies of their own, so that no input makes them meet in a bank.
-  const int bins = tiling.passes * tiling.digits();
+  const int bins = tiling.rows() * tiling.digits();
   const bool is_long = tiling.is_large && job.lines.count() <= device.compute_units;
   const int threads = std::min(is_long ? 1024 : 256, device.max_group_size);
-  const int64_t room = std::min<int64_t>(device.local_memory_bytes, 128 << 10) / 4 / bins;
+  const int64_t room = std::min<int64_t>(device.local_memory_bytes, 160 << 10) / 4 / bins;
   const int copies = is_long ? static_cast<int>(std::bit_floor<uint64_t>(std::min<int64_t>(room, 32))) : 1;
   const int batch =
       call.is_heavy() ? 1 : static_cast<int>((is_long ? 64 : 32) / std::max<int64_t>(call.widest_element(), 4));
   const int64_t wanted = device.compute_units * int64_t{is_long ? 1 : 4} / job.lines.count();
   const int stride = threads * std::max(batch, 1);
   const int64_t parts = std::clamp(wanted, divide_up(job.lines.length, 1 << 30), divide_up(job.lines.length, stride));
-  const auto per_line = call.integer(parts);
-  call.mix(bins << 16 | copies << 8 | batch);
+  const auto per_line = call.integer(parts),
+             most_in_sketch = call.integer(most_in_sketch_bin(tiling, job.lines.length));
+  call.mix(bins << 16 | tiling.sketches << 14 | copies << 8 | batch);
 
   call.launch({"count_digits", parts * job.lines.count(), threads}, [&] {
     const View counts = local_array(int64_t{bins} * copies, uint32);
@@ -45,9 +46,9 @@ void count_all_digits(const SortJob& job, const DigitTiling& tiling, const Code*
       for (int round = 0; round < rounds; ++round) {
         if (staged != nullptr) out.at(flat(round), {keys[round]});
         const Value code = coder(keys[round]);
-        for (int pass = 0; pass < tiling.passes; ++pass) {
-          const Value digit = cast(code >> pass * tiling.digit_bits, int32) & (tiling.digits() - 1);
-          atomic_add(counts[(digit + pass * tiling.digits()) * copies + (local_index() & (copies - 1))], 1);
+        for (int row = 0; row < tiling.rows(); ++row) {
+          const Value bin = bin_in_row(tiling, code, row) + row * tiling.digits();
+          atomic_add(counts[bin * copies + (local_index() & (copies - 1))], 1);
         }
       }
     };
@@ -64,8 +65,9 @@ void count_all_digits(const SortJob& job, const DigitTiling& tiling, const Code*
       for_(copies, [&](Value copy) { total += counts[bin * copies + ((bin + copy) & (copies - 1))]; });
       if_(total > 0, [&] {
         const Value sum = atomic_add(totals()[line * bins + bin + DigitCounts::first_total], total) + total;
-        if_(cast(sum, int64) == call.count(),
-            [&] { atomic_or(totals()[DigitCounts::constant_digits], 1 << (bin >> tiling.digit_bits)); });
+        const Value row = bin >> tiling.digit_bits,
+                    most = where(row < tiling.passes, call.count() - 1, most_in_sketch());
+        if_(cast(sum, int64) > most, [&] { atomic_or(totals()[DigitCounts::findings], 1 << row); });
       });
     });
   });
@@ -114,6 +116,7 @@ void radix_sort_tiled(const SortJob& job) {
     shuttle.stage_values();
     for (int pass = 0; pass < tiling.passes; ++pass)
       partition_by_digit(job, tiling, shuttle.move(pass), pass, {words, true});
+    if (tiling.sketches > 0) settle_ties(job, tiling, shuttle.move(tiling.passes - 1), words);
     return;
   }
 

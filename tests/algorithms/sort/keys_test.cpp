@@ -78,6 +78,47 @@ TEST(Sort, TakesKeysOfAnyDistribution) {
   }
 }
 
+/// Long sorts of wide keys pass over their high digits only, if few keys tie in those.
+TEST(Sort, SettlesTiesInHighDigits) {
+  if (!device().prefers_tiles) GTEST_SKIP() << "the device has no tiles";
+  REQUIRE_QUICK_TILES();
+  const Override large(detail::radix_tuning().least_large_tiles, 0);
+  const int64_t size = emulates_gpu() ? 12289 : 50021;
+  std::mt19937_64 generator(7);
+  const auto tying = [&](int64_t run, uint64_t low_mask) {
+    return (generator() % (size / run) * 0x9e3779b97f4a7c15 >> 40 << 40) | (generator() & low_mask);
+  };
+  // These leave 5, 5, 3, 3 and no digits unsorted. The last two leave 5, and have a long run at one end.
+  const std::function<uint64_t(int64_t)> kinds[] = {
+      [&](int64_t) { return tying(9, 0xffffffffff); },
+      [&](int64_t) { return tying(3, 0x0101010001); },
+      [&](int64_t) { return tying(5, 0) >> 16 | (generator() & 0x010101); },
+      [&](int64_t) { return tying(500, 0x00ffffffff); },
+      [&](int64_t) { return tying(500, 0x0000ffffff); },
+      [&](int64_t i) { return i % (size / 40) == 0 ? generator() % 99 : generator(); },
+      [&](int64_t i) { return i % (size / 40) == 0 ? ~(generator() % 99) : generator(); },
+  };
+  for (const auto& kind : kinds) {
+    std::vector<uint64_t> keys(size);
+    for (int64_t i = 0; i < size; ++i) keys[i] = kind(i);
+    const Array sorted = asarray(keys), order = empty(size, int64);
+    sort_by_key(sorted, {sorted, positions(size)}, {sorted, order});
+    const std::vector<int64_t> expected = sorting_order(keys);
+    EXPECT_TRUE(holds(sorted, taken(keys, expected)));
+    EXPECT_TRUE(holds(order, expected));
+    if (emulates_gpu() && !is_thorough()) continue;
+
+    for (const int bits : {41, 48, 56}) {
+      std::vector<uint64_t> shorter = keys;
+      for (uint64_t& key : shorter) key >>= 64 - bits;
+      EXPECT_TRUE(holds(argsort(asarray(keys) >> (64 - bits), {.key_bits = bits}), sorting_order(shorter)));
+    }
+    std::vector<double> reals(size);
+    std::memcpy(reals.data(), keys.data(), size * sizeof(double));
+    check_sort(reals, true);
+  }
+}
+
 TEST(Sort, CountsExactlyTheKeyBits) {
   REQUIRE_QUICK_TILES();
   const Array small = asarray({2, 1, 0, 3});
