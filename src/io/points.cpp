@@ -92,6 +92,9 @@ HostPoints table_points(LineReader& lines, const PointsOptions& options) {
   if (charges) request.groups[1].columns = {*charges};
   if (radii) request.groups[2].columns = {*radii};
   reader.read(request);
+  const auto has_label = [&](std::string_view label) { return std::ranges::count(request.labels, label) > 0; };
+  if (options.columns.empty() && has_label("v") && (has_label("f") || has_label("vn")))
+    file.fail("it seems to be a Wavefront mesh, whose faces and normals are not points; keep only the lines of `v`");
   return {{std::move(request.groups[0].values), std::move(request.groups[1].values),
            std::move(request.groups[2].values), std::move(request.labels)},
           std::ssize(axes),

@@ -25,6 +25,11 @@ TEST_F(Tables, KeepTheirLineNumbersWhereALineEndMeetsTheBuffersEnd) {
   }
 }
 
+TEST_F(Tables, DoNotGiveTheFacesOfAMeshAsPoints) {
+  EXPECT_ERROR(FileError, io::read_points(file_of("v 0 0 .5\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")), "Wavefront");
+  EXPECT_EQ(io::read_points(file_of("V 0 0 .5\nV 1 0 0\nF 1 2 3\n")).positions.shape(), Shape({3, 3}));
+}
+
 TEST_F(Tables, GivePoints) {
   const io::Points points = io::read_points(file_of("y x w\n1 2 3\n"), {.radii = "w", .dtype = float32});
   EXPECT_TRUE(holds<float>(points.positions, {2, 1}));
