@@ -79,6 +79,9 @@ def main() -> int:
         "clang-format": lambda: passes(["clang-format", "--dry-run", "--Werror"], cxx),
         "ruff format": lambda: passes([*ruff, "format", "--check"], python),
         "ruff check": lambda: passes([*ruff, "check"], python),
+        "tables of speed": lambda: (
+            subprocess.call([sys.executable, ROOT / "benchmarks/write_report.py", "--check"]) == 0
+        ),
         "unique type names": lambda: type_names_are_unique([path for path in cxx if path.suffix == ".hpp"]),
     }
     with ThreadPoolExecutor(2) as pool:

@@ -12,14 +12,15 @@ HEADLINES = [
     ("Sum", "sum f32", "sum f32"),
     ("Scan", "scan u32", "scan u32"),
     ("Select", "select half u32", "select half u32"),
-    ("Sort", "sort u32", "sort u32"),
+    ("Sort, 32 bits", "sort u32", "sort u32"),
+    ("Sort, 64 bits", "sort u64", "sort u64"),
     ("Sort rows of 512", "sort rows of 512, f32, indices", "sort rows of 512, f32, indices"),
     ("Matrix product", "matmul f32, n x n", "matmul f32, n x n"),
     ("Normal numbers", "random normal f32", "random normal f32"),
     ("FFT, lines of 1024", "fft c64, 1024", "fft c64, 1024"),
     ("FFT, 256³", "fft c64, 256 x 256 x 256", "fft c64, 256 x 256 x 256"),
     ("RK4IP step", "RK4IP step, 256x256x256, complex64", "RK4IP step, 128x128x128, complex64"),
-    ("sum((a-b)**2), Python", "Python sum((a-b)**2)", "Python sum((a-b)**2)"),
+    ("sum((a-b)**2)", "Python sum((a-b)**2)", "fused sum((a-b)**2)"),
     ("Small a+b, Python", "Python small a+b", "Python small a+b"),
 ]
 #: A panel's results, its title, and the x of a ratio of 1.
@@ -36,7 +37,7 @@ def bar(row: Row, origin: int, y: int) -> list[str]:
     colour = "#2a7f62" if row.ratio >= 0.995 else "#c0504d"
     return [
         f'<rect x="{origin + min(length, 0):.1f}" y="{y - 12}" width="{abs(length):.1f}" height="15" fill="{colour}"/>',
-        text(origin + max(length, 0) + 6, y, f"{row.ratio_text}  {row.peer}"),
+        text(origin + max(length, 0) + 6, y, f"{row.ratio_text} \N{MULTIPLICATION SIGN} {row.peer}"),
     ]
 
 

@@ -32,7 +32,7 @@ def record(run: Path, results: Path) -> None:
     fresh, kept = (json.loads(path.read_text()) for path in (run, results if results.exists() else run))
     if kept["name"] != fresh["name"]:
         raise SystemExit(f"{results} is for {kept['name']}, but {run} is for {fresh['name']}; use another name")
-    by_work = {}
+    by_work: dict[str, list[object]] = {}
     for rows in kept.pop("rows"), fresh.pop("rows"):
         by_work |= {row["work"]: [same for same in rows if same["work"] == row["work"]] for row in rows}
     lines = ",\n  ".join(json.dumps(row) for rows in by_work.values() for row in rows)

@@ -19,7 +19,7 @@ def count(items: int) -> str:
 
 
 def milliseconds(row: Row) -> str:
-    return f"{row.ours_ms:.3g}" if row.ours_ms < 999.5 else f"{row.ours_ms:.0f}"
+    return f"{row.ours_ms:#.3g}" if row.ours_ms < 99.95 else f"{row.ours_ms:.0f}"
 
 
 def cells_of(rows: list[Row]) -> list[list[str]]:
@@ -27,7 +27,7 @@ def cells_of(rows: list[Row]) -> list[list[str]]:
     first, work = rows[0], f"`{rows[0].work}`"
     if not first.peer:
         return [[work, count(row.items), milliseconds(row), "", "", row.note] for row in rows]
-    peers = [f"{row.peer} {row.ratio_text}" for row in rows if row.items == first.items]
+    peers = [f"{row.peer} {row.ratio_text}" for row in rows if row.peer and row.items == first.items]
     others = [f"{count(row.items)}: {row.ratio_text}" for row in rows[1:] if row.peer == first.peer]
     return [[work, count(first.items), milliseconds(first), "; ".join(peers), "; ".join(others), first.note]]
 
