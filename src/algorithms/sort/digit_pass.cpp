@@ -194,7 +194,7 @@ class Tile {
     // Keeping the digits from the count would take more registers than there are.
     const DType bits = integer_type(false, key.dtype().size());
     const Value zero = cast(cast(pass_.zero(), uint64) << 32 | pass_.zero(), bits);
-    const Value again = key.dtype().kind() == Kind::real ? bit_cast(bit_cast(key, bits) ^ zero, key.dtype()) : key;
+    const Value again = pass_.coder.is_identity() ? key : bit_cast(bit_cast(key, bits) ^ zero, key.dtype());
     const Value digit = pass_.digit_of(again, place_.digit + pass_.zero());
     if (subgroup_size() == 1) {
       const Value place = counter(digit);

@@ -25,6 +25,8 @@ class KeyCoder {
   KeyCoder(Call& call, const KeyOrder& order);
 
   DType code_type() const { return order_.code_type(); }
+  /// Whether each key is its own code.
+  bool is_identity() const { return order_.dtype.kind() <= Kind::unsigned_integer && !order_.is_descending && !mask_; }
 
   // While tracing.
   Value operator()(const Value& key) const;

@@ -8,7 +8,7 @@
 namespace treadle::detail {
 namespace {
 
-constexpr int threads = 256, rounds = 4;
+constexpr int most_threads = 256, rounds = 4;
 
 /// How many keys a key must pass on one side, which is -1 or 1, where `room` keys lie. Equal keys keep their order.
 Value keys_to_pass(const Value& code, const Value& shift, int side, const Value& room,
@@ -46,6 +46,7 @@ void settle_ties(const SortJob& job, const DigitTiling& tiling, const Move& move
     outputs.push_back(column.to != nullptr ? call.sink(*column.to, {column.delivered}) : Port());
   }
   call.mix(radix_tuning().first_tie_batch << 8 | radix_tuning().tie_batch);
+  const int threads = std::min(most_threads, tiling.threads);
   // Few groups take many tiles each, so that a launch with nothing to do is soon over.
   const int64_t groups =
       std::min<int64_t>(divide_up(call.size(), threads * rounds), 64 * job.device.capabilities().compute_units);
