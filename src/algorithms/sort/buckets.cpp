@@ -25,6 +25,8 @@ int64_t chunk_count(const SortJob& job) {
   return std::min({wanted, divide_up(job.lines.length, 1 << 14), int64_t{most_chunks}});
 }
 
+Value middle_of(DType code_type) { return cast(1, code_type) << static_cast<int>(8 * code_type.size() - 1); }
+
 }  // namespace
 
 /// The keys of a call, and the way from them to their buckets.
@@ -34,11 +36,18 @@ class Buckets::Map {
       : keys(call.source(*move.columns[0].from)),
         coder(call, buckets.job_.order),
         lines(call, move.from),
-        ranges(call.scratch(buckets.ranges_, coder.code_type(), 2 * move.from.count(), "ranges")),
+        ranges(call.scratch(buckets.ranges_, coder.code_type(), 3 * move.from.count(), "ranges")),
         tables(call.scratch(buckets.tables_, uint16, slots * move.from.count(), "tables")),
         counts(call.scratch(buckets.counts_, int64, buckets.counts_.size() / 8, "counts")),
         count(call.integer(buckets.count)),
-        chunks(call.integer(buckets.chunks_)) {}
+        chunks(call.integer(buckets.chunks_)),
+        has_reals(buckets.job_.order.dtype.is_floating()) {}
+
+  /// Half of the codes of reals stand for tiny magnitudes, and would take most slots. This closes that gap around zero.
+  Value code_of(const Value& key, const Value& gap) const {
+    const Value code = coder(key), middle = middle_of(code.dtype());
+    return has_reals ? where(code < middle, minimum(code + gap, middle), maximum(code - gap, middle)) : code;
+  }
 
   /// Codes outside the sampled range go to the first and last slot.
   static Value slot_of(const Value& code, const Value& lowest, const Value& shift) {
@@ -51,7 +60,7 @@ class Buckets::Map {
   void for_each_key(
       const std::function<void(const Value& position, const Value& key, const Value& bucket)>& body) const {
     const Value line = group_index() / chunks(), chunk = group_index() - line * chunks(), start = lines.start(line);
-    const Value lowest = ranges()[2 * line], shift = ranges()[2 * line + 1];
+    const Value lowest = ranges()[3 * line], shift = ranges()[3 * line + 1], gap = ranges()[3 * line + 2];
     const Value end = (chunk + 1) * lines.length() / chunks();
     const auto key_at = [&](const Value& position) { return keys.at(start + position * lines.step()); };
     // Finding a block's slots first lets that part be vectorised.
@@ -60,7 +69,7 @@ class Buckets::Map {
     for_(chunk * lines.length() / chunks(), end, block, [&](Value first) {
       const Value size = minimum(end - first, block);
       keys.call->prefetch_inputs(start + first + 2 * block, block, 0, 1, 64);
-      for_(size, [&](Value k) { found[k] = slot_of(coder(key_at(first + k)), lowest, shift); });
+      for_(size, [&](Value k) { found[k] = slot_of(code_of(key_at(first + k), gap), lowest, shift); });
       for_(size, [&](Value k) { body(first + k, key_at(first + k), tables()[line * slots + found[k]]); });
     });
   }
@@ -68,9 +77,11 @@ class Buckets::Map {
   Port keys;
   KeyCoder coder;
   BoundLines lines;
-  /// For each line: the lowest code and the shift; the table; and the keys that each chunk has for each bucket.
+  /// For each line: the lowest code, the shift and the gap; the table; and the keys that each chunk has for each
+  /// bucket.
   Call::ArrayArgument ranges, tables, counts;
   Call::ScalarArgument count, chunks;
+  bool has_reals;
 };
 
 Buckets::Buckets(const SortJob& job)
@@ -78,7 +89,7 @@ Buckets::Buckets(const SortJob& job)
       starts(job.lines.count() * (count + 1) * 8, job.device),
       job_(job),
       chunks_(chunk_count(job)),
-      ranges_(job.lines.count() * 16, job.device),
+      ranges_(job.lines.count() * 24, job.device),
       tables_(job.lines.count() * slots * 2, job.device),
       counts_(job.lines.count() * chunks_ * count * 8, job.device) {}
 
@@ -93,11 +104,18 @@ void Buckets::place_edges(const Move& move) const {
   const Map map(call, *this, move);
   call.launch({"place_edges", job_.lines.count()}, [&] {
     const Value line = group_index(), start = map.lines.start(line), samples = map.count() * samples_per_bucket - 1;
-    const auto sample = [&](const Value& number) {
+    const auto sampled_key = [&](const Value& number) {
       // Multiples of the golden ratio spread evenly, and fall in with no period of the keys.
       const Value position = mul_hi(cast(number, uint64) * 0x9e3779b97f4a7c15, cast(map.lines.length(), uint64));
-      return map.coder(map.keys.at(start + cast(position, int64) * map.lines.step()));
+      return map.keys.at(start + cast(position, int64) * map.lines.step());
     };
+    const Value middle = middle_of(map.coder.code_type());
+    Var gap = middle;
+    for_(map.has_reals ? samples : Value(0), [&](Value number) {
+      const Value code = map.coder(sampled_key(number));
+      gap = where(code == middle, gap, minimum(gap, maximum(code, middle) - minimum(code, middle) - 1));
+    });
+    const auto sample = [&](const Value& number) { return map.code_of(sampled_key(number), gap); };
     Var lowest = sample(0), highest = lowest;
     for_(samples, [&](Value number) {
       const Value code = sample(number);
@@ -106,8 +124,9 @@ void Buckets::place_edges(const Move& move) const {
     });
     const int width = static_cast<int>(8 * lowest.dtype().size());
     const Value shift = cast(maximum(width - slot_bits - cast(clz(highest - lowest), int32), 0), lowest.dtype());
-    map.ranges()[2 * line] = lowest;
-    map.ranges()[2 * line + 1] = shift;
+    map.ranges()[3 * line] = lowest;
+    map.ranges()[3 * line + 1] = shift;
+    map.ranges()[3 * line + 2] = gap;
 
     const auto entry = [&](const Value& slot) { return map.tables()[line * slots + slot]; };
     for_(slots, [&](Value slot) { entry(slot) = 0; });

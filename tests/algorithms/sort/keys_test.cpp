@@ -78,6 +78,18 @@ TEST(Sort, TakesKeysOfAnyDistribution) {
   }
 }
 
+/// A CPU places its buckets by a sample, which misses the tiny keys here.
+TEST(Sort, TakesRealsOnBothSidesOfZero) {
+  if (device().prefers_tiles) GTEST_SKIP() << "the device has no buckets";
+  std::mt19937 generator(7);
+  for (const int zeros_in_ten : {0, 3, 10}) {
+    std::vector<float> keys(100003);
+    for (float& key : keys) key = generator() % 10 < zeros_in_ten ? 0 : std::normal_distribution<float>()(generator);
+    for (int k = 0; k < 40; ++k) keys[generator() % keys.size()] = std::ldexp(k % 2 == 0 ? 1.0F : -1.0F, -30 - 3 * k);
+    check_sort(keys, true);
+  }
+}
+
 /// Long sorts of wide keys pass over their high digits only, if few keys tie in those.
 TEST(Sort, SettlesTiesInHighDigits) {
   if (!device().prefers_tiles) GTEST_SKIP() << "the device has no tiles";
