@@ -15,9 +15,10 @@ constexpr int digits_below(int sketch) { return 3 + 2 * sketch; }
 Value bin_in_row(const DigitTiling& tiling, const Value& code, int row) {
   if (row < tiling.passes) return cast(code >> row * tiling.digit_bits, int32) & (tiling.digits() - 1);
   const Value high = code >> digits_below(row - tiling.passes) * tiling.digit_bits;
-  // One product alone would spread evenly spaced keys too evenly, and so hide their runs.
-  const Value product = (cast(high, uint32) + cast(high >> 32, uint32) * 0x9e3779b9U) * 0x85ebca6bU;
-  return cast((product ^ product >> 15) * 0xc2b2ae35U >> (32 - tiling.digit_bits), int32);
+  // This is MurmurHash3's mixer. A weaker one would spread evenly spaced keys too evenly, and so hide their runs.
+  const Value word = cast(high, uint32) + cast(high >> 32, uint32) * 0x9e3779b9U;
+  const Value product = (word ^ word >> 16) * 0x85ebca6bU;
+  return cast((product ^ product >> 13) * 0xc2b2ae35U >> (32 - tiling.digit_bits), int32);
 }
 
 /// With runs of r keys, a bin strays from its share by about the root of r times that share, and the fullest by three

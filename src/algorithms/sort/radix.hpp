@@ -19,7 +19,7 @@ struct RadixTuning {
   /// A group draws the keys of a later tile into the cache. This many tiles lie between for each 100 multiprocessors.
   int prefetch_distance = 40;
   /// Ties in the high digits are settled by comparing, a batch of keys at a time, unless their runs tend to be longer.
-  int longest_usual_tie = 28, first_tie_batch = 3, tie_batch = 8;
+  int longest_usual_tie = 22, first_tie_batch = 3, tie_batch = 8;
   /// Lines this long need 64-bit counts.
   int64_t least_wide_length = int64_t{1} << 30;
 

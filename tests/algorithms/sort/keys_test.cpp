@@ -1,6 +1,6 @@
 // The order of keys, at all lengths and for all types.
 
-#include "algorithms/sort/digit_pass.hpp"
+#include "algorithms/sort/digit_choice.hpp"
 #include "algorithms/sort/reference.hpp"
 
 namespace treadle::test {
@@ -128,6 +128,21 @@ TEST(Sort, SettlesTiesInHighDigits) {
     std::vector<double> reals(size);
     std::memcpy(reals.data(), keys.data(), size * sizeof(double));
     check_sort(reals, true);
+  }
+}
+
+/// Settling long runs would take quadratic time. Keys made of a group's number and a member's have such runs.
+TEST(Sort, SeesLongRunsOfEvenlySpacedKeysInItsSketch) {
+  if (!device().prefers_tiles || device().subgroup_size == 1) GTEST_SKIP() << "the device makes no sketches";
+  const Array probe = empty(1, uint64);
+  const detail::DigitTiling tiling({"", probe.device(), *probe.code(), nullptr, {}, {1, 1, 1}, {"", uint64, {}}});
+  constexpr int64_t groups = 1 << 14, run = 100;
+  for (int shift = 24; shift <= 50; ++shift) {
+    const Source bins(groups,
+                      [&](Value i) { return detail::bin_in_row(tiling, cast(i, uint64) << shift, tiling.passes); });
+    std::vector<int64_t> counts(tiling.digits());
+    for (const int bin : evaluate(bins).to_vector<int>()) counts[bin] += run;
+    EXPECT_GT(std::ranges::max(counts), detail::most_in_sketch_bin(tiling, groups * run)) << shift;
   }
 }
 
