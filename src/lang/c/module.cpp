@@ -199,6 +199,8 @@ Module::Module(std::string_view source, const Options& options) : preprocessor(o
   find_function_needs(*this);
   for (const Function& function : functions) {
     if (!function.is_kernel || function.body < 0) continue;
+    if (const Token& name = text[function.name]; find_kernel(name.text) != &function)
+      text.refuse(name.line, fmt::format("the kernel '{}' is defined twice; rename one", name.text));
     kernels.push_back(describe_kernel(*this, function));
     constants_are_global |= std::ranges::any_of(kernels.back().parameters, &CKernel::Parameter::is_constant);
   }
