@@ -14,7 +14,8 @@ if(TREADLE_MPI STREQUAL AUTO)
 elseif(TREADLE_MPI)
   find_package(MPI 3 REQUIRED COMPONENTS CXX)
 endif()
-if(NOT TARGET MPI::MPI_CXX)
+# A search that fails still makes the target MPI::MPI_CXX.
+if(NOT TREADLE_MPI OR NOT MPI_CXX_FOUND)
   return()
 endif()
 

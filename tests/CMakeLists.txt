@@ -152,7 +152,11 @@ endif()
 set(outside_project -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
 treadle_test(package_fetched cpu ${CMAKE_COMMAND} -DCHECKOUT=${PROJECT_SOURCE_DIR} ${outside_project})
+treadle_test(package_fetched_without_mpi cpu ${CMAKE_COMMAND} -DCHECKOUT=${PROJECT_SOURCE_DIR} -DHIDE_MPI=ON
+  ${outside_project})
 if(TREADLE_INSTALL)
+  treadle_test(package_installed_without_mpi cpu ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DHIDE_MPI=ON
+    ${outside_project})
   treadle_test(package_installed cpu ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
     -DHAS_COMMAND=${TREADLE_BUILD_COMMAND} ${outside_project})
 endif()
