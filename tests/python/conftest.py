@@ -4,7 +4,10 @@ Compiling kernels takes nearly all of their time. So `cpu` and `cuda` run every 
 that are marked `every_device`, unless TREADLE_TEST_ALL=1.
 """
 
+import importlib.util
 import os
+import sys
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -39,6 +42,16 @@ def pytest_collection_modifyitems(config, items):
 def pytest_sessionfinish(session, exitstatus):
     if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
         session.exitstatus = SKIPPED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def pyopencl_without_spaces(tmp_path_factory):
+    """PoCL cannot find PyOpenCL's headers in a path with a space, so the tests then import it through a link."""
+    found = importlib.util.find_spec("pyopencl")
+    if found and " " in found.origin:
+        folder = tmp_path_factory.mktemp("oracle")
+        (folder / "pyopencl").symlink_to(Path(found.origin).parent)
+        sys.path.insert(0, str(folder))
 
 
 @pytest.fixture(autouse=True)

@@ -91,7 +91,7 @@ TEST(Exit, LetsAStaticDestructorWorkOnTheHost) {
 TEST(Exit, DoesNotWaitForThreadsAtWorkOnTheHost) {
   if (!runs_on_host()) GTEST_SKIP() << "a driver may shut down under them";
   // LeakSanitizer misses the stack of a thread that is on a fiber at exit, and so takes what it holds for lost.
-  if (!is_child()) return void(Child(Environment{{"LSAN_OPTIONS", "detect_leaks=0"}}).output());
+  if (!is_child()) return void(Child({{"LSAN_OPTIONS", "detect_leaks=0"}}).output());
   static std::latch started(2);
   for (int thread = 0; thread < 2; ++thread) {
     std::thread([] {
